@@ -1,0 +1,29 @@
+"""The one error that users see, and helpers that word it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from pydantic import ValidationError
+
+
+class SkillpickError(Exception):
+    """Bad input. The message names the file, the place and the fix."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence to append to a message, or nothing when no known word is close."""
+    spellings = {name.casefold(): name for name in known}
+    close = get_close_matches(word.casefold(), spellings, n=1, cutoff=0.5)
+    return f' Did you mean "{spellings[close[0]]}"?' if close else ""
+
+
+def explain(error: ValidationError) -> str:
+    """Pydantic's first complaint, on one line."""
+    first = error.errors(include_url=False)[0]
+    field = ".".join(map(str, first["loc"]))
+    message = first["msg"].removeprefix("Value error, ").removesuffix(".")
+    if first["type"] not in ("missing", "value_error"):
+        message += f", not {first['input']!r:.60}"
+    if not message.endswith("?"):
+        message += "."
+    return f'"{field}": {message}' if field else message

@@ -1,0 +1,130 @@
+"""What a team can configure, and skillpick.toml, where it is written down."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from platformdirs import user_cache_path
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from skillpick.errors import SkillpickError, did_you_mean, explain
+
+SETTINGS_FILE = Path("skillpick.toml")
+
+
+def cache_dir() -> Path:
+    """Where converted models, embeddings and fitted routers are kept. Deleting it loses only time."""
+    return Path(os.environ.get("SKILLPICK_CACHE_DIR") or user_cache_path("skillpick")).expanduser()
+
+
+def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = info.context or Path()
+    return folder / path.expanduser()
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str | os.PathLike) else value
+
+
+Mode = Literal["tiered", "semantic", "full"]
+Share = Annotated[float, Field(ge=0, le=1)]
+Target = Annotated[float, Field(gt=0, lt=1)]
+Location = Annotated[Path, AfterValidator(_beside_the_file)]
+Locations = Annotated[tuple[Location, ...], BeforeValidator(_listed)]
+Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+
+
+class Section(BaseModel):
+    """A table of settings. A misspelt key is an error, since it would otherwise do nothing."""
+
+    model_config = ConfigDict(frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, values: Any) -> Any:
+        for key in values if isinstance(values, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f'there is no setting "{key}".{did_you_mean(key, cls.model_fields)}')
+        return values
+
+
+class Source(Section):
+    """A file or folder of skills. `include` and `exclude` are glob patterns over skill names."""
+
+    path: Location
+    name: str | None = None
+    include: Words = ()
+    exclude: Words = ()
+
+
+def _source(value: object) -> object:
+    return {"path": value} if isinstance(value, str | os.PathLike) else value
+
+
+class Endpoint(Section):
+    """A model behind an OpenAI-compatible API. The key stays in the environment, out of files."""
+
+    model: str
+    base_url: str | None = None
+    api_key_env: str | None = None
+    timeout: float = Field(default=30, gt=0)
+
+
+class Settings(Section):
+    """Everything in skillpick.toml; docs/settings.md describes each key."""
+
+    sources: Annotated[tuple[Annotated[Source, BeforeValidator(_source)], ...], BeforeValidator(_listed)] = ()
+    overlay: Location | None = None
+    core: Words = ()
+
+    examples: Locations = ()
+    traffic: Locations = ()
+    calibrate: Locations = ()
+
+    model: str | None = None
+    embeddings: Endpoint | None = None
+
+    mode: Mode = "tiered"
+    top_k: int = Field(default=5, ge=1)
+    target_recall: Target | None = None
+
+    threshold: Share = 0.8
+    thresholds: dict[str, Share] = {}
+    target_precision: Target | None = None
+
+    chat: Endpoint | None = None
+    second_opinion: Endpoint | None = None
+
+    @classmethod
+    def load(cls, file: Path | None = None, /, **overrides: Any) -> Self:
+        """The settings in `file`, if there is one, under the `overrides` that are not None."""
+        given = {key: value for key, value in overrides.items() if value is not None}
+        try:
+            stored = dict(cls._read(file)) if file else {}
+            return cls.model_validate(stored | given)
+        except ValidationError as error:
+            raise SkillpickError(explain(error)) from None
+
+    @classmethod
+    def _read(cls, file: Path) -> Self:
+        try:
+            settings = cls.model_validate(tomllib.loads(file.read_text("utf-8-sig")), context=file.parent)
+        except FileNotFoundError:
+            raise SkillpickError(f"{file}: no such file. Name a source of skills (-c), or write this file.") from None
+        except ValidationError as error:
+            raise SkillpickError(f"{file}: {explain(error)}") from None
+        except (OSError, ValueError) as error:
+            raise SkillpickError(f"{file}: {error}") from None
+        if settings.model and (file.parent / settings.model).is_dir():
+            return settings.model_copy(update={"model": str(file.parent / settings.model)})
+        return settings
