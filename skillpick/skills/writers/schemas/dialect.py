@@ -1,0 +1,78 @@
+"""Older drafts, OpenAPI's dialect and common slips, respelt as JSON Schema 2020-12."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, FiniteFloat, NonNegativeInt, TypeAdapter, ValidationError
+
+from skillpick.skills.writers.schemas.tree import HOLDS_LIST, HOLDS_MAP, HOLDS_ONE, Schema, types_of, without
+
+_SPELLINGS = {
+    "string": ("str", "file"),
+    "integer": ("int", "long"),
+    "number": ("float", "double"),
+    "boolean": ("bool",),
+    "array": ("list", "tuple"),
+    "object": ("dict",),
+    "null": ("none",),
+}
+_TYPES = {spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others)}
+
+_KINDS: list[tuple[Any, tuple[str, ...]]] = [
+    (Any, ("type", "const", "default", "example")),
+    (str, ("$ref", "title", "description", "format", "pattern", "contentEncoding", "contentMediaType")),
+    (bool, ("uniqueItems", "deprecated", "readOnly", "writeOnly")),
+    (int | FiniteFloat, ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")),
+    (Annotated[int | FiniteFloat, Field(gt=0)], ("multipleOf",)),
+    (NonNegativeInt, ("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties")),
+    (NonNegativeInt, ("minContains", "maxContains")),
+    (list[str], ("required",)),
+    (dict[str, list[str]], ("dependentRequired",)),
+    (Annotated[list[Any], Field(min_length=1)], ("enum", "examples", *HOLDS_LIST)),
+    (dict[Any, Any], HOLDS_MAP),
+    (dict[Any, Any] | bool, HOLDS_ONE),
+]
+_KEYWORDS = {
+    keyword: kind for annotation, keywords in _KINDS for kind in [TypeAdapter(annotation)] for keyword in keywords
+}
+
+
+def modernise(original: Schema) -> Schema:
+    """One level of a schema, less the keywords that are unknown or malformed."""
+    schema = _well_formed(_exclusive_bounds(_tuple_items(original)))
+    if "required" in schema:
+        schema["required"] = list(dict.fromkeys(schema["required"]))
+    types = [_TYPES.get(str(name).lower()) for name in types_of(schema) if name or schema["type"]]
+    if not types or None in types:
+        return without(schema, "type")
+    if original.get("nullable") is True:
+        types.append("null")
+    types = list(dict.fromkeys(types))
+    schema["type"] = types if len(types) > 1 else types[0]
+    if "array" in types and not isinstance(schema.get("items"), dict):
+        schema["items"] = {}
+    return schema
+
+
+def _tuple_items(schema: Schema) -> Schema:
+    if isinstance(schema.get("items"), list):
+        return schema | {"prefixItems": schema["items"], "items": schema.get("additionalItems")}
+    return schema
+
+
+def _exclusive_bounds(schema: Schema) -> Schema:
+    for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+        if schema.get(flag) is True:
+            schema = without(schema, bound) | {flag: schema.get(bound)}
+        elif schema.get(flag) is False:
+            schema = without(schema, flag)
+    return schema
+
+
+def _well_formed(schema: Schema) -> Schema:
+    kept = {}
+    for keyword, value in schema.items():
+        try:
+            kept[keyword] = _KEYWORDS[keyword].validate_python(value)
+        except (KeyError, ValidationError):
+            continue
+    return kept

@@ -1,0 +1,96 @@
+"""`$ref`: gathered into `$defs` where a platform follows references, inlined where it does not. Never fetched."""
+
+from functools import partial
+from itertools import count
+from typing import Any
+from urllib.parse import unquote
+
+from skillpick.skills.writers.names import stand_ins
+from skillpick.skills.writers.schemas.dialect import modernise
+from skillpick.skills.writers.schemas.merge import intersection
+from skillpick.skills.writers.schemas.tree import MAX_DEPTH, Schema, Warn, map_children, without
+
+DEFS = "#/$defs/"
+MAX_INLINED = 500
+
+
+def self_contained(original: Schema, warn: Warn) -> Schema:
+    """A modern copy that holds what it refers to in `$defs`, so that its root can be rearranged."""
+    names: dict[str, str] = {}
+    pending: list[tuple[str, Schema]] = []
+
+    def visit(node: object, depth: int = 0) -> Schema:
+        schema = modernise(node) if isinstance(node, dict) else {"not": {}} if node is False else {}
+        if depth > MAX_DEPTH:
+            warn(f"its schema is cut below {MAX_DEPTH} levels.")
+            return _outline(schema)
+        schema = map_children(schema, partial(visit, depth=depth + 1))
+        if (pointer := schema.get("$ref")) is None:
+            return schema
+        if pointer not in names:
+            if (target := _follow(pointer, original)) is None:
+                warn(f'"{pointer}" is not in its schema, so any value is allowed there.')
+                return without(schema, "$ref")
+            names[pointer] = _definition_name(pointer, set(names.values()))
+            pending.append((names[pointer], target))
+        return schema | {"$ref": DEFS + names[pointer]}
+
+    root = visit(original)
+    definitions = {name: visit(target) for name, target in pending}  # Visiting adds to `pending`.
+    return root | {"$defs": definitions} if definitions else root
+
+
+def inlined(schema: Schema, warn: Warn) -> Schema:
+    """A self-contained schema without references, written out as deep as a fixed size allows."""
+    # Definitions that share definitions double at every level, so cutting cycles alone is not enough.
+    depth = MAX_DEPTH
+    while (attempt := _Inlining(schema, depth)).copied > MAX_INLINED:
+        depth -= 1
+    if attempt.cut:
+        warn("its schema is recursive or too large to write without references, so it is cut short for Gemini.")
+    return attempt.result
+
+
+class _Inlining:
+    """One attempt, which follows references above `max_depth` and stops following once it is too large."""
+
+    def __init__(self, schema: Schema, max_depth: int) -> None:
+        self.definitions = schema.get("$defs", {})
+        self.max_depth = max_depth
+        self.copied = 0
+        self.cut = False
+        self.result = self._expand(without(schema, "$defs"), 0, ())
+
+    def _expand(self, node: Schema, depth: int, path: tuple[str, ...]) -> Schema:
+        self.copied += bool(path)
+        schema = map_children(without(node, "$ref"), partial(self._expand, depth=depth + 1, path=path))
+        if "$ref" not in node:
+            return schema
+        name = node["$ref"].removeprefix(DEFS)
+        target = self.definitions[name]
+        if name in path or depth >= self.max_depth or self.copied > MAX_INLINED:
+            outline = _outline(target)
+            self.cut |= outline != target
+            return intersection([schema, outline])
+        return intersection([schema, self._expand(target, depth + 1, (*path, name))])
+
+
+def _outline(schema: Schema) -> Schema:
+    return modernise({keyword: schema[keyword] for keyword in ("type", "description") if keyword in schema})
+
+
+def _follow(pointer: str, document: Schema) -> Schema | None:
+    anchor, *steps = unquote(pointer).split("/")
+    node: Any = document
+    try:
+        for step in steps:
+            node = node[int(step) if isinstance(node, list) else step.replace("~1", "/").replace("~0", "~")]
+    except (LookupError, TypeError, ValueError):
+        return None
+    return node if anchor == "#" and isinstance(node, dict) else None
+
+
+def _definition_name(pointer: str, taken: set[str]) -> str:
+    last = pointer.rpartition("/")[2].lstrip("#") or "root"
+    stem = stand_ins([last]).get(last, last)
+    return next(name for number in count(1) if (name := stem if number == 1 else f"{stem}{number}") not in taken)
