@@ -1,29 +1,104 @@
 """What a skill is."""
 
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from skillpick.settings import Words
+from skillpick.errors import SkillpickError, explain
+from skillpick.skills.fields import Text, Texts
+
+IN_MEMORY = "python"
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where a skill came from. It has no say in whether two skills are equal."""
+
+    source: str = field(default=IN_MEMORY, compare=False)
+    file: Path | None = field(default=None, compare=False)
+    place: str = field(default=IN_MEMORY, compare=False)
+    bare_name: str | None = field(default=None, compare=False)
+    full_name: str | None = field(default=None, compare=False)
 
 
 class Skill(BaseModel):
     """Something that an agent can do. Fields that we do not know are kept."""
 
-    model_config = ConfigDict(frozen=True, extra="allow")
+    model_config = ConfigDict(frozen=True, extra="allow", coerce_numbers_to_str=True)
 
-    name: str = Field(min_length=1)
+    name: Text
     description: str = ""
     input_schema: dict[str, Any] | None = None
     output_schema: dict[str, Any] | None = None
     version: str | None = None
     core: bool = False
-    examples: Words = ()
-    scenarios: Words = ()
-    constraints: Words = ()
-    dependencies: Words = ()
-    tags: Words = ()
-    aliases: Words = ()
+    examples: Texts = ()
+    scenarios: Texts = ()
+    constraints: Texts = ()
+    dependencies: Texts = ()
+    tags: Texts = ()
+    aliases: Texts = ()
     body: str = ""
     read_only: bool = False
     idempotent: bool = False
+
+    # Private, so that it stays out of dumps and out of the way of the user's own fields.
+    _origin: Origin = Origin()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_absent(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and None in fields.values():
+            return {key: value for key, value in fields.items() if value is not None}
+        return fields
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], /, **fields: Any) -> Self:
+        """The skill that a function's name, type hints and docstring describe, with `fields` on top."""
+        from skillpick.skills.readers.function import function_fields
+
+        return cls.from_fields(function_fields(function) | fields, Origin())
+
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any], origin: Origin) -> Self:
+        """The skill with these fields, or an error that says where they were written."""
+        try:
+            skill = cls.model_validate(fields)
+        except ValidationError as error:
+            which = f'skill "{name}": ' if isinstance(name := fields.get("name"), str) else ""
+            raise SkillpickError(f"{origin.place}: {which}{explain(error)}") from None
+        skill._origin = origin
+        return skill
+
+    def revised(self, origin: Origin | None = None, /, **fields: Any) -> Self:
+        """A copy with other fields or another origin. The fields are not checked."""
+        skill = self.model_copy(update=fields)
+        skill._origin = origin or self.origin
+        return skill
+
+    @property
+    def origin(self) -> Origin:
+        # `self._origin` goes through pydantic's __getattr__, which is ten times slower.
+        return (self.__pydantic_private__ or {})["_origin"]  # type: ignore[no-any-return]
+
+    @property
+    def bare_name(self) -> str:
+        """The name as its source wrote it. `name` differs from it only when two skills share it."""
+        return self.origin.bare_name or self.name
+
+    @property
+    def full_name(self) -> str:
+        """`source/name`, which always identifies the skill."""
+        origin = self.origin
+        return origin.full_name or f"{origin.source}/{origin.bare_name or self.name}"
+
+    @property
+    def place(self) -> str:
+        """`file:line`, for messages."""
+        return self.origin.place
+
+
+FIELDS = frozenset(Skill.model_fields)

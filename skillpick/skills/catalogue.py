@@ -1,0 +1,93 @@
+"""The skills that a router chooses from."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
+
+from skillpick.errors import SkillpickError
+from skillpick.skills.names import Names, with_identifying_names
+from skillpick.skills.skill import Skill
+
+
+class Catalogue:
+    """Skills in a fixed order, each under a name that identifies it. `load_catalogue` makes one."""
+
+    def __init__(
+        self,
+        skills: Sequence[Skill],
+        *,
+        core: Iterable[str] = (),
+        problems: Iterable[str] = (),
+        stale_overlay: Iterable[str] = (),
+        hidden: Iterable[str] = (),
+    ) -> None:
+        self._names = Names(skills)
+        self.problems = tuple(problems)
+        self.stale_overlay = tuple(stale_overlay)
+        self.hidden = frozenset(name for name in hidden if not self._names.all_called(name))
+
+        pinned = {self.position(name, "core") for name in core}
+        self.skills = tuple(
+            skill.revised(core=True) if position in pinned else skill
+            for position, skill in enumerate(with_identifying_names(skills, self._names))
+        )
+        self.core = tuple(position for position, skill in enumerate(self.skills) if skill.core)
+        self._needs = {
+            position: [self._dependency(skill, name) for name in skill.dependencies]
+            for position, skill in enumerate(self.skills)
+            if skill.dependencies
+        }
+        self._refuse_cycles()
+
+    @property
+    def complete(self) -> bool:
+        """Whether every file could be read."""
+        return not self.problems
+
+    def position(self, name: str, place: str = "") -> int:
+        """Where the skill with this bare name, full name or alias is. `place` begins the error if there is none."""
+        return self._names.position(name, place)
+
+    def with_dependencies(self, positions: Iterable[int]) -> list[int]:
+        """The positions, then all that they need, nearest first, without repeats."""
+        seen = dict.fromkeys(positions)
+        found = list(seen)
+        for position in found:
+            for needed in self._needs.get(position, ()):
+                if needed not in seen:
+                    seen[needed] = None
+                    found.append(needed)
+        return found
+
+    def __getitem__(self, name: str) -> Skill:
+        return self.skills[self.position(name)]
+
+    def __contains__(self, name: str) -> bool:
+        """Whether any skill goes by this name, even if several do."""
+        return bool(self._names.all_called(name))
+
+    def __iter__(self) -> Iterator[Skill]:
+        return iter(self.skills)
+
+    def __len__(self) -> int:
+        return len(self.skills)
+
+    def _dependency(self, skill: Skill, name: str) -> int:
+        found = self._names.all_called(name)
+        if not found:
+            cause = "is hidden or excluded." if name in self.hidden else "is not in the catalogue."
+            hint = "" if name in self.hidden else self._names.suggestion(name)
+            raise SkillpickError(f'{skill.place}: skill "{skill.name}" depends on "{name}", which {cause}{hint}')
+        # A name means the skill's own neighbour first, so that adding a source breaks no dependency.
+        for part in ("file", "source"):
+            near = [each for each in found if getattr(self.skills[each].origin, part) == getattr(skill.origin, part)]
+            if len(near) == 1:
+                return near[0]
+        return self.position(name, skill.place)
+
+    def _refuse_cycles(self) -> None:
+        try:
+            TopologicalSorter(self._needs).prepare()
+        except CycleError as error:
+            cycle = [self.skills[position] for position in reversed(error.args[1])]
+            chain = " -> ".join(skill.name for skill in cycle)
+            raise SkillpickError(f"{cycle[0].place}: dependency cycle: {chain}. Remove one of these.") from None

@@ -1,0 +1,42 @@
+"""A file's text, and its data with the lines that it stood on."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from skillpick.errors import SkillpickError
+
+MAX_MEGABYTES = 256
+
+
+class WrongKindOfFile(SkillpickError):
+    """A sound file that holds something else: an error if the user named it, passed over in a folder."""
+
+
+@dataclass(frozen=True)
+class Document:
+    """Data made only of what JSON can hold. `lines` maps the id of a mapping in it to the line where it starts."""
+
+    file: Path
+    data: Any
+    lines: dict[int, int]
+
+    def place(self, mapping: object) -> str:
+        line = self.lines.get(id(mapping))
+        return f"{self.file}:{line}" if line else str(self.file)
+
+
+def read_text(file: Path) -> str:
+    """The text of a UTF-8 file, with every line ending as a newline."""
+    try:
+        if file.stat().st_size > MAX_MEGABYTES * 2**20:
+            raise SkillpickError(f"{file}: larger than the limit of {MAX_MEGABYTES} MB. Split it into several files.")
+        text = file.read_text("utf-8-sig")
+    except FileNotFoundError:
+        raise SkillpickError(f"{file}: no such file or folder.") from None
+    except OSError as error:
+        raise SkillpickError(f"{file}: cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise SkillpickError(f"{file}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
+    return text

@@ -1,0 +1,59 @@
+"""JSON and JSON Lines."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import jiter
+
+from skillpick.errors import SkillpickError
+from skillpick.skills.files.document import Document
+
+_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"')
+_COMPLAINT = re.compile(r"(?P<cause>.*) at line (?P<line>\d+) column (?P<column>\d+)", re.DOTALL)
+_PLAINER = {
+    "recursion limit exceeded": "nested deeper than the limit of 200 levels",
+    "trailing characters": "more text after the first value (JSON Lines belongs in a .jsonl file, one value a line)",
+}
+
+
+def parse_json(text: str, file: Path) -> Document:
+    data = json_value(text, file) if text.strip() else None
+    # The n-th brace outside strings opens the n-th mapping.
+    lines = enumerate(_STRING.sub("", text).split("\n"), 1)
+    openings = (number for number, line in lines for _ in range(line.count("{")))
+    return Document(file, data, dict(zip(map(id, _mappings(data)), openings, strict=True)))
+
+
+def parse_json_lines(text: str, file: Path) -> Document:
+    rows, lines = [], {}
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            rows.append(row := json_value(line, file, number))
+            if not isinstance(row, dict):
+                raise SkillpickError(f"{file}:{number}: expected one JSON object a line, not {line.strip():.60}")
+            lines[id(row)] = number
+    return Document(file, rows, lines)
+
+
+def json_value(text: str, file: Path, first_line: int = 1) -> Any:
+    # Unlike the json module, jiter refuses repeated keys, NaN, half a surrogate pair and endless nesting.
+    try:
+        return jiter.from_json(text.encode(), allow_inf_nan=False, catch_duplicate_keys=True)
+    except ValueError as error:
+        found = _COMPLAINT.fullmatch(str(error))
+        cause, line, column = found.groups() if found else (str(error), "1", "1")
+        place = f"{file}:{first_line + int(line) - 1}"
+        raise SkillpickError(f"{place}: not valid JSON at column {column}: {_PLAINER.get(cause, cause)}.") from None
+
+
+def _mappings(data: Any) -> Iterator[dict[str, Any]]:
+    waiting = [data]
+    while waiting:
+        value = waiting.pop()
+        if type(value) is dict:
+            yield value
+            waiting += reversed(value.values())
+        elif type(value) is list:
+            waiting += reversed(value)

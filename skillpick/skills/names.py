@@ -1,0 +1,91 @@
+"""Telling apart skills that share a name, and finding a skill by any of its names."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from skillpick.errors import SkillpickError, did_you_mean
+from skillpick.skills.skill import Skill
+
+
+class Names:
+    """Positions by name. A full name outranks a bare one, which outranks an alias."""
+
+    def __init__(self, skills: Sequence[Skill]) -> None:
+        self._skills = skills
+        aliases, bare, full = (defaultdict[str, list[int]](list) for _ in range(3))
+        for position, skill in enumerate(skills):
+            bare[skill.bare_name].append(position)
+            full[skill.full_name].append(position)
+            for alias in set(skill.aliases):
+                aliases[alias].append(position)
+            if skill.origin.full_name:
+                aliases[f"{skill.origin.source}/{skill.bare_name}"].append(position)
+        self._positions = {**aliases, **bare, **full}
+
+    def all_called(self, name: str) -> Sequence[int]:
+        return self._positions.get(name, ())
+
+    def position(self, name: str, place: str = "") -> int:
+        found = self.all_called(name)
+        if len(found) == 1:
+            return found[0]
+        where = f"{place}: " if place else ""
+        if not found:
+            raise SkillpickError(f'{where}there is no skill "{name}" in the catalogue.{self.suggestion(name)}')
+        choices = " or ".join(f'"{self._skills[position].full_name}"' for position in found)
+        raise SkillpickError(f'{where}"{name}" could be several skills. Write {choices}.')
+
+    def suggestion(self, name: str) -> str:
+        return did_you_mean(name, (skill.full_name if "/" in name else skill.name for skill in self._skills))
+
+
+def with_distinct_full_names(skills: Sequence[Skill]) -> list[Skill]:
+    """Where `source/name` is not enough, as for two files in one folder, the path to each file stands in."""
+    namesakes = defaultdict[str, list[int]](list)
+    for position, skill in enumerate(skills):
+        namesakes[skill.full_name].append(position)
+    distinct = list(skills)
+    for positions in namesakes.values():
+        if len(positions) > 1:
+            for position, name in zip(positions, _by_path([skills[each] for each in positions]), strict=True):
+                distinct[position] = skills[position].revised(replace(skills[position].origin, full_name=name))
+    refuse_repeats(distinct)
+    return distinct
+
+
+def refuse_repeats(skills: Sequence[Skill]) -> None:
+    seen: dict[str, Skill] = {}
+    for skill in skills:
+        if (first := seen.setdefault(skill.full_name, skill)) is not skill:
+            raise SkillpickError(
+                f'{skill.place}: skill "{skill.bare_name}" is defined twice, first at {first.place}. Rename one.'
+            )
+
+
+def with_identifying_names(skills: Sequence[Skill], names: Names) -> tuple[Skill, ...]:
+    """Each skill under its bare name if that finds it alone, and otherwise under its full name."""
+    return tuple(
+        skill
+        if names.all_called(skill.name) == [position]
+        else skill.revised(replace(skill.origin, bare_name=skill.bare_name), name=skill.full_name)
+        for position, skill in enumerate(skills)
+    )
+
+
+def _by_path(namesakes: Sequence[Skill]) -> list[str]:
+    files = [(skill.origin.file or Path(skill.origin.source)).resolve() for skill in namesakes]
+    homes = [_home(file, namesakes[0].bare_name) for file in files]
+    if len(set(homes)) < len(homes):
+        homes = files
+    common = os.path.commonpath([home.parent for home in homes])
+    return [f"{home.relative_to(common).as_posix()}/{namesakes[0].bare_name}" for home in homes]
+
+
+def _home(file: Path, name: str) -> Path:
+    """The path without the parts that say nothing: a suffix, SKILL.md, a folder named after its skill."""
+    if file.stem.lower() != "skill":
+        return file.with_suffix("")
+    return file.parent.parent if file.parent.name == name else file.parent

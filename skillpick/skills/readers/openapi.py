@@ -1,0 +1,133 @@
+"""OpenAPI 2.0, 3.0 and 3.1: a skill for each operation."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from skillpick.errors import SkillpickError, explain
+from skillpick.skills.fields import Texts
+from skillpick.skills.files.document import Document
+from skillpick.skills.readers.openapi_schema import follow, inlined
+
+_VERBS = {"get": "Get", "post": "Create", "put": "Replace", "patch": "Update", "delete": "Delete"}
+_VERBS |= {"head": "Check", "options": "List the options of", "trace": "Trace"}
+_READ_ONLY = ("get", "head", "options", "trace")
+_IDEMPOTENT = (*_READ_ONLY, "put", "delete")
+_SWAGGER_ONLY = ("collectionFormat", "allowEmptyValue", "style", "explode")
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True, defer_build=True)
+
+
+class _Media(_Part):
+    shape: dict[str, Any] | None = Field(default=None, alias="schema")
+
+
+class _Input(_Media):
+    """A parameter, or the request's body."""
+
+    name: str = "body"
+    location: str = Field(default="body", alias="in")
+    required: bool = False
+    description: str | None = None
+    content: dict[str, _Media | None] = {}
+
+    def json_schema(self, root: dict[str, Any]) -> dict[str, Any]:
+        offered = sorted(self.content.items(), key=lambda pair: "json" not in pair[0])
+        shapes = (media.shape for media in (self, *(media for _, media in offered)) if media and media.shape)
+        # OpenAPI 2.0 writes a parameter's schema into the parameter itself.
+        own = {key: value for key, value in (self.model_extra or {}).items() if key not in _SWAGGER_ONLY}
+        return inlined(root, next(shapes, own)) | ({"description": self.description} if self.description else {})
+
+
+class _Operation(_Part):
+    name: str | None = Field(default=None, alias="operationId")
+    summary: str | None = None
+    description: str | None = None
+    tags: Texts = ()
+    parameters: list[_Input]
+
+
+def is_openapi(data: object) -> bool:
+    return isinstance(data, dict) and any(
+        isinstance(data.get(key), str | int | float) for key in ("openapi", "swagger")
+    )
+
+
+def operations(document: Document) -> Iterator[tuple[dict[str, Any], str]]:
+    root = document.data
+    paths = root.get("paths") or {}
+    if not isinstance(paths, dict):
+        raise SkillpickError(f'{document.file}: "paths" should map each path to its operations.')
+    for path, written in paths.items():
+        if path.startswith("x-") or not written:
+            continue
+        if not isinstance(item := follow(root, written), dict) or not item:
+            raise SkillpickError(
+                f'{document.place(written)}: the operations of "{path}" are not in this file. Bundle it into one file.'
+            )
+        for method in filter(_VERBS.__contains__, item):
+            place = document.place(item[method])
+            try:
+                yield _fields(root, path, method, _operation(root, item, method)), place
+            except ValidationError as error:
+                raise SkillpickError(f"{place}: {method.upper()} {path}: {explain(error)}") from None
+
+
+def _operation(root: dict[str, Any], item: dict[str, Any], method: str) -> _Operation:
+    own = follow(root, item[method])
+    if not isinstance(own, dict):
+        return _Operation.model_validate(own)
+    groups = (item.get("parameters"), own.get("parameters"), own.get("requestBody"))
+    inputs = [follow(root, each) for group in groups for each in (group if isinstance(group, list) else [group])]
+    shared = {key: item.get(key) for key in ("summary", "description")}
+    return _Operation.model_validate(shared | own | {"parameters": [each for each in inputs if each]})
+
+
+def _fields(root: dict[str, Any], path: str, method: str, operation: _Operation) -> dict[str, Any]:
+    summary, details = (operation.summary or "").strip(), (operation.description or "").strip()
+    written = details if details.startswith(summary) else f"{summary}\n\n{details}".strip()
+    return {
+        "name": operation.name or "_".join([method, *re.findall(r"\w+", path.replace("{", "by/"))]),
+        "description": written or _in_words(method, path),
+        "input_schema": _input_schema(root, operation.parameters),
+        "tags": operation.tags,
+        "read_only": method in _READ_ONLY,
+        "idempotent": method in _IDEMPOTENT,
+        "http": {"method": method.upper(), "path": path},
+    }
+
+
+def _in_words(method: str, path: str) -> str:
+    """GET /sites/{site_id}/forms becomes "Get sites forms by site id."."""
+    things = re.findall(r"[^\W_]+", re.sub(r"\{.*?\}|\b(api|v\d+)\b", "", path))
+    keys = " and ".join(re.findall(r"\{(.*?)\}", path)).replace("_", " ")
+    return " ".join([_VERBS[method], *things, *(["by", keys] if keys else [])]) + "."
+
+
+def _input_schema(root: dict[str, Any], inputs: list[_Input]) -> dict[str, Any]:
+    properties: dict[str, Any] = {}
+    required = []
+    # An operation's own parameter replaces that of its path. The body goes last, to see which names are taken.
+    distinct = {(each.name, each.location): each for each in inputs}.values()
+    for each in sorted(distinct, key=lambda each: each.location == "body"):
+        schema = each.json_schema(root)
+        if each.location == "body" and _can_spread(schema, properties):
+            properties |= schema["properties"]
+            required += schema.get("required", [])
+            continue
+        name = f"{each.location}_{each.name}" if each.name in properties else each.name
+        properties[name] = schema
+        if each.required or each.location == "path":
+            required.append(name)
+    return {"type": "object", "properties": properties} | ({"required": required} if required else {})
+
+
+def _can_spread(body: dict[str, Any], taken: dict[str, Any]) -> bool:
+    """Whether a body's fields can stand beside the parameters, which models fill in better than a nested object."""
+    fields = body.get("properties")
+    is_plain = body.keys().isdisjoint(("allOf", "anyOf", "oneOf")) and isinstance(body.get("required", []), list)
+    return isinstance(fields, dict) and bool(fields) and is_plain and taken.keys().isdisjoint(fields)

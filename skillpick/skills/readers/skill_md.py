@@ -1,0 +1,62 @@
+"""SKILL.md, whose front matter is often only nearly YAML."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from skillpick.errors import SkillpickError
+from skillpick.skills.files.document import read_text
+from skillpick.skills.files.yaml_text import parse_yaml
+
+_FRONT_MATTER = re.compile(r"(\s*---[ \t]*\n(?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+_ENTRY = re.compile(r"^(?P<key>[\w-]+):[ \t]+(?P<value>[^\s#].*(?:\n+[ \t]+\S.*)*)", re.MULTILINE)
+_CLOSERS = {'"': '"', "'": "'", "[": "]", "{": "}"}
+
+
+def read_skill_md(file: Path) -> dict[str, Any]:
+    text = read_text(file)
+    found = _FRONT_MATTER.match(text)
+    if not found:
+        raise SkillpickError(f'{file}:1: no front matter. Expected "name:" and "description:" between two --- lines.')
+    fields = _parse(found[1], file)
+    if not isinstance(fields, dict) or not fields.get("description"):
+        raise SkillpickError(f'{file}:1: the front matter needs a "description:" that says when to use the skill.')
+    if isinstance(fields["description"], str):
+        fields["description"] = fields["description"].strip()
+    if "when_to_use" in fields:
+        fields.setdefault("scenarios", fields.pop("when_to_use"))
+    # In this format the key lists software to install, not other skills.
+    if "dependencies" in fields:
+        fields["packages"] = fields.pop("dependencies")
+    return fields | {"name": fields.get("name") or file.resolve().parent.name, "body": text[found.end() :].strip()}
+
+
+def _parse(front_matter: str, file: Path) -> Any:
+    if "#" in front_matter:
+        front_matter = _ENTRY.sub(_keep_hash, front_matter)
+    try:
+        return parse_yaml(front_matter, file).data
+    except SkillpickError:
+        return parse_yaml(_ENTRY.sub(lambda entry: _repair(entry, file), front_matter), file).data
+
+
+def _keep_hash(entry: re.Match[str]) -> str:
+    """YAML would cut "Fixes issue #12" short without a word."""
+    is_plain = entry["value"][0] not in "\"'|>"
+    return _quoted(entry) if entry["key"] == "description" and is_plain else entry[0]
+
+
+def _repair(entry: re.Match[str], file: Path) -> str:
+    """A value that YAML refuses, such as "Covers: sizes" or "[a] [b]", was meant as text, unless it was cut off."""
+    first, rest = entry["value"][0], entry["value"][1:]
+    if first in "|>&" or (first in _CLOSERS and _CLOSERS[first] not in rest):
+        return entry[0]
+    try:
+        parse_yaml(entry[0], file)
+    except SkillpickError:
+        return _quoted(entry)
+    return entry[0]
+
+
+def _quoted(entry: re.Match[str]) -> str:
+    return "{}: '{}'".format(entry["key"], entry["value"].rstrip().replace("'", "''"))

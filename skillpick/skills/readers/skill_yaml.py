@@ -1,0 +1,59 @@
+"""The short way to write schemas in skill.yaml: `inputs` and `outputs`."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from skillpick.errors import SkillpickError, explain
+from skillpick.skills.fields import Text
+
+_PYTHON_TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
+_PYTHON_TYPES |= {"list": "array", "dict": "object"}
+
+_Type = Annotated[
+    Literal["string", "integer", "number", "boolean", "array", "object", "null"],
+    BeforeValidator(lambda name: _PYTHON_TYPES.get(str(name), name)),
+]
+
+
+class _Items(BaseModel, extra="allow", defer_build=True):
+    type: _Type | list[_Type] | None = None
+
+
+class _Input(_Items):
+    """One argument. Any other key, such as `enum` or `default`, is JSON Schema already."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    name: Text
+    required: bool = False
+    items: Annotated[_Items, BeforeValidator(lambda i: {"type": i} if isinstance(i, str) else i)] | None = None
+
+
+class _Inputs(BaseModel, defer_build=True):
+    inputs: list[_Input]
+
+
+def with_schemas(fields: dict[str, Any], place: str) -> dict[str, Any]:
+    if "inputs" not in fields and "outputs" not in fields:
+        return fields
+    fields = dict(fields)
+    if isinstance(fields.get("outputs"), dict) and fields.get("output_schema") is None:
+        fields["output_schema"] = fields.pop("outputs")
+    if fields.get("inputs") is not None:
+        if fields.get("input_schema") is not None:
+            raise SkillpickError(f'{place}: give either "inputs" or "input_schema", not both.')
+        fields["input_schema"] = _input_schema(fields.pop("inputs"), place)
+    return fields
+
+
+def _input_schema(written: object, place: str) -> dict[str, Any]:
+    try:
+        inputs = _Inputs.model_validate({"inputs": written}).inputs
+    except ValidationError as error:
+        raise SkillpickError(f"{place}: {explain(error)}") from None
+    properties = {each.name: each.model_dump(exclude={"name", "required"}, exclude_unset=True) for each in inputs}
+    if len(properties) < len(inputs):
+        raise SkillpickError(f'{place}: two of the "inputs" have the same name. Rename or remove one.')
+    required = [each.name for each in inputs if each.required]
+    return {"type": "object", "properties": properties} | ({"required": required} if required else {})

@@ -1,0 +1,85 @@
+"""Lists of skills: our own, and the tool lists of OpenAI, Anthropic, Gemini, Bedrock and MCP."""
+
+from typing import Any
+
+from skillpick.skills.readers.openapi_schema import as_json_schema
+
+_LISTS = ("skills", "tools", "functions", "functionDeclarations", "function_declarations")
+_ENVELOPES = ("result", "toolConfig")
+_WRAPPERS = ("function", "custom", "toolSpec")
+_SCHEMAS = {
+    "parameters": "input_schema",
+    "inputSchema": "input_schema",
+    "parametersJsonSchema": "input_schema",
+    "parameters_json_schema": "input_schema",
+    "outputSchema": "output_schema",
+    "responseJsonSchema": "output_schema",
+    "response_json_schema": "output_schema",
+}
+_HINTS = {"readOnlyHint": "read_only", "idempotentHint": "idempotent"}
+_FOREIGN = frozenset({*_WRAPPERS, *_SCHEMAS, "type", "annotations"})
+_NOT_TOOLS = ({"cachePoint"}, {"googleSearch"}, {"google_search"}, {"codeExecution"}, {"code_execution"})
+_GEMINI_TYPES = ("OBJECT", "ARRAY", "STRING", "NUMBER", "INTEGER", "BOOLEAN", "NULL")
+
+
+def tool_entries(data: Any) -> list[Any]:
+    """The entries of a list, out of any envelopes and groups. Anything else is a single entry."""
+    if isinstance(data, list):
+        return [entry for item in data for entry in tool_entries(item)]
+    if not isinstance(data, dict):
+        return [] if data is None else [data]
+    for key in _LISTS:
+        # A skill may have a field that lists the tools it uses, by name.
+        if isinstance(group := data.get(key), list) and not ("name" in data and _only_names(group)):
+            return tool_entries(group)
+    if "name" in data:
+        return [data]
+    for key in _ENVELOPES:
+        if isinstance(data.get(key), dict):
+            return tool_entries(data[key])
+    return [] if _is_built_in(data) else [data]
+
+
+def tool_fields(entry: dict[str, Any]) -> dict[str, Any]:
+    """A tool's definition under our field names."""
+    if _FOREIGN.isdisjoint(entry):
+        return entry
+    fields = dict(entry)
+    for key in _WRAPPERS:
+        if "name" not in fields and isinstance(fields.get(key), dict):
+            fields |= fields.pop(key)
+    if fields.get("type") == "function":
+        del fields["type"]
+    for theirs, ours in _SCHEMAS.items():
+        if isinstance(fields.get(theirs), dict) and fields.get(ours) is None:
+            fields[ours] = _json_schema(fields.pop(theirs))
+    if isinstance(annotations := fields.get("annotations"), dict):
+        fields = {ours: annotations[hint] for hint, ours in _HINTS.items() if hint in annotations} | fields
+    return fields
+
+
+def _only_names(group: list[Any]) -> bool:
+    return all(isinstance(item, str) for item in group)
+
+
+def _is_built_in(entry: dict[str, Any]) -> bool:
+    """Whether this is a provider's own tool, such as {"type": "web_search"}, which defines nothing to route to."""
+    is_typed = entry.get("type") not in (None, *_WRAPPERS) and "description" not in entry
+    return is_typed or entry.keys() in _NOT_TOOLS
+
+
+def _json_schema(schema: dict[str, Any]) -> Any:
+    if schema.keys() == {"json"}:
+        return schema["json"]
+    return _from_gemini(schema) if schema.get("type") == "OBJECT" else schema
+
+
+def _from_gemini(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [_from_gemini(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    plain = {key: _from_gemini(value) for key, value in schema.items()}
+    if plain.get("type") in _GEMINI_TYPES:
+        plain["type"] = plain["type"].lower()
+    return as_json_schema(plain)

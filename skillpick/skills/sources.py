@@ -1,0 +1,105 @@
+"""From sources to a catalogue."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from skillpick.errors import SkillpickError
+from skillpick.settings import Source
+from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.files.document import WrongKindOfFile
+from skillpick.skills.folder import candidate_files
+from skillpick.skills.names import with_distinct_full_names
+from skillpick.skills.readers import read_file, read_objects
+from skillpick.skills.skill import Skill
+
+log = logging.getLogger("skillpick")
+
+SourceLike: TypeAlias = (
+    str | PathLike[str] | Source | Skill | Mapping[str, Any] | Callable[..., Any] | Sequence["SourceLike"]
+)
+
+
+def load_catalogue(
+    sources: Sequence[SourceLike], *, overlay: Path | None = None, core: Sequence[str] = ()
+) -> Catalogue:
+    """The skills of all the sources, changed by the overlay, with those named in `core` pinned."""
+    given = list(_flattened(sources))
+    # Sorted, so that the order in which sources are given changes nothing.
+    on_disk = sorted({each for each in given if isinstance(each, Source)}, key=lambda each: (_name(each), repr(each)))
+
+    skills: list[Skill] = []
+    removed: list[Skill] = []
+    problems: list[str] = []
+    for source in on_disk:
+        for skill in _read(source, problems):
+            (skills if _is_wanted(skill, source) else removed).append(skill)
+    skills += read_objects(each for each in given if not isinstance(each, Source))
+    skills = with_distinct_full_names(skills)
+
+    stale: dict[str, str] = {}
+    if overlay:
+        from skillpick.skills.overlay import apply_overlay
+
+        overlaid = apply_overlay(Path(overlay), skills)
+        excluded = _every_name(removed)
+        stale = {name: message for name, message in overlaid.stale.items() if name not in excluded}
+        skills, removed = overlaid.shown, removed + overlaid.hidden
+
+    if not skills:
+        raise SkillpickError(_why_empty(on_disk, removed, problems))
+    for message in (*problems, *stale.values()):
+        log.warning(message)
+    return Catalogue(skills, core=core, problems=problems, stale_overlay=stale, hidden=_every_name(removed))
+
+
+def _flattened(source: SourceLike) -> Iterator[object]:
+    if isinstance(source, str | PathLike):
+        yield Source(path=Path(source))
+    elif isinstance(source, list | tuple):
+        for each in source:
+            yield from _flattened(each)
+    else:
+        yield source
+
+
+def _name(source: Source) -> str:
+    path = source.path.resolve() if source.path.name in ("", "..") else source.path
+    return source.name or (path.name if path.is_dir() else path.stem)
+
+
+def _read(source: Source, problems: list[str]) -> list[Skill]:
+    name = _name(source)
+    if not source.path.is_dir():
+        return read_file(source.path, name, named=True)
+    skills = []
+    for file in candidate_files(source.path, problems.append):
+        try:
+            skills += read_file(file, name, named=False)
+        except WrongKindOfFile as error:
+            log.debug("Passed over %s", error)
+        except SkillpickError as error:
+            problems.append(str(error))
+    return skills
+
+
+def _is_wanted(skill: Skill, source: Source) -> bool:
+    if source.include and not any(fnmatchcase(skill.name, pattern) for pattern in source.include):
+        return False
+    return not (source.exclude and any(fnmatchcase(skill.name, pattern) for pattern in source.exclude))
+
+
+def _every_name(skills: Iterable[Skill]) -> set[str]:
+    return {name for skill in skills for name in (skill.bare_name, skill.full_name, *skill.aliases)}
+
+
+def _why_empty(sources: Sequence[Source], removed: Sequence[Skill], problems: Sequence[str]) -> str:
+    if problems:
+        return "\n".join([*problems, "No other file holds a skill, so the catalogue is empty."])
+    where = ", ".join(str(source.path) for source in sources) or "sources"
+    if removed:
+        return f"{where}: the catalogue is empty, because every skill is hidden or excluded."
+    return f"{where}: the catalogue is empty. Expected skills, a tool list, OpenAPI, SKILL.md or skill.yaml."
