@@ -34,7 +34,7 @@ def _legal_everywhere(name: str) -> bool:
 
 def _spell(name: str) -> str:
     unaccented = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    spelling = re.sub(r"[^\w-]+", "_", unaccented.replace("/", "__")) or "skill"
+    spelling = re.sub(r"[^\w-]+", "_", unaccented.replace("/", "__")) or "x"
     return spelling if _legal_everywhere(spelling[0]) else f"_{spelling}"
 
 

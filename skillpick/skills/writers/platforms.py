@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from skillpick.skills.skill import Skill
 from skillpick.skills.writers.names import NO_LEADING_DIGIT, PORTABLE, WORDS
-from skillpick.skills.writers.schemas import Schema, Warn, gemini_parameters, portable
+from skillpick.skills.writers.schemas import Schema, Warn, gemini_parameters, legal_parameters, portable
 
 Platform = Literal["openai", "openai-responses", "anthropic", "gemini", "bedrock", "mcp", "prompt"]
 Tool = dict[str, Any]
@@ -42,7 +42,7 @@ def _openai_responses(draft: Draft) -> Tool:
 
 
 def _anthropic(draft: Draft) -> Tool:
-    return {**draft.heading, "input_schema": draft.schema}
+    return {**draft.heading, "input_schema": legal_parameters(draft.schema, draft.warn)}
 
 
 def _gemini(draft: Draft) -> Tool:
@@ -54,7 +54,7 @@ def _gemini_bundle(tools: list[Tool]) -> list[Tool]:
 
 
 def _bedrock(draft: Draft) -> Tool:
-    return {"toolSpec": {**draft.heading, "inputSchema": {"json": draft.schema}}}
+    return {"toolSpec": {**draft.heading, "inputSchema": {"json": legal_parameters(draft.schema, draft.warn)}}}
 
 
 def _mcp(draft: Draft) -> Tool:

@@ -3,7 +3,7 @@
 import json
 import logging
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from skillpick.skills.skill import Skill
 from skillpick.skills.writers.descriptions import describe
 from skillpick.skills.writers.names import stand_ins
 from skillpick.skills.writers.platforms import PLATFORMS, Draft, Platform
+from skillpick.skills.writers.schemas import original_arguments
 
 log = logging.getLogger("skillpick")
 
@@ -22,7 +23,7 @@ class Toolbox:
     def __init__(self, skills: Sequence[Skill]) -> None:
         self._skills = {skill.name: skill for skill in skills}
         # Kept as JSON text, so that every caller gets a copy of its own.
-        self._written: dict[tuple[str, Platform, int | None], str] = {}
+        self._written: dict[tuple[str, Platform, int | None], bytes] = {}
         self._warned: set[str] = set()
         self._lock = threading.Lock()
 
@@ -34,7 +35,7 @@ class Toolbox:
         if max_description is not None and max_description < 1:
             raise SkillpickError(f"the longest description must be at least 1 character, not {max_description}.")
         rules = PLATFORMS[platform]
-        tools = [json.loads(self._tool(skill, platform, max_description)) for skill in skills]
+        tools = [json.loads(self._tool(skill, platform, max_description), parse_constant=str) for skill in skills]
         if rules.max_tools and len(tools) > rules.max_tools:
             self._warn(f"{platform} refuses a request with more than {rules.max_tools} tools. Route, and send fewer.")
         return rules.bundle(tools)
@@ -45,6 +46,10 @@ class Toolbox:
             return skill
         raise SkillpickError(f'no skill is called "{called_name}".{did_you_mean(called_name, self._skills)}')
 
+    def arguments(self, called_name: str, sent: Mapping[str, Any]) -> Any:
+        """A call's arguments as the skill's own schema has them, if writing renamed or wrapped any."""
+        return original_arguments(self.skill(called_name).input_schema or {}, sent)
+
     @cached_property
     def _stand_ins(self) -> dict[str, str]:
         return stand_ins(self._skills)
@@ -53,7 +58,7 @@ class Toolbox:
     def _by_stand_in(self) -> dict[str, Skill]:
         return {stand_in: self._skills[name] for name, stand_in in self._stand_ins.items()}
 
-    def _tool(self, skill: Skill, platform: Platform, max_description: int | None) -> str:
+    def _tool(self, skill: Skill, platform: Platform, max_description: int | None) -> bytes:
         if self._skills.get(skill.name) != skill:
             raise SkillpickError(f'skill "{skill.name}" is not from this catalogue.')
         key = (skill.name, platform, max_description)
@@ -65,8 +70,7 @@ class Toolbox:
                 description=describe(skill, max_description),
                 warn=lambda problem: self._warn(f'skill "{skill.name}": {problem}'),
             )
-            # YAML gives dates, which JSON spells as text.
-            self._written[key] = json.dumps(rules.tool(draft), default=str)
+            self._written[key] = _freeze(rules.tool(draft))
         return self._written[key]
 
     def _warn(self, message: str) -> None:
@@ -75,3 +79,8 @@ class Toolbox:
                 return
             self._warned.add(message)
         log.warning(message)
+
+
+def _freeze(tool: object) -> bytes:
+    # YAML gives dates, and text cut short by JavaScript ends in half an emoji; an SDK can send neither.
+    return json.dumps(tool, default=str, skipkeys=True, ensure_ascii=False).encode(errors="replace")

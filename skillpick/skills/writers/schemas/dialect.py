@@ -1,5 +1,6 @@
 """Older drafts, OpenAPI's dialect and common slips, respelt as JSON Schema 2020-12."""
 
+from collections import ChainMap
 from typing import Annotated, Any
 
 from pydantic import Field, FiniteFloat, NonNegativeInt, TypeAdapter, ValidationError
@@ -31,9 +32,7 @@ _KINDS: list[tuple[Any, tuple[str, ...]]] = [
     (dict[Any, Any], HOLDS_MAP),
     (dict[Any, Any] | bool, HOLDS_ONE),
 ]
-_KEYWORDS = {
-    keyword: kind for annotation, keywords in _KINDS for kind in [TypeAdapter(annotation)] for keyword in keywords
-}
+_KEYWORDS = dict(ChainMap(*(dict.fromkeys(keywords, TypeAdapter(kind)) for kind, keywords in _KINDS)))
 
 
 def modernise(original: Schema) -> Schema:
@@ -41,7 +40,7 @@ def modernise(original: Schema) -> Schema:
     schema = _well_formed(_exclusive_bounds(_tuple_items(original)))
     if "required" in schema:
         schema["required"] = list(dict.fromkeys(schema["required"]))
-    types = [_TYPES.get(str(name).lower()) for name in types_of(schema) if name or schema["type"]]
+    types = [_TYPES.get(str(name).lower()) for name in types_of(schema)]
     if not types or None in types:
         return without(schema, "type")
     if original.get("nullable") is True:

@@ -35,10 +35,10 @@ def without(schema: Schema, *keywords: str) -> Schema:
 
 
 def types_of(schema: Schema) -> list[str]:
-    named = schema.get("type", [])
+    named = schema.get("type") or []
     return named if isinstance(named, list) else [named]
 
 
-def noted(schema: Schema, note: str) -> Schema:
+def noted(schema: Schema, *notes: str) -> Schema:
     """The schema, saying in words what its keywords no longer do."""
-    return schema | {"description": f"{schema.get('description', '')} {note}".strip()}
+    return schema | {"description": " ".join([schema.get("description", ""), *notes]).strip()} if notes else schema
