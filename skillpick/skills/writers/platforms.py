@@ -63,9 +63,16 @@ def _mcp(draft: Draft) -> Tool:
     # Clients of earlier revisions refuse the whole list over an output that is not an object.
     if skill.output_schema and skill.output_schema.get("type") == "object":
         tool["outputSchema"] = portable(skill.output_schema, draft.warn)
-    if skill.read_only or skill.idempotent:
-        tool["annotations"] = {"readOnlyHint": skill.read_only, "idempotentHint": skill.idempotent}
+    if hints := _mcp_hints(skill):
+        tool["annotations"] = hints
     return tool
+
+
+def _mcp_hints(skill: Skill) -> dict[str, object]:
+    # The hints that a skill has no field for, such as destructiveHint, decide whether a host asks before a call.
+    kept = getattr(skill, "annotations", None)
+    ours = {"readOnlyHint": skill.read_only, "idempotentHint": skill.idempotent}
+    return kept | ours if isinstance(kept, dict) else {hint: True for hint, holds in ours.items() if holds}
 
 
 def _prompt(draft: Draft) -> str:

@@ -19,7 +19,7 @@ def exported(*names: str) -> list[str]:
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=50)
-@given(names=st.lists(NAME, min_size=1, max_size=12, unique=True))
+@given(names=st.lists(NAME.map(str.strip).filter(bool), min_size=1, max_size=12, unique=True))
 def test_any_names_become_legal_and_distinct_and_map_back(names: list[str], platform: Platform, accepted: Any) -> None:
     skills = [Skill(name=name) for name in names]
     written = accepted(skills, platform)

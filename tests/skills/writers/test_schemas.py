@@ -107,7 +107,8 @@ def test_local_references_of_any_spelling_move_to_defs() -> None:
 @pytest.mark.parametrize("pointer", ["https://schemas.invalid/id.json", "other.json#/properties", "#/$defs/Gone"])
 def test_a_reference_out_of_the_schema_is_dropped(pointer: str, caplog: pytest.LogCaptureFixture) -> None:
     assert repaired(record(id={"$ref": pointer, "description": "Which."})) == record(id={"description": "Which."})
-    assert caplog.messages == [f'skill "tool": "{pointer}" is not in its schema, so any value is allowed there.']
+    [warning] = caplog.messages
+    assert warning == f'skill "tool": "{pointer}" leads to nothing in its schema, so any value is allowed there.'
 
 
 def test_definitions_that_double_at_every_level_stay_small(caplog: pytest.LogCaptureFixture) -> None:

@@ -38,10 +38,16 @@ def test_no_skills_give_gemini_no_empty_tool() -> None:
 def test_mcp_gets_hints_and_an_object_output(accepted: Any) -> None:
     skill = BOOK.model_copy(update={"read_only": True, "output_schema": SCHEMA})
     [tool] = write(skill, "mcp")
-    assert tool["annotations"] == {"readOnlyHint": True, "idempotentHint": False}
+    assert tool["annotations"] == {"readOnlyHint": True}
     assert tool["outputSchema"] == SCHEMA
     accepted([skill], "mcp")
     assert write(BOOK.model_copy(update={"output_schema": {"type": "array"}}), "mcp") == SHAPES["mcp"]
+
+
+def test_mcp_keeps_a_servers_other_hints_under_the_skills_own() -> None:
+    skill = Skill.model_validate({"name": "tag", "annotations": {"destructiveHint": False, "readOnlyHint": True}})
+    [tool] = write(skill, "mcp")
+    assert tool["annotations"] == {"destructiveHint": False, "readOnlyHint": False, "idempotentHint": False}
 
 
 def test_constraints_and_scenarios_reach_the_model() -> None:

@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import Field, FiniteFloat, NonNegativeInt, TypeAdapter, ValidationError
 
+from skillpick.skills.readers.openapi_schema import as_json_schema
 from skillpick.skills.writers.schemas.tree import HOLDS_LIST, HOLDS_MAP, HOLDS_ONE, Schema, types_of, without
 
 _SPELLINGS = {
-    "string": ("str", "file"),
+    "string": ("str",),
     "integer": ("int", "long"),
     "number": ("float", "double"),
     "boolean": ("bool",),
@@ -37,14 +38,12 @@ _KEYWORDS = dict(ChainMap(*(dict.fromkeys(keywords, TypeAdapter(kind)) for kind,
 
 def modernise(original: Schema) -> Schema:
     """One level of a schema, less the keywords that are unknown or malformed."""
-    schema = _well_formed(_exclusive_bounds(_tuple_items(original)))
+    schema = _well_formed(_tuple_items(as_json_schema(original)))
     if "required" in schema:
         schema["required"] = list(dict.fromkeys(schema["required"]))
     types = [_TYPES.get(str(name).lower()) for name in types_of(schema)]
     if not types or None in types:
         return without(schema, "type")
-    if original.get("nullable") is True:
-        types.append("null")
     types = list(dict.fromkeys(types))
     schema["type"] = types if len(types) > 1 else types[0]
     if "array" in types and not isinstance(schema.get("items"), dict):
@@ -55,15 +54,6 @@ def modernise(original: Schema) -> Schema:
 def _tuple_items(schema: Schema) -> Schema:
     if isinstance(schema.get("items"), list):
         return schema | {"prefixItems": schema["items"], "items": schema.get("additionalItems")}
-    return schema
-
-
-def _exclusive_bounds(schema: Schema) -> Schema:
-    for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
-        if schema.get(flag) is True:
-            schema = without(schema, bound) | {flag: schema.get(bound)}
-        elif schema.get(flag) is False:
-            schema = without(schema, flag)
     return schema
 
 

@@ -2,9 +2,8 @@
 
 from functools import partial
 from itertools import count
-from typing import Any
-from urllib.parse import unquote
 
+from skillpick.skills.readers.openapi_schema import follow
 from skillpick.skills.writers.names import stand_ins
 from skillpick.skills.writers.schemas.dialect import modernise
 from skillpick.skills.writers.schemas.merge import intersection
@@ -28,8 +27,9 @@ def self_contained(original: Schema, warn: Warn) -> Schema:
         if (pointer := schema.get("$ref")) is None:
             return schema
         if pointer not in names:
-            if (target := _follow(pointer, original)) is None:
-                warn(f'"{pointer}" is not in its schema, so any value is allowed there.')
+            target = original if pointer == "#" else follow(original, {"$ref": pointer})
+            if not target:
+                warn(f'"{pointer}" leads to nothing in its schema, so any value is allowed there.')
                 return without(schema, "$ref")
             names[pointer] = _definition_name(pointer, set(names.values()))
             pending.append((names[pointer], target))
@@ -77,17 +77,6 @@ class _Inlining:
 
 def _outline(schema: Schema) -> Schema:
     return modernise({keyword: schema[keyword] for keyword in ("type", "description") if keyword in schema})
-
-
-def _follow(pointer: str, document: Schema) -> Schema | None:
-    anchor, *steps = unquote(pointer).split("/")
-    node: Any = document
-    try:
-        for step in steps:
-            node = node[int(step) if isinstance(node, list) else step.replace("~1", "/").replace("~0", "~")]
-    except (LookupError, TypeError, ValueError):
-        return None
-    return node if anchor == "#" and isinstance(node, dict) else None
 
 
 def _definition_name(pointer: str, taken: set[str]) -> str:
