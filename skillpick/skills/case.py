@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from skillpick.errors import SkillpickError, explain
 from skillpick.skills.fields import Text, Texts, near_misses
 from skillpick.skills.files import SUFFIXES, read_document
+from skillpick.skills.files.collector import collector_paused
 from skillpick.skills.files.document import read_text
 from skillpick.skills.files.table import Columns
 
@@ -65,11 +66,13 @@ _FIELDS = frozenset(Case.model_fields) - {"place"}
 _COLUMNS = Columns("request", _FIELDS, names=("expected", "tags"), json=("history", "arguments"))
 
 
+@collector_paused()
 def read_cases(path: str | PathLike[str]) -> list[Case]:
     """The cases of a JSON Lines, JSON, YAML or CSV file."""
     return [_case(row, place) for row, place in _rows(Path(path), _COLUMNS)]
 
 
+@collector_paused()
 def read_traffic(path: str | PathLike[str]) -> list[str]:
     """The requests of a case file, whose labels are not read, or of any other file, one a line."""
     file = Path(path)

@@ -1,12 +1,14 @@
 """Finding the files of a folder that may hold skills."""
 
-import os
+import logging
 import re
 from collections.abc import Callable, Iterator
 from fnmatch import translate
 from pathlib import Path
 
 from skillpick.skills.files import SUFFIXES
+
+log = logging.getLogger("skillpick")
 
 _SKILL_FILES = ("skill.yaml", "skill.yml", "skill.md")
 _OTHER_FOLDERS = ("node_modules", "__pycache__", "site-packages")
@@ -20,35 +22,38 @@ _is_other_file = re.compile("|".join(map(translate, _OTHER_FILES.split()))).matc
 
 def candidate_files(folder: Path, report: Callable[[str], None]) -> Iterator[Path]:
     """Files in a fixed order. Links are followed, but no folder is entered twice, which ends any loop."""
-    waiting, entered = [str(folder)], set()
+    waiting, entered = [folder], set()
     while waiting:
         current = waiting.pop()
         try:
-            status = os.stat(current)  # noqa: PTH116
-            if (status.st_dev, status.st_ino) in entered:
-                continue
-            entered.add((status.st_dev, status.st_ino))
-            with os.scandir(current) as listing:
-                entries = sorted((each for each in listing if not each.name.startswith(".")), key=lambda e: e.name)
+            status = current.stat()
+            if (status.st_dev, status.st_ino) not in entered:
+                entered.add((status.st_dev, status.st_ino))
+                files, folders = _contents(current)
+                yield from files
+                waiting += reversed(folders)
         except OSError as error:
             report(f"{current}: cannot be read: {error.strerror}.")
-            continue
 
-        by_name = {entry.name.lower(): entry for entry in entries}
-        if own := next((by_name[name] for name in _SKILL_FILES if name in by_name), None):
+
+def _contents(folder: Path) -> tuple[list[Path], list[Path]]:
+    paths = sorted((path for path in folder.iterdir() if not path.name.startswith(".")), key=lambda path: path.name)
+    by_name = {path.name.lower(): path for path in paths}
+    for name in _SKILL_FILES:
+        if name in by_name:
             # Everything else in a skill's folder is that skill's scripts, references and fixtures.
-            yield Path(own.path)
-            continue
-        folders = []
-        for entry in entries:
-            if os.path.isdir(entry):  # noqa: PTH112
-                folders.append(entry)
-            elif _may_hold_skills(entry):
-                yield Path(entry.path)
-        waiting += (entry.path for entry in reversed(folders) if entry.name not in _OTHER_FOLDERS)
+            return [by_name[name]], []
+    folders = [path for path in paths if path.name not in _OTHER_FOLDERS and path.is_dir() and not _leads_up(path)]
+    return list(filter(_may_hold_skills, paths)), folders
 
 
-def _may_hold_skills(entry: os.DirEntry[str]) -> bool:
-    name = entry.name.lower()
+def _leads_up(folder: Path) -> bool:
+    if leads_up := folder.is_symlink() and folder.parent.resolve().is_relative_to(folder.resolve()):
+        log.warning("%s: not followed, because it links to a folder that it is in.", folder)
+    return leads_up
+
+
+def _may_hold_skills(path: Path) -> bool:
+    name = path.name.lower()
     # A broken link is kept so that it is reported. A pipe is not, because reading it would wait for ever.
-    return name.endswith(SUFFIXES) and not _is_other_file(name) and (entry.is_symlink() or entry.is_file())
+    return name.endswith(SUFFIXES) and not _is_other_file(name) and (path.is_file() or not path.exists())

@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from skillpick.errors import SkillpickError, did_you_mean
@@ -51,7 +50,7 @@ def with_distinct_full_names(skills: Sequence[Skill]) -> list[Skill]:
     for positions in namesakes.values():
         if len(positions) > 1:
             for position, name in zip(positions, _by_path([skills[each] for each in positions]), strict=True):
-                distinct[position] = skills[position].revised(replace(skills[position].origin, full_name=name))
+                distinct[position] = skills[position].revised(skills[position].origin._replace(full_name=name))
     refuse_repeats(distinct)
     return distinct
 
@@ -70,13 +69,13 @@ def with_identifying_names(skills: Sequence[Skill], names: Names) -> tuple[Skill
     return tuple(
         skill
         if names.all_called(skill.name) == [position]
-        else skill.revised(replace(skill.origin, bare_name=skill.bare_name), name=skill.full_name)
+        else skill.revised(skill.origin._replace(bare_name=skill.bare_name), name=skill.full_name)
         for position, skill in enumerate(skills)
     )
 
 
 def _by_path(namesakes: Sequence[Skill]) -> list[str]:
-    files = [(skill.origin.file or Path(skill.origin.source)).resolve() for skill in namesakes]
+    files = [Path(os.path.normpath(Path.cwd() / (skill.origin.file or ""))) for skill in namesakes]
     homes = [_home(file, namesakes[0].bare_name) for file in files]
     if len(set(homes)) < len(homes):
         homes = files

@@ -1,7 +1,7 @@
 """The overlay: a team's own changes to skills whose files it does not own."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +63,7 @@ def _changed(skill: Skill, fields: dict[str, Any], place: str) -> Skill:
     if fields.get("name", skill.name) != skill.name:
         raise SkillpickError(f'{place}: an overlay cannot rename "{skill.name}". Give it "aliases" instead.')
     own = {key: value for key, value in fields.items() if key != "hidden"}
-    changed = Skill.from_fields(dict(skill) | own, replace(skill.origin, place=place))
+    changed = Skill.from_fields(dict(skill) | own, skill.origin._replace(place=place))
     # What can still go wrong is a dependency, and its message should lead to where that was written.
     return changed if "dependencies" in fields else changed.revised(skill.origin)
 

@@ -1,9 +1,8 @@
 """What a skill is."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
@@ -13,15 +12,14 @@ from skillpick.skills.fields import Text, Texts
 IN_MEMORY = "python"
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
-    """Where a skill came from. It has no say in whether two skills are equal."""
+class Origin(NamedTuple):
+    """Where a skill came from."""
 
-    source: str = field(default=IN_MEMORY, compare=False)
-    file: Path | None = field(default=None, compare=False)
-    place: str = field(default=IN_MEMORY, compare=False)
-    bare_name: str | None = field(default=None, compare=False)
-    full_name: str | None = field(default=None, compare=False)
+    source: str = IN_MEMORY
+    file: Path | None = None
+    place: str = IN_MEMORY
+    bare_name: str | None = None
+    full_name: str | None = None
 
 
 class Skill(BaseModel):
@@ -46,7 +44,7 @@ class Skill(BaseModel):
     idempotent: bool = False
 
     # Private, so that it stays out of dumps and out of the way of the user's own fields.
-    _origin: Origin = Origin()
+    _origin: Origin | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -79,10 +77,17 @@ class Skill(BaseModel):
         skill._origin = origin or self.origin
         return skill
 
+    def __eq__(self, other: object) -> bool:
+        """The origin has no say in it."""
+        return isinstance(other, Skill) and dict(self) == dict(other)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     @property
     def origin(self) -> Origin:
         # `self._origin` goes through pydantic's __getattr__, which is ten times slower.
-        return (self.__pydantic_private__ or {})["_origin"]  # type: ignore[no-any-return]
+        return (self.__pydantic_private__ or {}).get("_origin") or Origin()
 
     @property
     def bare_name(self) -> str:

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from skillpick.errors import SkillpickError
 from skillpick.settings import Source
 from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.files.collector import collector_paused
 from skillpick.skills.files.document import WrongKindOfFile
 from skillpick.skills.folder import candidate_files
 from skillpick.skills.names import with_distinct_full_names
@@ -23,6 +24,7 @@ SourceLike: TypeAlias = (
 )
 
 
+@collector_paused()
 def load_catalogue(
     sources: Sequence[SourceLike], *, overlay: Path | None = None, core: Sequence[str] = ()
 ) -> Catalogue:

@@ -11,16 +11,17 @@ SUFFIXES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".csv", ".tsv")
 
 def read_document(file: Path, columns: Columns) -> Document:
     """The file's data, in the format that its suffix names. `columns` says what to look for in a table."""
+    suffix = file.suffix.lower()
+    if suffix not in SUFFIXES and file.exists():
+        raise WrongKindOfFile(f"{file}: cannot read this kind of file. Save it as one of {', '.join(SUFFIXES)}.")
     text = read_text(file)
-    match file.suffix.lower():
+    match suffix:
         case ".json":
             return parse_json(text, file)
         case ".jsonl" | ".ndjson":
             return parse_json_lines(text, file)
-        case ".yaml" | ".yml":
-            from skillpick.skills.files.yaml_text import parse_yaml
-
-            return parse_yaml(text, file)
         case ".csv" | ".tsv":
             return parse_table(text, file, columns)
-    raise WrongKindOfFile(f"{file}: cannot read this kind of file. Expected a name that ends in {', '.join(SUFFIXES)}.")
+    from skillpick.skills.files.yaml_text import parse_yaml
+
+    return parse_yaml(text, file)

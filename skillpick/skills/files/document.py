@@ -1,5 +1,6 @@
 """A file's text, and its data with the lines that it stood on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,7 @@ def read_text(file: Path) -> str:
     try:
         if file.stat().st_size > MAX_MEGABYTES * 2**20:
             raise SkillpickError(f"{file}: larger than the limit of {MAX_MEGABYTES} MB. Split it into several files.")
-        text = file.read_text("utf-8-sig")
+        return file.read_text("utf-8-sig")
     except FileNotFoundError:
         raise SkillpickError(f"{file}: no such file or folder.") from None
     except OSError as error:
@@ -39,4 +40,15 @@ def read_text(file: Path) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise SkillpickError(f"{file}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
-    return text
+
+
+def mappings(data: Any) -> Iterator[dict[str, Any]]:
+    """Every mapping in the data, in the order in which they open."""
+    waiting = [data]
+    while waiting:
+        value = waiting.pop()
+        if type(value) is dict:
+            yield value
+            waiting += reversed(value.values())
+        elif type(value) is list:
+            waiting += reversed(value)

@@ -1,18 +1,18 @@
 """JSON and JSON Lines."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import jiter
 
 from skillpick.errors import SkillpickError
-from skillpick.skills.files.document import Document
+from skillpick.skills.files.document import Document, mappings
 
 _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"')
 _COMPLAINT = re.compile(r"(?P<cause>.*) at line (?P<line>\d+) column (?P<column>\d+)", re.DOTALL)
 _PLAINER = {
+    "expected value": "expected a value (JSON has no comments, code fences, NaN or single quotes)",
     "recursion limit exceeded": "nested deeper than the limit of 200 levels",
     "trailing characters": "more text after the first value (JSON Lines belongs in a .jsonl file, one value a line)",
 }
@@ -23,17 +23,19 @@ def parse_json(text: str, file: Path) -> Document:
     # The n-th brace outside strings opens the n-th mapping.
     lines = enumerate(_STRING.sub("", text).split("\n"), 1)
     openings = (number for number, line in lines for _ in range(line.count("{")))
-    return Document(file, data, dict(zip(map(id, _mappings(data)), openings, strict=True)))
+    return Document(file, data, dict(zip(map(id, mappings(data)), openings, strict=True)))
 
 
 def parse_json_lines(text: str, file: Path) -> Document:
-    rows, lines = [], {}
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
+    rows: list[Any] = []
+    lines = {}
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if line.startswith("{"):
             rows.append(row := json_value(line, file, number))
-            if not isinstance(row, dict):
-                raise SkillpickError(f"{file}:{number}: expected one JSON object a line, not {line.strip():.60}")
             lines[id(row)] = number
+        elif line:
+            hint = " A JSON array belongs in a .json file." if line.startswith("[") else ""
+            raise SkillpickError(f"{file}:{number}: expected one JSON object a line, not {line[:30]!r}.{hint}")
     return Document(file, rows, lines)
 
 
@@ -46,14 +48,3 @@ def json_value(text: str, file: Path, first_line: int = 1) -> Any:
         cause, line, column = found.groups() if found else (str(error), "1", "1")
         place = f"{file}:{first_line + int(line) - 1}"
         raise SkillpickError(f"{place}: not valid JSON at column {column}: {_PLAINER.get(cause, cause)}.") from None
-
-
-def _mappings(data: Any) -> Iterator[dict[str, Any]]:
-    waiting = [data]
-    while waiting:
-        value = waiting.pop()
-        if type(value) is dict:
-            yield value
-            waiting += reversed(value.values())
-        elif type(value) is list:
-            waiting += reversed(value)

@@ -1,11 +1,13 @@
 """YAML, read as the JSON that it stands for."""
 
 import re
+from math import isfinite
 from pathlib import Path
 from typing import Any, ClassVar
 
 import yaml
 from yaml import MappingNode, MarkedYAMLError, Node, ScalarNode, SequenceNode
+from yaml.reader import ReaderError
 
 from skillpick.errors import SkillpickError
 from skillpick.skills.files.document import Document
@@ -14,6 +16,12 @@ MAX_DEPTH = 100
 MAX_GROWTH = 20
 _TAG = "tag:yaml.org,2002:"
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
+_HINTS = {
+    r"(?m)^ *\t": " Indent with spaces, not tabs.",
+    "\N{NO-BREAK SPACE}": " Replace the no-break space with a plain one.",
+    r"^```": " Remove the code fence.",
+    r"\w: [^\"'{\[\n]*: ": " Put quotes around a value that holds a colon.",
+}
 
 
 def parse_yaml(text: str, file: Path) -> Document:
@@ -29,12 +37,22 @@ def parse_yaml(text: str, file: Path) -> Document:
             if (data := loader.construct_object(root, deep=True)) is not None:
                 documents.append(data)
     except MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        start = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-        raise SkillpickError(f"{file}:{line}: not valid YAML: {error.problem}{start}.") from None
-    except (yaml.YAMLError, ValueError, KeyError) as error:
-        raise SkillpickError(f"{file}: not valid YAML: {str(error).splitlines()[0]}.") from None
+        raise SkillpickError(_complaint(error, text, file)) from None
+    except ReaderError as error:
+        line = text.encode().count(b"\n", 0, error.position) + 1
+        raise SkillpickError(f"{file}:{line}: not valid YAML: {error.reason}.") from None
+    except (ValueError, KeyError) as error:
+        raise SkillpickError(f"{file}: not valid YAML: a value does not fit its type: {error!s:.80}.") from None
     return Document(file, documents[0] if len(documents) == 1 else documents or None, loader.lines)
+
+
+def _complaint(error: MarkedYAMLError, text: str, file: Path) -> str:
+    line = error.problem_mark.line if error.problem_mark else 0
+    start = error.context_mark.line if error.context_mark else line
+    since = f", in what starts on line {start + 1}" if start != line else ""
+    culprit = "\n".join(text.split("\n")[start : line + 1])
+    hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, culprit)), "")
+    return f"{file}:{line + 1}: not valid YAML: {error.problem}{since}.{hint}"
 
 
 class _WrittenFloat(float):
@@ -55,10 +73,10 @@ class _Loader(yaml.CSafeLoader):
         self.lines: dict[int, int] = {}
         self.depth = 0
 
-    def descend_resolver(self, parent: Node, index: object) -> None:
+    def descend_resolver(self, parent: Node | None, index: object) -> None:
         # The C composer calls this before each node, and would overflow the stack if nothing stopped it.
         self.depth += 1
-        if self.depth > MAX_DEPTH:
+        if parent and self.depth > MAX_DEPTH:
             raise _refusal(_TOO_DEEP, parent)
 
     def ascend_resolver(self) -> None:
@@ -78,8 +96,10 @@ class _Loader(yaml.CSafeLoader):
         self.lines[id(mapping)] = node.start_mark.line + 1
         return mapping
 
-    def number(self, node: ScalarNode) -> float:
-        if str(number := float(node.value)) != node.value:
+    def number(self, node: ScalarNode) -> float | str:
+        if not isfinite(number := float(node.value)):
+            return str(node.value)
+        if str(number) != node.value:
             number = _WrittenFloat(number)
             number.text = node.value
         return number
@@ -89,14 +109,14 @@ for _kind, _pattern, _first in (
     ("null", r"~|null|Null|NULL|", ["~", "n", "N", ""]),
     ("bool", r"true|True|TRUE|false|False|FALSE", "tTfF"),
     ("int", r"-?(0|[1-9][0-9]*)", "-0123456789"),
-    ("float", r"-?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?", "-.0123456789"),
+    ("float", r"-?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?", "-.0123456789"),
     ("merge", r"<<", "<"),
 ):
-    _Loader.add_implicit_resolver(_TAG + _kind, re.compile(rf"(?:{_pattern})\Z"), _first)  # type: ignore[no-untyped-call]
+    _Loader.add_implicit_resolver(_TAG + _kind, re.compile(rf"(?:{_pattern})\Z"), _first)
 _Loader.add_constructor(_TAG + "map", _Loader.mapping)
 _Loader.add_constructor(_TAG + "float", _Loader.number)
 for _kind in ("timestamp", "binary", "set", "merge"):
-    _Loader.add_constructor(_TAG + _kind, _Loader.construct_scalar)
+    _Loader.add_constructor(_TAG + _kind, _Loader.yaml_constructors[_TAG + "str"])
 
 
 def _refuse_alias_bomb(root: Node, allowance: int) -> None:

@@ -1,7 +1,7 @@
 """Skills from a file or from Python objects. Each module here turns one format into a skill's fields."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from skillpick.skills.files.table import Columns
 from skillpick.skills.names import refuse_repeats
 from skillpick.skills.readers.openapi import is_openapi, operations
 from skillpick.skills.readers.skill_yaml import with_schemas
-from skillpick.skills.readers.tools import tool_entries, tool_fields
+from skillpick.skills.readers.tools import declares_tools, tool_entries, tool_fields
 from skillpick.skills.skill import FIELDS, IN_MEMORY, Origin, Skill
 
 log = logging.getLogger("skillpick")
@@ -39,10 +39,11 @@ def read_file(file: Path, source: str, *, named: bool) -> list[Skill]:
         return [Skill.from_fields(read_skill_md(file), Origin(source, file, f"{file}:1"))]
 
     document = read_document(file, _COLUMNS)
-    if file.stem.lower() == "skill" and isinstance(document.data, dict) and file.suffix.lower() in (".yaml", ".yml"):
-        return _skills([({"name": file.resolve().parent.name} | document.data, f"{file}:1")], source, file)
-    found = list(operations(document) if is_openapi(document.data) else _listed(document, named=named))
-    return _skills(found, source, file)
+    if file.name.lower() not in ("skill.yaml", "skill.yml"):
+        return _skills(_definitions(document, named=named), source, file)
+    if not isinstance(document.data, dict):
+        raise SkillpickError(f'{file}:1: expected the fields of one skill, such as "name" and "description".')
+    return _skills([({"name": file.parent.resolve().name} | document.data, f"{file}:1")], source, file)
 
 
 def read_objects(objects: Iterable[object]) -> list[Skill]:
@@ -53,8 +54,7 @@ def read_objects(objects: Iterable[object]) -> list[Skill]:
             skills.append(each.revised(Origin()))
         elif isinstance(each, Mapping):
             document = Document(Path(IN_MEMORY), dict(each), {})
-            found = operations(document) if is_openapi(document.data) else _listed(document, named=True)
-            skills += _skills(list(found), IN_MEMORY, None)
+            skills += _skills(_definitions(document, named=True), IN_MEMORY, None)
         elif callable(each):
             skills.append(Skill.from_function(each))
         else:
@@ -62,22 +62,25 @@ def read_objects(objects: Iterable[object]) -> list[Skill]:
     return skills
 
 
-def _listed(document: Document, *, named: bool) -> Iterator[tuple[dict[str, Any], str]]:
+def _definitions(document: Document, *, named: bool) -> list[tuple[dict[str, Any], str]]:
+    if is_openapi(document.data):
+        return list(operations(document))
     entries = tool_entries(document.data)
     found = [(tool_fields(entry), document.place(entry)) for entry in entries if isinstance(entry, dict)]
-    if (entries and not any(_is_skill(fields, named=named) for fields, _ in found)) or document.data is None:
-        raise WrongKindOfFile(f"{document.file}: not a catalogue: {_EXPECTED}.")
+    signs_needed = 1 if named or declares_tools(document.data) else 2
+    if not any(_signs_of_a_skill(fields) >= signs_needed for fields, _ in found):
+        if entries:
+            raise WrongKindOfFile(f"{document.file}: not a catalogue: {_EXPECTED}.")
+        return []
     for number, entry in enumerate(entries, 1):
         if not isinstance(entry, dict):
             raise SkillpickError(f'{document.file}: entry {number} should be a skill with a "name", not {entry!r:.60}.')
-    yield from found
+    return found
 
 
-def _is_skill(fields: dict[str, Any], *, named: bool) -> bool:
-    if "mcpServers" in fields or ("request" in fields and "expected" in fields):
-        return False
-    described = "description" in fields or "input_schema" in fields
-    return ("name" in fields or described) if named else (isinstance(fields.get("name"), str) and described)
+def _signs_of_a_skill(fields: dict[str, Any]) -> int:
+    is_something_else = "mcpServers" in fields or {"request", "expected"} <= fields.keys()
+    return 0 if is_something_else else sum(key in fields for key in ("name", "description", "input_schema", "inputs"))
 
 
 def _skills(found: list[tuple[dict[str, Any], str]], source: str, file: Path | None) -> list[Skill]:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Annotated, Any
 
 from docstring_parser import parse
-from pydantic import Field, PydanticUserError, create_model
+from pydantic import BaseModel, Field, PydanticUserError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
 from skillpick.errors import SkillpickError
@@ -32,7 +32,8 @@ def function_fields(function: Callable[..., Any]) -> dict[str, Any]:
             for number, parameter in enumerate(parameters)
             if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
         }
-        schema = create_model(name, **fields).model_json_schema(schema_generator=_WithoutTitles)
+        model: type[BaseModel] = create_model(name, **fields)
+        schema: dict[str, Any] = model.model_json_schema(schema_generator=_WithoutTitles)
     except (PydanticUserError, NameError, TypeError, ValueError) as error:
         cause = str(error).split("\n")[0].split(". ")[0]
         raise SkillpickError(f'function "{name}": its type hints cannot be written as JSON Schema: {cause}.') from None

@@ -1,5 +1,6 @@
 """OpenAPI 2.0, 3.0 and 3.1: a skill for each operation."""
 
+import logging
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -8,8 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from skillpick.errors import SkillpickError, explain
 from skillpick.skills.fields import Texts
-from skillpick.skills.files.document import Document
+from skillpick.skills.files.document import Document, mappings
 from skillpick.skills.readers.openapi_schema import follow, inlined
+
+log = logging.getLogger("skillpick")
 
 _VERBS = {"get": "Get", "post": "Create", "put": "Replace", "patch": "Update", "delete": "Delete"}
 _VERBS |= {"head": "Check", "options": "List the options of", "trace": "Trace"}
@@ -62,6 +65,7 @@ def operations(document: Document) -> Iterator[tuple[dict[str, Any], str]]:
     paths = root.get("paths") or {}
     if not isinstance(paths, dict):
         raise SkillpickError(f'{document.file}: "paths" should map each path to its operations.')
+    _warn_of_lost_references(document)
     for path, written in paths.items():
         if path.startswith("x-") or not written:
             continue
@@ -75,6 +79,14 @@ def operations(document: Document) -> Iterator[tuple[dict[str, Any], str]]:
                 yield _fields(root, path, method, _operation(root, item, method)), place
             except ValidationError as error:
                 raise SkillpickError(f"{place}: {method.upper()} {path}: {explain(error)}") from None
+
+
+def _warn_of_lost_references(document: Document) -> None:
+    references = {each["$ref"]: each for each in mappings(document.data) if isinstance(each.get("$ref"), str)}
+    if lost := [reference for reference in references if not follow(document.data, {"$ref": reference})]:
+        others = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
+        place = document.place(references[lost[0]])
+        log.warning('%s: nothing in this file for "%s"%s, so some arguments are not described.', place, lost[0], others)
 
 
 def _operation(root: dict[str, Any], item: dict[str, Any], method: str) -> _Operation:

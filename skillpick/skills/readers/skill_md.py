@@ -28,7 +28,7 @@ def read_skill_md(file: Path) -> dict[str, Any]:
     # In this format the key lists software to install, not other skills.
     if "dependencies" in fields:
         fields["packages"] = fields.pop("dependencies")
-    return fields | {"name": fields.get("name") or file.resolve().parent.name, "body": text[found.end() :].strip()}
+    return fields | {"name": fields.get("name") or file.parent.resolve().name, "body": text[found.end() :].strip()}
 
 
 def _parse(front_matter: str, file: Path) -> Any:

@@ -35,6 +35,7 @@ class _Inputs(BaseModel, defer_build=True):
 
 
 def with_schemas(fields: dict[str, Any], place: str) -> dict[str, Any]:
+    """The fields, with `inputs` and `outputs` as the schemas that they stand for."""
     if "inputs" not in fields and "outputs" not in fields:
         return fields
     fields = dict(fields)

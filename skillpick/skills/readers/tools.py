@@ -17,7 +17,7 @@ _SCHEMAS = {
     "response_json_schema": "output_schema",
 }
 _HINTS = {"readOnlyHint": "read_only", "idempotentHint": "idempotent"}
-_FOREIGN = frozenset({*_WRAPPERS, *_SCHEMAS, "type", "annotations"})
+_FOREIGN = frozenset({*_WRAPPERS, *_SCHEMAS, "type", "annotations", "arguments"})
 _NOT_TOOLS = ({"cachePoint"}, {"googleSearch"}, {"google_search"}, {"codeExecution"}, {"code_execution"})
 _GEMINI_TYPES = ("OBJECT", "ARRAY", "STRING", "NUMBER", "INTEGER", "BOOLEAN", "NULL")
 
@@ -53,9 +53,26 @@ def tool_fields(entry: dict[str, Any]) -> dict[str, Any]:
     for theirs, ours in _SCHEMAS.items():
         if isinstance(fields.get(theirs), dict) and fields.get(ours) is None:
             fields[ours] = _json_schema(fields.pop(theirs))
+    if "input_schema" not in fields and _is_docker_arguments(fields.get("arguments")):
+        fields["inputs"] = [_docker_input(each) for each in fields.pop("arguments")]
     if isinstance(annotations := fields.get("annotations"), dict):
         fields = {ours: annotations[hint] for hint, ours in _HINTS.items() if hint in annotations} | fields
     return fields
+
+
+def declares_tools(data: Any) -> bool:
+    """Whether the data says of itself that it lists skills, so that it counts even if it does not describe them."""
+    return isinstance(data, dict) and any(isinstance(data.get(key), list) for key in _LISTS)
+
+
+def _is_docker_arguments(arguments: Any) -> bool:
+    return isinstance(arguments, list) and all(isinstance(each, dict) and "type" in each for each in arguments)
+
+
+def _docker_input(argument: dict[str, Any]) -> dict[str, Any]:
+    """Docker's MCP registry lists arguments almost as skill.yaml does."""
+    fields = {"description" if key == "desc" else key: value for key, value in argument.items()}
+    return {"required": not fields.pop("optional", False)} | fields
 
 
 def _only_names(group: list[Any]) -> bool:
