@@ -54,7 +54,8 @@ def _entries(file: Path) -> Iterator[tuple[str, dict[str, Any], str]]:
     for name, fields in entries.items():
         if not isinstance(fields, dict | None):
             raise SkillpickError(f'{file}: "{name}": {_EXPECTED}, not {fields!r:.60}.')
-        yield name, fields or {}, document.place(fields)
+        given = {key: value for key, value in (fields or {}).items() if value is not None}
+        yield name, given, document.place(fields)
 
 
 def _changed(skill: Skill, fields: dict[str, Any], place: str) -> Skill:

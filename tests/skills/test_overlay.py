@@ -11,7 +11,7 @@ def sources(write):
 
 
 def test_an_overlay_rewords_pins_and_hides(write, sources):
-    overlay = "wiki/search: {description: New., core: yes, examples: find it, aliases: [look]}\n"
+    overlay = "wiki/search: {description: New., owner: null, core: yes, examples: find it, aliases: [look]}\n"
     catalogue = load_catalogue(sources, overlay=write("overlay.yaml", overlay + "stock/search: {hidden: true}"))
     assert catalogue["look"].model_dump(exclude_defaults=True) == {
         "name": "search",

@@ -41,8 +41,8 @@ def parse_yaml(text: str, file: Path) -> Document:
     except ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise SkillpickError(f"{file}:{line}: not valid YAML: {error.reason}.") from None
-    except (ValueError, KeyError) as error:
-        raise SkillpickError(f"{file}: not valid YAML: a value does not fit its type: {error!s:.80}.") from None
+    except (LookupError, TypeError, ValueError) as error:
+        raise SkillpickError(f"{file}: not valid YAML: a value does not fit its !!tag: {error!s:.80}.") from None
     return Document(file, documents[0] if len(documents) == 1 else documents or None, loader.lines)
 
 
@@ -50,7 +50,7 @@ def _complaint(error: MarkedYAMLError, text: str, file: Path) -> str:
     line = error.problem_mark.line if error.problem_mark else 0
     start = error.context_mark.line if error.context_mark else line
     since = f", in what starts on line {start + 1}" if start != line else ""
-    culprit = "\n".join(text.split("\n")[start : line + 1])
+    culprit = "\n".join(text.split("\n")[max(start - 1, 0) : line + 1])
     hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, culprit)), "")
     return f"{file}:{line + 1}: not valid YAML: {error.problem}{since}.{hint}"
 

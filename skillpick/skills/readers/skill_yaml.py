@@ -1,23 +1,31 @@
 """The short way to write schemas in skill.yaml: `inputs` and `outputs`."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from skillpick.errors import SkillpickError, explain
 from skillpick.skills.fields import Text
 
-_PYTHON_TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
-_PYTHON_TYPES |= {"list": "array", "dict": "object"}
+_JSON_TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
+_PYTHON_TYPES = dict(zip(("str", "int", "float", "bool", "list", "dict", "none"), _JSON_TYPES, strict=True))
 
-_Type = Annotated[
-    Literal["string", "integer", "number", "boolean", "array", "object", "null"],
-    BeforeValidator(lambda name: _PYTHON_TYPES.get(str(name), name)),
-]
+
+def _json_type(written: object) -> object:
+    if isinstance(written, list):
+        return [_json_type(each) for each in written]
+    name = str(written).lower()
+    if name not in _JSON_TYPES and name not in _PYTHON_TYPES:
+        raise ValueError(f"expected one of {', '.join(_JSON_TYPES)}, not {written!r}")
+    return _PYTHON_TYPES.get(name, name)
+
+
+def _spelt_out(items: object) -> object:
+    return {"type": items} if isinstance(items, str) else items
 
 
 class _Items(BaseModel, extra="allow", defer_build=True):
-    type: _Type | list[_Type] | None = None
+    type: Annotated[Any, BeforeValidator(_json_type)] = None
 
 
 class _Input(_Items):
@@ -27,7 +35,7 @@ class _Input(_Items):
 
     name: Text
     required: bool = False
-    items: Annotated[_Items, BeforeValidator(lambda i: {"type": i} if isinstance(i, str) else i)] | None = None
+    items: Annotated[_Items | None, BeforeValidator(_spelt_out)] = None
 
 
 class _Inputs(BaseModel, defer_build=True):
