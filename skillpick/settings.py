@@ -77,7 +77,15 @@ class Endpoint(Section):
     model: str
     base_url: str | None = None
     api_key_env: str | None = None
-    timeout: float = Field(default=30, gt=0)
+    timeout: float = Field(default=60, gt=0)
+
+
+class Embeddings(Endpoint):
+    batch_size: int = Field(default=256, ge=1, le=512)
+
+
+class SecondOpinion(Endpoint):
+    timeout: float = Field(default=10, gt=0)
 
 
 class Settings(Section):
@@ -92,7 +100,8 @@ class Settings(Section):
     calibrate: Locations = ()
 
     model: str | None = None
-    embeddings: Endpoint | None = None
+    embeddings: Embeddings | None = None
+    multilingual: bool = False
 
     mode: Mode = "tiered"
     top_k: int = Field(default=5, ge=1)
@@ -103,7 +112,7 @@ class Settings(Section):
     target_precision: Target | None = None
 
     chat: Endpoint | None = None
-    second_opinion: Endpoint | None = None
+    second_opinion: SecondOpinion | None = None
 
     @classmethod
     def load(cls, file: Path | None = None, /, **overrides: Any) -> Self:

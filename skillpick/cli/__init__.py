@@ -1,0 +1,37 @@
+"""The command line: one small module for each command."""
+
+import io
+import logging
+import sys
+
+import typer
+
+from skillpick.cli import export, index, list_skills, route
+from skillpick.errors import SkillpickError
+
+app = typer.Typer(
+    help="Offer an agent the few skills that a request needs, and measure how well that goes.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("route")(route.route)
+app.command("list")(list_skills.list_skills)
+app.command("index")(index.index)
+app.command("export")(export.export)
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8-sig" if stream is sys.stdin else "utf-8", errors="replace")
+    warnings = logging.StreamHandler()
+    warnings.setFormatter(logging.Formatter("warning: %(message)s"))
+    logging.getLogger("skillpick").addHandler(warnings)
+    try:
+        app(prog_name="skillpick")
+    except SkillpickError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

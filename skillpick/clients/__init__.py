@@ -1,0 +1,1 @@
+"""The outside: chat and embedding endpoints."""

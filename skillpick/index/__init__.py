@@ -1,0 +1,1 @@
+"""Encoders, vectors, keywords and their caches. It knows texts, not skills."""

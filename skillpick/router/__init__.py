@@ -1,0 +1,1 @@
+"""A catalogue and an index in, a Route out."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from skillpick.errors import SkillpickError
-from skillpick.settings import Source
+from skillpick.settings import Settings, Source
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.files.collector import collector_paused
 from skillpick.skills.files.document import WrongKindOfFile
@@ -22,6 +22,11 @@ log = logging.getLogger("skillpick")
 SourceLike: TypeAlias = (
     str | PathLike[str] | Source | Skill | Mapping[str, Any] | Callable[..., Any] | Sequence["SourceLike"]
 )
+
+
+def catalogue_of(settings: Settings, sources: Sequence[SourceLike] = ()) -> Catalogue:
+    """The catalogue that the settings describe, or their overlay and core skills on other `sources`."""
+    return load_catalogue(sources or settings.sources, overlay=settings.overlay, core=settings.core)
 
 
 @collector_paused()

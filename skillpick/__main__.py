@@ -1,0 +1,3 @@
+from skillpick.cli import main
+
+main()

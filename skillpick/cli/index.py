@@ -1,0 +1,28 @@
+"""skillpick index"""
+
+from typing import Annotated
+
+from typer import Option
+
+from skillpick.cli.options import Json, with_routing_options
+from skillpick.cli.output import print_json
+from skillpick.router.router import Router
+from skillpick.settings import Settings, cache_dir
+
+
+@with_routing_options
+def index(
+    settings: Settings,
+    multilingual: Annotated[
+        bool, Option("--multilingual", help="Prepare for other languages even if the catalogue shows none.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Download the models and build the index now, so that later runs work offline."""
+    router = Router.from_settings(settings.model_copy(update={"multilingual": multilingual or settings.multilingual}))
+    router.prepare()
+    skills, examples = len(router.catalogue), len(router.lessons.examples)
+    if json:
+        print_json({"skills": skills, "examples": examples, "revision": router.revision, "cache": cache_dir()})
+    else:
+        print(f"Indexed {skills:,} skills and {examples:,} examples in {cache_dir()} (revision {router.revision}).")

@@ -1,0 +1,28 @@
+"""Printing for people and for programs."""
+
+import json
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+
+_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, ensure_ascii=False, indent=2, default=str))
+
+
+def one_line(text: str) -> str:
+    """Without line breaks or escape codes: someone else's description must not drive the terminal."""
+    return _CONTROL.sub(" ", text).strip()
+
+
+def print_rows(rows: Sequence[Sequence[str]]) -> None:
+    """Aligned columns, one line a row. On a terminal, the last column is cut to fit."""
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    for row in cells:
+        line = "  ".join(map(str.ljust, row, widths)).rstrip()
+        print(line if len(line) <= room else f"{line[: room - 1]}…")

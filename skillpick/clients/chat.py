@@ -1,0 +1,48 @@
+"""An OpenAI-compatible chat endpoint."""
+
+import json
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from skillpick.clients.connection import Connection
+
+Result = TypeVar("Result")
+
+
+class ChatClient(Connection):
+    def ask_for_json(self, instructions: str, question: object) -> dict[str, Any]:
+        """The JSON object in the model's answer. The question is sent as JSON, so that its texts stay data."""
+        with self.reporting():
+            answer = self.client.chat.completions.create(
+                model=self.endpoint.model,
+                messages=[
+                    {"role": "system", "content": instructions},
+                    {"role": "user", "content": json.dumps(question, ensure_ascii=False)},
+                ],
+            )
+            text = (answer.choices[0].message.content or "").rpartition("</think>")[2]
+        # Not every server has a JSON mode, and models like to wrap the object in prose or a code fence.
+        with suppress(ValueError):
+            found: dict[str, Any] = json.loads(text[text.index("{") : text.rindex("}") + 1])
+            return found
+        raise self.failure("did not answer with a JSON object")
+
+    def in_time(self, call: Callable[[], Result]) -> Result:
+        """Holds the whole call to the timeout; the client's own only bounds each wait for the next byte."""
+        _ = self.client  # Importing openai is not the model's time.
+        outcome: Future[Result] = Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(call())
+            except Exception as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        try:
+            return outcome.result(self.endpoint.timeout)
+        except TimeoutError:
+            raise self.too_slow() from None

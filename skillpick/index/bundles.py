@@ -1,0 +1,83 @@
+"""Costly things that are built once and kept in the cache folder, as arrays in one checksummed file."""
+
+import dataclasses
+import hashlib
+import logging
+import os
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, get_args, get_type_hints
+
+import numpy as np
+
+from skillpick.settings import cache_dir
+
+log = logging.getLogger("skillpick")
+Bundle = TypeVar("Bundle")
+
+KEPT = 64
+"""Bundles of one kind. Those used longest ago make room."""
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def cached(kind: type[Bundle], key: str, build: Callable[[], Bundle]) -> Bundle:
+    """The dataclass stored under `key`; it is built if it is missing or damaged.
+
+    Its fields are arrays, numbers, texts or such dataclasses, so nothing is ever unpickled.
+    """
+    file = cache_dir() / kind.__name__.lower() / f"{key}.npz"
+    try:
+        with file.open("rb") as stream, np.load(stream, allow_pickle=False) as arrays:
+            bundle: Bundle = _assembled(kind, arrays, "")
+    except Exception as error:  # Damage shows as any of a dozen errors of zipfile and numpy.
+        log.debug("Building %s: %r", file, error)
+    else:
+        with suppress(OSError):
+            file.touch()
+        return bundle
+    bundle = build()
+    try:
+        _store(file, dict(_flattened(bundle, "")))
+    except OSError as error:
+        warn_unwritable(error)
+    return bundle
+
+
+def warn_unwritable(error: Exception) -> None:
+    log.warning("Cannot write to %s (%s), so the next start is slow too. Set SKILLPICK_CACHE_DIR.", cache_dir(), error)
+
+
+def _store(file: Path, arrays: dict[str, Any]) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=file.parent) as folder:
+        np.savez(draft := Path(folder, file.name), **arrays)
+        draft.replace(file)
+    with suppress(FileNotFoundError):  # Another process is making room too.
+        for stale in sorted(file.parent.glob("*.npz"), key=os.path.getmtime)[:-KEPT]:
+            stale.unlink()
+
+
+def _flattened(bundle: Any, prefix: str) -> Iterator[tuple[str, Any]]:
+    for field in dataclasses.fields(bundle):
+        value = getattr(bundle, field.name)
+        if dataclasses.is_dataclass(value):
+            yield from _flattened(value, f"{prefix}{field.name}.")
+        else:
+            yield prefix + field.name, False if value is None else value
+
+
+def _assembled(kind: Any, arrays: Mapping[str, Any], prefix: str) -> Any:
+    values = {}
+    for name, hint in get_type_hints(kind).items():
+        inner = next(filter(dataclasses.is_dataclass, (hint, *get_args(hint))), None)
+        if inner:
+            values[name] = None if prefix + name in arrays else _assembled(inner, arrays, f"{prefix}{name}.")
+        else:
+            array = arrays[prefix + name]
+            values[name] = array if array.ndim else array.item()
+    return kind(**values)

@@ -1,0 +1,65 @@
+"""Embeddings by content, in a SQLite file that processes can share. It holds hashes, never texts."""
+
+import sqlite3
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from itertools import islice
+from typing import TypeVar
+
+from skillpick.index.bundles import warn_unwritable
+from skillpick.settings import cache_dir
+
+Result = TypeVar("Result")
+
+_SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, value BLOB, checksum INTEGER)"
+_KEYS_A_QUERY = 500
+_PATIENCE_SECONDS = 60
+
+
+class EmbeddingCache:
+    def __init__(self, model_fingerprint: str) -> None:
+        self._file = cache_dir() / "embeddings" / f"{model_fingerprint}.sqlite"
+        self._usable = True
+
+    def get(self, keys: Sequence[str]) -> dict[str, bytes]:
+        """What is stored whole under any of these keys."""
+
+        def select(db: sqlite3.Connection) -> dict[str, bytes]:
+            found: dict[str, bytes] = {}
+            remaining = iter(keys)
+            while batch := list(islice(remaining, _KEYS_A_QUERY)):
+                rows = db.execute(f"SELECT * FROM vectors WHERE key IN ({','.join('?' * len(batch))})", batch)
+                found |= {key: value for key, value, checksum in rows if checksum == _checksum(key, value)}
+            return found
+
+        return self._transaction(select) or {}
+
+    def put(self, values: Mapping[str, bytes]) -> None:
+        rows = [(key, value, _checksum(key, value)) for key, value in values.items()]
+        if rows:
+            self._transaction(lambda db: db.executemany("REPLACE INTO vectors VALUES (?, ?, ?)", rows).rowcount)
+
+    def _transaction(self, work: Callable[[sqlite3.Connection], Result]) -> Result | None:
+        if not self._usable:
+            return None
+        try:
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self._file, timeout=_PATIENCE_SECONDS)) as db, db:
+                db.execute("PRAGMA synchronous = OFF")
+                db.execute(_SCHEMA)
+                return work(db)
+        except (OSError, sqlite3.Error) as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+                self._file.unlink(missing_ok=True)
+            else:
+                self._usable = False
+                warn_unwritable(error)
+            return None
+
+
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+def _checksum(key: str, value: object) -> int | None:
+    return zlib.crc32(value, zlib.crc32(key.encode())) if isinstance(value, bytes) else -1

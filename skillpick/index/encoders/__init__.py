@@ -1,0 +1,42 @@
+"""Encoders, and which one a model's name means."""
+
+from functools import lru_cache
+
+from skillpick.index.encoders.base import Encoder
+from skillpick.index.encoders.convert import Unconvertible, converted
+from skillpick.index.encoders.fast import FastEncoder
+from skillpick.index.encoders.hub import ModelFiles
+from skillpick.index.encoders.remote import RemoteEncoder
+from skillpick.index.encoders.torch import TorchEncoder
+from skillpick.settings import Embeddings, cache_dir
+
+# Pinned, so that a router's revision can name their weights without downloading them.
+ENGLISH = ModelFiles("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
+MULTILINGUAL = ModelFiles(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+)
+_PINNED = {name: files for files in (ENGLISH, MULTILINGUAL) for name in (files.name, files.name.partition("/")[2])}
+
+
+def load_encoder(model: str | Embeddings) -> Encoder:
+    """An endpoint, `openai:NAME`, `torch:NAME`, or a hub model or folder, on the fast path if it can be."""
+    if isinstance(model, Embeddings):
+        return RemoteEncoder(model)
+    if model.startswith("openai:"):
+        return RemoteEncoder(Embeddings(model=model.removeprefix("openai:")))
+    if not model.startswith("torch:"):
+        try:
+            return fast_encoder(_PINNED.get(model) or ModelFiles(model))
+        except Unconvertible:
+            pass
+    return TorchEncoder(model.removeprefix("torch:"))
+
+
+def fast_encoder(files: ModelFiles) -> FastEncoder:
+    """Routers share it, so that a second catalogue costs neither the time nor the memory of a model."""
+    return _shared(files, files.key, cache_dir())
+
+
+@lru_cache(maxsize=3)
+def _shared(files: ModelFiles, *_: object) -> FastEncoder:
+    return FastEncoder(converted(files))

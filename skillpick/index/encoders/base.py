@@ -1,0 +1,59 @@
+"""The one interface of all encoders."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+
+from skillpick.index.arrays import Floats, unit
+from skillpick.index.pieces import halves, well_formed
+
+Passage = tuple[str, ...]
+"""A text as its clauses, or as one whole."""
+
+
+class Encoder(ABC):
+    """Turns a text into `depth` unit vectors, which never depend on the other texts in the call.
+
+    The first is the model's sentence vector. An encoder that sees inside its model adds a second from the
+    earlier layers, which keep the wording that the last one abstracts away.
+    """
+
+    fingerprint: str
+    """Changes whenever the vectors would."""
+    depth = 1
+
+    @abstractmethod
+    def read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
+        """For each passage, an array (row, depth, width): the whole, then each clause if there are several."""
+
+    @abstractmethod
+    def count_tokens(self, text: str) -> int: ...
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        """An array (text, depth, width)."""
+        return np.concatenate(list(self.read([(text,) for text in texts])))
+
+
+class BatchEncoder(Encoder):
+    """An encoder around a model that takes batches of short texts and gives only their sentence vectors."""
+
+    batch_size: int
+
+    @abstractmethod
+    def fits(self, text: str) -> bool: ...
+
+    @abstractmethod
+    def embed(self, batch: list[str]) -> Floats: ...
+
+    def read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
+        rows = [(" ".join(passage), *passage) if len(passage) > 1 else passage for passage in passages]
+        pieces = [[halves(well_formed(text), self.fits) for text in texts] for texts in rows]
+        vectors = self._embedded(piece for texts in pieces for text in texts for piece in text)
+        for texts in pieces:
+            yield unit(np.array([[sum(islice(vectors, len(text)))] for text in texts], np.float32))
+
+    def _embedded(self, pieces: Iterator[str]) -> Iterator[Floats]:
+        while batch := list(islice(pieces, self.batch_size)):
+            yield from unit(self.embed(batch))

@@ -1,0 +1,93 @@
+"""The default encoder: onnxruntime with 8-bit weights."""
+
+import os
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
+from itertools import accumulate, chain, pairwise
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from skillpick.index.arrays import Floats, unit
+from skillpick.index.encoders.base import Encoder, Passage
+from skillpick.index.encoders.convert import Model
+from skillpick.index.encoders.tokenizer import Tokenizer
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+# Every token has attended to the whole passage. Taking half of that back out of a clause's tokens tells
+# asks apart as well as encoding each clause again would, at no cost.
+_CONTEXT_REMOVED = 0.5
+_LARGEST_JOB = 32
+
+
+class FastEncoder(Encoder):
+    """Runs one unpadded text a call, since 8-bit activations are scaled over whatever shares the call."""
+
+    depth = 2
+
+    def __init__(self, model: Model) -> None:
+        self.fingerprint = model.fingerprint
+        self.tokenizer = Tokenizer(model.tokenizer.tobytes().decode())
+        self._graph = model.graph.tobytes()
+        self._window = model.max_tokens - 2
+        self._for_latency = self._session(threads=min(2, CORES))
+
+    def read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
+        if len(passages) < 8:
+            return iter(self._read_all(self._for_latency, passages))
+        return self._read_in_parallel(passages)
+
+    def count_tokens(self, text: str) -> int:
+        return len(self.tokenizer.ids(text))
+
+    def _read_in_parallel(self, passages: Sequence[Passage]) -> Iterator[Floats]:
+        session, step = self._for_throughput, min(_LARGEST_JOB, ceil(len(passages) / CORES / 4))
+        jobs: deque[Future[list[Floats]]] = deque()
+        with ThreadPoolExecutor(CORES) as pool:
+            for start in range(0, len(passages), step):
+                jobs.append(pool.submit(self._read_all, session, passages[start : start + step]))
+                if len(jobs) > 2 * CORES:
+                    yield from jobs.popleft().result()
+            for job in jobs:
+                yield from job.result()
+
+    def _read_all(self, session: Any, passages: Sequence[Passage]) -> list[Floats]:
+        return [self._read(session, passage) for passage in passages]
+
+    def _read(self, session: Any, passage: Passage) -> Floats:
+        clauses = [self.tokenizer.ids(clause) for clause in passage]
+        states = self._states(session, list(chain.from_iterable(clauses)))
+        whole = states.sum(axis=1)
+        if len(clauses) == 1:
+            return unit(whole[None])
+        context = whole * (_CONTEXT_REMOVED / states.shape[1])
+        spans = pairwise(accumulate(map(len, clauses), initial=1))
+        return unit(np.array([whole, *(states[:, a:b].sum(axis=1) - context * (b - a) for a, b in spans)]))
+
+    def _states(self, session: Any, ids: list[int]) -> Floats:
+        """An array (depth, 1 + token + 1, width). More tokens than the model takes are read in two halves."""
+        if len(ids) > self._window:
+            first, second = self._states(session, ids[: len(ids) // 2]), self._states(session, ids[len(ids) // 2 :])
+            return np.concatenate([first[:, :-1], second[:, 1:]], axis=1)
+        framed = np.array([[self.tokenizer.opening, *ids, self.tokenizer.closing]], np.int64)
+        states: Floats = session.run(None, {"ids": framed})[0]
+        return states
+
+    @cached_property
+    def _for_throughput(self) -> Any:
+        return self._session(threads=1)
+
+    def _session(self, threads: int) -> Any:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 3
+        # Without this, 8-bit sums overflow on x86 processors that lack VNNI.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        return onnxruntime.InferenceSession(self._graph, options, providers=["CPUExecutionProvider"])

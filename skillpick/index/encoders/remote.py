@@ -1,0 +1,33 @@
+"""A model behind an OpenAI-compatible embeddings endpoint."""
+
+from math import ceil
+
+import numpy as np
+
+from skillpick.clients.embeddings import EmbeddingClient
+from skillpick.index.arrays import Floats
+from skillpick.index.bundles import fingerprint
+from skillpick.index.encoders.base import BatchEncoder
+from skillpick.index.pieces import size
+from skillpick.settings import Embeddings
+
+# An endpoint tells neither its tokenizer nor its limit. A token is at least a byte, so this fits the
+# common 512-token models, and 512 such texts stay under OpenAI's 300,000 tokens a request.
+_MAX_BYTES = 500
+_BYTES_A_TOKEN = 4
+
+
+class RemoteEncoder(BatchEncoder):
+    def __init__(self, endpoint: Embeddings) -> None:
+        self._client = EmbeddingClient(endpoint)
+        self.batch_size = endpoint.batch_size
+        self.fingerprint = fingerprint(self._client.address, endpoint.model)
+
+    def count_tokens(self, text: str) -> int:
+        return ceil(size(text) / _BYTES_A_TOKEN)
+
+    def fits(self, text: str) -> bool:
+        return size(text) <= _MAX_BYTES
+
+    def embed(self, batch: list[str]) -> Floats:
+        return np.array(self._client.embed(batch), np.float32)

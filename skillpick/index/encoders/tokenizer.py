@@ -1,0 +1,29 @@
+"""One face for tokenizers before and after 1.0: sentence-transformers needs the older API."""
+
+from typing import Any
+
+from skillpick.index.pieces import well_formed
+
+
+class Tokenizer:
+    def __init__(self, definition: str) -> None:
+        import tokenizers
+
+        tokenizer: Any = tokenizers.Tokenizer.from_str(definition)
+        if hasattr(tokenizer, "compile"):
+            tokenizer.padding = tokenizer.truncation = None
+            tokenizer = tokenizer.compile()
+        else:
+            tokenizer.no_padding()
+            tokenizer.no_truncation()
+        self._tokenizer = tokenizer
+        self.opening, self.closing = tokenizer.encode("").ids
+
+    def ids(self, text: str) -> list[int]:
+        ids: list[int] = self._tokenizer.encode(well_formed(text), add_special_tokens=False).ids
+        return ids
+
+    def vocabulary(self) -> list[str]:
+        """In the order of their ids, which is that of falling frequency."""
+        ids = self._tokenizer.get_vocab()
+        return sorted(ids, key=ids.get)

@@ -1,0 +1,44 @@
+"""The terms that keyword search sees in a text."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+"""Kana, Chinese characters and Hangul, in which spaces do not tell the words apart."""
+
+_TOKEN = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
+_IS_UNSPACED = re.compile(rf"[{UNSPACED}]")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_JOINT = re.compile(r"[\s_\-./:]+")
+
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer_lock = threading.Lock()
+
+
+def spaced(identifier: str) -> str:
+    """`getUser_info` as `get User info`."""
+    return _JOINT.sub(" ", _HUMP.sub(" ", identifier)).strip() or identifier
+
+
+def terms(text: str) -> list[str]:
+    """Word stems, with identifiers taken apart; for Chinese, each character and each pair of them."""
+    found: list[str] = []
+    for token in _TOKEN.findall(unicodedata.normalize("NFKC", text)):
+        if _IS_UNSPACED.match(token):
+            found += token
+            found += map(str.__add__, token, token[1:])
+        else:
+            found += _stems(token[:64])
+    return found
+
+
+@lru_cache(maxsize=50_000)
+def _stems(word: str) -> tuple[str, ...]:
+    # "GitHub" must meet both "github" and "git hub".
+    spellings = dict.fromkeys([word.casefold(), *_HUMP.sub(" ", word).casefold().split()])
+    with _stemmer_lock:
+        return tuple(_stemmer.stemWords(list(spellings)))

@@ -1,0 +1,153 @@
+"""How sure a ranking is: the chance that the request is in scope, times the chance that the first match is then right.
+
+Both are logistic regressions on the same few signals. `scripts/fit_confidence.py` fits the shipped coefficients,
+and a team's own cases move them as far as their number warrants.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import exp, log, log1p
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from skillpick.index.arrays import Floats
+from skillpick.router.evidence import Evidence
+from skillpick.router.ranker import Ranker
+from skillpick.router.reading import Query
+
+SHIPPED = Path(__file__).with_name("confidence.json")
+TEMPERATURE = 0.05
+_RIVALS = 20
+_CHANCE_SCORE = 0.1
+"""A rival that is always there, so that a catalogue of one skill is not sure of everything."""
+
+OUT_OF_SCOPE_SHARE = 0.15
+"""The least that is assumed when a team has such cases at all: case files hold far fewer than traffic does."""
+_FEWEST_OUT_OF_SCOPE = 10
+
+
+class Signals(NamedTuple):
+    """About the first match. Each varies by about one."""
+
+    taught: bool
+    """Skills with examples score differently, and have coefficients of their own."""
+    score: float
+    margin: float
+    odds: float
+    similarity: float
+    keywords: float
+    length: float
+    from_history: float
+    outside: float
+
+
+def signals(best: Floats, evidence: Evidence, first: int, query: Query, from_history: float, ranker: Ranker) -> Signals:
+    top, *rivals = best[:_RIVALS].tolist()
+    rivals.append(min(top, _CHANCE_SCORE))
+    runner_up = max(rivals)
+    crowd = sum([exp((rival - runner_up) / TEMPERATURE) for rival in rivals])
+    return Signals(
+        taught=ranker.learner is not None and bool(ranker.learner.say[first] > 0.4),
+        score=5 * (top - 0.5),
+        margin=log1p((top - runner_up) / TEMPERATURE),
+        odds=log(crowd),
+        similarity=5 * (float(evidence.similarity[first]) - 0.5),
+        keywords=10 * float(evidence.keywords[first]),
+        length=log(min(max(len(query.terms), 3), 60) / 10),
+        from_history=2 * from_history,
+        outside=5 * evidence.outside,
+    )
+
+
+class Outcome(NamedTuple):
+    signals: Signals
+    in_scope: bool
+    right: bool
+
+
+@dataclass(frozen=True)
+class Confidence:
+    """Coefficients: a row for skills without examples and one for those with, each starting with the intercept."""
+
+    in_scope: Floats
+    right: Floats
+
+    @classmethod
+    def shipped(cls) -> Self:
+        return cls(**{name: np.array(rows, float) for name, rows in json.loads(SHIPPED.read_bytes()).items()})
+
+    def chances(self, said: Signals) -> tuple[float, float]:
+        """That the request is in scope, and that the first match is right if it is."""
+        values = np.array([1, *said[1:]])
+        row = int(said.taught)
+        return _sigmoid(values.dot(self.in_scope[row])), _sigmoid(values.dot(self.right[row]))
+
+    def cross_validated(self, outcomes: Sequence[Outcome], firmness: float = 20) -> Self:
+        """Moved by examples. They are tidier than traffic, so the shipped coefficients keep much of their say."""
+        inside = [outcome for outcome in outcomes if outcome.in_scope]
+        right = fit(self.right, inside, [outcome.right for outcome in inside], np.ones(len(inside)), firmness)
+        return type(self)(self._scope_from(outcomes, firmness), right)
+
+    def calibrated(self, outcomes: Sequence[Outcome], firmness: float = 2) -> Self:
+        """Fitted to a sample of real requests, so that the product of the two chances is right on it."""
+        scoped = type(self)(self._scope_from(outcomes, firmness), self.right)
+        ceilings = np.array([scoped.chances(outcome.signals)[0] for outcome in outcomes])
+        targets = [outcome.right for outcome in outcomes]
+        return type(self)(scoped.in_scope, fit(self.right, outcomes, targets, _weights(outcomes), firmness, ceilings))
+
+    def _scope_from(self, outcomes: Sequence[Outcome], firmness: float) -> Floats:
+        targets = [outcome.in_scope for outcome in outcomes]
+        if min(targets.count(False), targets.count(True)) < _FEWEST_OUT_OF_SCOPE:
+            return self.in_scope
+        return fit(self.in_scope, outcomes, targets, _weights(outcomes), firmness)
+
+
+def fit(
+    prior: Floats,
+    outcomes: Sequence[Outcome],
+    targets: Sequence[bool],
+    weights: Floats,
+    firmness: float,
+    ceilings: Floats | float = 1.0,
+) -> Floats:
+    """Coefficients for which `ceilings` times the chance predicts the targets, held to `prior` by `firmness`."""
+    design = np.zeros((len(outcomes), *prior.shape))
+    for values, (said, *_) in zip(design, outcomes, strict=True):
+        values[int(said.taught)] = (1, *said[1:])
+    design = design.reshape(len(outcomes), prior.size)
+    coefficients = prior.flatten()
+    for _ in range(40):
+        chances = 1 / (1 + np.exp(-np.clip(design @ coefficients, -30, 30)))
+        slope = design.T @ (weights * (np.array(targets) - ceilings * chances))
+        slope -= firmness * (coefficients - prior.ravel())
+        curvature = (design.T * (weights * ceilings * chances * (1 - chances))) @ design + firmness * np.eye(prior.size)
+        step = np.linalg.solve(curvature, slope)
+        coefficients += step / max(1, 2 * np.abs(step).max())
+    return coefficients.reshape(prior.shape)
+
+
+def _weights(outcomes: Sequence[Outcome]) -> Floats:
+    inside = np.array([outcome.in_scope for outcome in outcomes], bool)
+    if (outside := len(inside) - inside.sum()) < _FEWEST_OUT_OF_SCOPE:
+        return np.ones(len(inside))
+    return np.where(inside, 1, max(1, OUT_OF_SCOPE_SHARE / (1 - OUT_OF_SCOPE_SHARE) * inside.sum() / outside))
+
+
+def _sigmoid(value: float) -> float:
+    return 1 / (1 + exp(-max(float(value), -30)))
+
+
+def shares(scores: Sequence[float]) -> list[float]:
+    """Each score's share of the belief in the best few."""
+    odds = [exp((score - scores[0]) / TEMPERATURE) for score in scores]
+    total = sum(odds[:_RIVALS])
+    return [each / total for each in odds]
+
+
+def of_matches(in_scope: float, right: float, scores: Sequence[float], count: int) -> list[float]:
+    """The confidence of the first `count` matches. What the first one lacks goes to the others, by their scores."""
+    first, rest = in_scope * right, in_scope * (1 - right)
+    return [first, *(min(first, rest * share) for share in shares(scores[1:])[: count - 1])]

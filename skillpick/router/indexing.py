@@ -1,0 +1,82 @@
+"""Building a ranker from what the skills say about themselves."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from skillpick.index.arrays import Floats, unit
+from skillpick.index.encoders.base import Encoder
+from skillpick.index.encoders.bridge import Bridge
+from skillpick.index.keywords import KeywordIndex
+from skillpick.index.language import is_english
+from skillpick.index.terms import terms
+from skillpick.index.vectors import VectorIndex
+from skillpick.router.ranker import Ranker
+from skillpick.router.reading import Query, read_whole
+from skillpick.router.views import Views, views
+from skillpick.skills.catalogue import Catalogue
+
+_DETAIL_WEIGHT = 1.0
+_OUTLINE_WEIGHT = 0.5
+
+UNRELATED_TEXTS = (
+    "the old bridge was painted green last spring",
+    "how do whales sleep",
+    "pour the batter into a warm pan",
+    "which team won in extra time",
+    "quarterly interest is added to the principal",
+    "my knee hurts when I climb stairs",
+    "compile the driver with debug symbols",
+    "a sonnet has fourteen lines",
+)
+
+
+def index_skills(
+    catalogue: Catalogue, encoder: Encoder, bridge: Callable[[], Bridge] | None
+) -> tuple[Ranker, list[Query]]:
+    """The ranker, and each skill's description as if it were a request. `bridge` is for an English-only encoder."""
+    seen = [views(skill) for skill in catalogue]
+    texts = list(dict.fromkeys(text for each in seen for text in _texts(each)))
+    vectors, glosses = _embedded(texts, encoder, bridge)
+
+    described, further, owners, keywords = [], [], [], []
+    for position, each in enumerate(seen):
+        main = unit(np.sum([vectors[text] for text in each.main], axis=0))
+        extras = [_DETAIL_WEIGHT * vectors[text][0] for text in each.details]
+        extras += [_OUTLINE_WEIGHT * vectors[each.outline][0]] if each.outline else []
+        further += [main[0] + extra for extra in extras]
+        owners += [position] * len(extras)
+        english = [glosses[text] for text in dict.fromkeys(_texts(each)) if text in glosses]
+        keywords.append(terms(" ".join([each.keywords, *english])))
+        described.append(Query(main, terms(each.main[2])))
+
+    mains = np.array([query.vectors[0] for query in described])
+    index = VectorIndex(mains, unit(np.array(further, np.float32).reshape(-1, mains.shape[1])), np.array(owners, int))
+    has_bodies = any(skill.body for skill in catalogue)
+    bodies = KeywordIndex.bm25(terms(skill.body) for skill in catalogue) if has_bodies else None
+    return Ranker(index, KeywordIndex.bm25(keywords), bodies, _usual_cosine(unrelated(encoder))), described
+
+
+def unrelated(encoder: Encoder) -> list[Query]:
+    return read_whole(encoder, UNRELATED_TEXTS)
+
+
+def _texts(each: Views) -> list[str]:
+    return list(filter(None, [*each.main, *each.details, each.outline]))
+
+
+def _embedded(
+    texts: list[str], encoder: Encoder, bridge: Callable[[], Bridge] | None
+) -> tuple[dict[str, Floats], dict[str, str]]:
+    vectors = {text: rows[0] for text, rows in zip(texts, encoder.read([(text,) for text in texts]), strict=True)}
+    if not bridge or not (foreign := [text for text in texts if not is_english(text)]):
+        return vectors, {}
+    glosses, crossed = bridge().cross(foreign)
+    for text, vector in zip(foreign, crossed, strict=True):
+        vectors[text] = np.array([vector, *vectors[text][1:]])
+    return vectors, dict(zip(foreign, glosses, strict=True))
+
+
+def _usual_cosine(queries: Sequence[Query]) -> float:
+    vectors = np.array([query.vectors[0] for query in queries])
+    return float(np.clip((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean(), 0, 0.95))

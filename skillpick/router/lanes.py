@@ -1,0 +1,77 @@
+"""Which model serves which request."""
+
+import threading
+from functools import cached_property
+
+from skillpick.index.bundles import fingerprint
+from skillpick.index.encoders import ENGLISH, MULTILINGUAL, fast_encoder, load_encoder
+from skillpick.index.encoders.bridge import Bridge
+from skillpick.index.language import is_english
+from skillpick.router.lane import Lane
+from skillpick.router.lessons import Lessons
+from skillpick.router.mentions import Mentions
+from skillpick.settings import Settings
+from skillpick.skills.catalogue import Catalogue
+
+_SKILLS_SAMPLED = 500
+
+
+class Lanes:
+    """By default, one for English requests and one for all others, each built when it is first needed.
+
+    A model that the user named, or the multilingual one when most skills are not in English, serves alone.
+    """
+
+    def __init__(self, catalogue: Catalogue, lessons: Lessons, settings: Settings) -> None:
+        self._catalogue, self._lessons, self._settings = catalogue, lessons, settings
+        self._mentions = Mentions(catalogue)
+        self._model = settings.model or settings.embeddings
+        sample = catalogue.skills[:: 1 + len(catalogue) // _SKILLS_SAMPLED]
+        if not self._model and 2 * sum(is_english(skill.description or skill.name) for skill in sample) < len(sample):
+            self._model = MULTILINGUAL.name
+        self.content = fingerprint([(skill.full_name, dict(skill)) for skill in catalogue], lessons)
+        self._built: dict[bool, Lane] = {}
+        self._lock = threading.Lock()
+
+    def get(self, *, english: bool) -> Lane:
+        english = english or bool(self._model)
+        if english not in self._built:
+            with self._lock:
+                if english not in self._built:
+                    self._built[english] = self._build(english)
+        return self._built[english]
+
+    def shown(self) -> list[Lane]:
+        """Those for the languages that the catalogue, the lessons and the settings show."""
+        return [self.get(english=True), *([self.get(english=False)] if self._shows_other_languages() else [])]
+
+    def calibrated(self) -> list[Lane]:
+        foreign = not self._model and self._lessons.in_language(english=False).calibration
+        return [self.get(english=True), *([self.get(english=False)] if foreign else [])]
+
+    @cached_property
+    def weights(self) -> str:
+        """A fingerprint of the models."""
+        return self.get(english=True).encoder.fingerprint if self._model else fingerprint(ENGLISH, MULTILINGUAL)
+
+    def _shows_other_languages(self) -> bool:
+        lessons = self._lessons
+        texts = [skill.description or skill.name for skill in self._catalogue]
+        texts += [*lessons.traffic, *(case.request for case in lessons.examples + lessons.calibration)]
+        return not self._model and (self._settings.multilingual or not all(map(is_english, texts)))
+
+    def _build(self, english: bool) -> Lane:
+        if self._model:
+            return Lane(self._catalogue, self._lessons, self._mentions, load_encoder(self._model), self.content)
+        return Lane(
+            self._catalogue,
+            self._lessons.in_language(english=english),
+            self._mentions,
+            fast_encoder(ENGLISH if english else MULTILINGUAL),
+            fingerprint(self.content, english),
+            _bridge if english else None,
+        )
+
+
+def _bridge() -> Bridge:
+    return Bridge(fast_encoder(ENGLISH), fast_encoder(MULTILINGUAL))

@@ -1,0 +1,189 @@
+"""The router: a catalogue and what was learnt about it, answering requests."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import TypeAdapter, ValidationError
+
+from skillpick.errors import SkillpickError, explain
+from skillpick.index.arrays import Mask
+from skillpick.index.bundles import fingerprint
+from skillpick.router.confidence import of_matches, shares
+from skillpick.router.lane import Lane, method, ranking_chances
+from skillpick.router.lanes import Lanes
+from skillpick.router.lessons import Lessons, in_english
+from skillpick.router.question import question
+from skillpick.router.ranking import Ranking
+from skillpick.router.route import Match, Route
+from skillpick.router.second_opinion import SecondOpinion
+from skillpick.router.targets import MOST_OFFERED, Record
+from skillpick.router.tiers import Tiers
+from skillpick.settings import SETTINGS_FILE, Settings
+from skillpick.skills.case import Message
+from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.skill import Skill
+from skillpick.skills.sources import SourceLike, catalogue_of
+from skillpick.skills.writers import Platform, Toolbox
+
+History = Sequence[Message | Mapping[str, Any]]
+Only = str | Iterable[str]
+
+LONGEST_REQUEST = 200_000
+_MESSAGES = TypeAdapter(tuple[Message, ...])
+_DECISIVE = {"mode", "top_k", "target_recall", "threshold", "thresholds", "target_precision"}
+
+
+class Router:
+    """Safe to share between threads. The same input gives the same route, alone or in a batch."""
+
+    def __init__(self, catalogue: Catalogue, settings: Settings | None = None, lessons: Lessons | None = None) -> None:
+        self.catalogue = catalogue
+        self.settings = settings = settings or Settings()
+        self.lessons = lessons or Lessons.load(catalogue, settings)
+        self._thresholds = {catalogue[name].name: value for name, value in settings.thresholds.items()}
+        self._tiers = Tiers(catalogue, settings.mode)
+        self._toolbox = Toolbox(catalogue.skills)
+        self._second_opinion = settings.second_opinion and SecondOpinion(settings.second_opinion, self.threshold)
+        self._lanes = Lanes(catalogue, self.lessons, settings)
+
+        record = Record.joined([lane.fit.record for lane in self._lanes.calibrated()])
+        precision, recall = settings.target_precision, settings.target_recall
+        self._threshold = record.threshold(precision) if precision else settings.threshold
+        self._least_share = record.least_share(recall) if recall else None
+
+    @classmethod
+    def load(cls, *sources: SourceLike, settings: str | PathLike[str] | None = None, **overrides: Any) -> Self:
+        """A router over files, folders, skills, dicts or functions; with none, over what skillpick.toml names.
+
+        `settings` names another such file. Any of its keys can be given here too: `examples="examples.jsonl"`.
+        """
+        chosen = Settings.load(Path(settings) if settings else None if sources else SETTINGS_FILE, **overrides)
+        return cls(catalogue_of(chosen, sources), chosen)
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> Self:
+        return cls(catalogue_of(settings), settings)
+
+    def route(
+        self, request: str, top_k: int | None = None, history: History | None = None, only: Only | None = None
+    ) -> Route:
+        """`history` holds the chat messages before the request, and `only` the names or tags of the caller's skills."""
+        messages, among = checked(request, history), self._tiers.allowed(only)
+        if among is not None and not among.any():
+            return Route("none", [], [], None, self._toolbox)
+        lane = self._lanes.get(english=in_english(request, messages))
+        ranking = lane.rank(request, messages, among, self._depth(top_k))
+        return self._decided(request, messages, lane, ranking, top_k, among)
+
+    def route_many(
+        self,
+        requests: Iterable[str],
+        top_k: int | None = None,
+        histories: Iterable[History | None] | None = None,
+        only: Only | None = None,
+        *,
+        cache: bool = False,
+    ) -> list[Route]:
+        """What `route` gives for each, on all cores. `cache` keeps their vectors on disk, for cases that return."""
+        if isinstance(requests, str):
+            raise SkillpickError("route_many takes a list of requests. For one request, call route.")
+        texts = list(requests)
+        given = [None] * len(texts) if histories is None else list(histories)
+        if len(given) != len(texts):
+            raise SkillpickError(f"there are {len(texts)} requests but {len(given)} histories. Give one for each.")
+        asked = [(text, checked(text, history)) for text, history in zip(texts, given, strict=True)]
+        among = self._tiers.allowed(only)
+        if among is not None and not among.any():
+            return [self.route(text, only=()) for text in texts]
+
+        lanes = [self._lanes.get(english=in_english(*each)) for each in asked]
+        routes: dict[int, Route] = {}
+        for lane in dict.fromkeys(lanes):
+            indices = [index for index, its in enumerate(lanes) if its is lane]
+            rankings = lane.rank_many([asked[index] for index in indices], among, self._depth(top_k), cache=cache)
+            for index, ranking in zip(indices, rankings, strict=True):
+                routes[index] = self._decided(*asked[index], lane, ranking, top_k, among)
+        return [routes[index] for index in range(len(asked))]
+
+    def prepare(self) -> None:
+        """Downloads and builds now what a request in another of the catalogue's languages would wait for."""
+        self._lanes.shown()
+
+    def tools(self, platform: Platform, *, max_description: int | None = None) -> Any:
+        """The whole catalogue, ready for that platform's `tools`."""
+        return self._toolbox.write(self.catalogue, platform, max_description=max_description)
+
+    def skill(self, called_name: str) -> Skill:
+        """The skill behind the name in a model's tool call."""
+        return self._toolbox.skill(called_name)
+
+    def arguments(self, called_name: str, sent: Mapping[str, Any]) -> Any:
+        """A tool call's arguments as the skill's own schema has them."""
+        return self._toolbox.arguments(called_name, sent)
+
+    def threshold(self, name: str) -> float:
+        """The confidence that this skill needs to be selected."""
+        return self._thresholds.get(name, self._threshold)
+
+    def count_tokens(self, text: str) -> int:
+        return self._lanes.get(english=True).encoder.count_tokens(text)
+
+    @cached_property
+    def revision(self) -> str:
+        """A fingerprint of all that decides a route."""
+        settings = self.settings.model_dump(include=_DECISIVE)
+        judge = self.settings.second_opinion and self.settings.second_opinion.model
+        return fingerprint(self._lanes.content, self._lanes.weights, settings, judge, method())[:16]
+
+    def _depth(self, top_k: int | None) -> int:
+        if top_k is not None and (not isinstance(top_k, int) or top_k < 1):
+            raise SkillpickError(f"top_k must be a whole number from 1 up, not {top_k!r}.")
+        wanted = top_k or max(self.settings.top_k, MOST_OFFERED if self._least_share else 0)
+        return max(wanted + len(self._tiers.core), 21)
+
+    def _decided(
+        self,
+        request: str,
+        history: Sequence[Message],
+        lane: Lane,
+        ranking: Ranking,
+        top_k: int | None,
+        among: Mask | None,
+    ) -> Route:
+        count = top_k or self.settings.top_k
+        ranked = ranking.order
+        if self._least_share and not top_k:
+            count = max(ranking.asks, sum(share >= self._least_share for share in shares(ranking.scores)))
+            ranked = ranked[:count]
+
+        in_scope, right = ranking_chances(lane.fit.confidence, ranking)
+        confidences = of_matches(in_scope, right, ranking.scores, max(count, 2))
+        skills = map(self.catalogue.skills.__getitem__, ranking.order)
+        matches = [Match(skill.name, each, skill) for each, skill in zip(confidences, skills, strict=False)]
+        offered = self._tiers.offered(ranked, count, among)
+
+        if in_scope < 0.5:
+            return Route("none", matches[:count], offered, None, self._toolbox)
+        if matches[0].confidence >= self.threshold(matches[0].name):
+            return Route("select", matches[:count], offered, None, self._toolbox)
+        route = Route("ask", matches[:count], offered, question(request, matches), self._toolbox)
+        return self._second_opinion.reconsider(route, request, history) if self._second_opinion else route
+
+
+def checked(request: str, history: History | None) -> tuple[Message, ...]:
+    """Refuses a request that cannot be routed, and gives the history as messages."""
+    if not isinstance(request, str):
+        raise SkillpickError(f"a request is a text, not {request!r:.60}.")
+    if not request or request.isspace():
+        raise SkillpickError("the request is empty. Give the text to route.")
+    if len(request) > LONGEST_REQUEST:
+        raise SkillpickError(f"the request has {len(request):,} characters, and the limit is {LONGEST_REQUEST:,}.")
+    try:
+        return _MESSAGES.validate_python(history, from_attributes=True) if history else ()
+    except ValidationError as error:
+        raise SkillpickError(
+            f'history is a list of chat messages with "role" and "content": {explain(error)}'
+        ) from None

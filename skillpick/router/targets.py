@@ -1,0 +1,64 @@
+"""Thresholds that follow from a target and the calibration cases."""
+
+from dataclasses import dataclass
+from math import ceil, floor
+from typing import Self
+
+import numpy as np
+
+from skillpick.errors import SkillpickError
+from skillpick.index.arrays import Floats, Mask
+
+MOST_OFFERED = 100
+_Z = 1.645
+"""One-sided 95%."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """How the router did on each calibration case."""
+
+    confidence: Floats
+    right: Mask
+    needed: Floats
+    """For each case in scope, the share of belief down to which skills had to be offered; 0 if out of reach."""
+
+    @classmethod
+    def joined(cls, records: list[Self]) -> Self:
+        columns = ((record.confidence, record.right, record.needed) for record in records)
+        return cls(*map(np.concatenate, zip(*columns, strict=True)))
+
+    def threshold(self, precision: float) -> float:
+        """The lowest confidence at which selects are that precise, with 95% certainty."""
+        fewest = ceil(_Z**2 * precision / (1 - precision))
+        _require(len(self.right), fewest, f"target_precision = {precision:g}")
+        order = np.argsort(-self.confidence, kind="stable")
+        selects = np.arange(1, len(order) + 1)
+        share = np.cumsum(self.right[order]) / selects
+        spread = _Z * np.sqrt(share * (1 - share) / selects + _Z**2 / (4 * selects**2))
+        at_least = (share + _Z**2 / (2 * selects) - spread) / (1 + _Z**2 / selects)
+        if not (reached := np.flatnonzero(at_least >= precision)).size:
+            raise SkillpickError(
+                f"no threshold reaches target_precision = {precision:g} on these {len(order)} calibration cases: the "
+                f"most they show is {floor(at_least.max() * 100) / 100}. Add cases or examples, or lower the target."
+            )
+        return float(self.confidence[order[reached[-1]]])
+
+    def least_share(self, recall: float) -> float:
+        """Offering every skill with this share of belief includes the right one that often (split conformal)."""
+        _require(len(self.needed), ceil(round(recall / (1 - recall), 6)), f"target_recall = {recall:g}")
+        misses = floor(round((len(self.needed) + 1) * (1 - recall), 6)) - 1
+        if not (share := float(np.sort(self.needed)[misses])):
+            raise SkillpickError(
+                f"target_recall = {recall:g} is out of reach: the best {MOST_OFFERED} skills hold the right one for "
+                f"{np.mean(self.needed > 0):.1%} of the calibration cases. Add examples, or lower the target."
+            )
+        return share
+
+
+def _require(cases: int, fewest: int, target: str) -> None:
+    if cases < fewest:
+        raise SkillpickError(
+            f"{target} needs at least {fewest} calibration cases, and there are {cases} (repeats and examples do not "
+            "count). Label more and pass them with --calibrate, or lower the target."
+        )
