@@ -27,9 +27,7 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8-sig" if stream is sys.stdin else "utf-8", errors="replace")
-    warnings = logging.StreamHandler()
-    warnings.setFormatter(logging.Formatter("warning: %(message)s"))
-    logging.getLogger("skillpick").addHandler(warnings)
+    logging.basicConfig(format="warning: %(message)s")
     try:
         app(prog_name="skillpick")
     except SkillpickError as error:

@@ -11,7 +11,8 @@ from skillpick.cli.output import one_line, print_json, print_rows
 from skillpick.errors import SkillpickError
 from skillpick.router.router import LONGEST_REQUEST, Router, checked
 from skillpick.settings import Settings
-from skillpick.skills.files import read_document
+from skillpick.skills.files.document import read_text
+from skillpick.skills.files.json_text import parse_json
 from skillpick.skills.writers import Platform
 
 
@@ -41,7 +42,7 @@ def route(
 
 
 def _messages(file: Path) -> list[dict[str, object]]:
-    messages = read_document(file).data
+    messages = parse_json(read_text(file), file).data
     messages = messages.get("messages") if isinstance(messages, dict) else messages
     if not isinstance(messages, list):
         raise SkillpickError(f'{file}: expected a list of chat messages, each with "role" and "content".')

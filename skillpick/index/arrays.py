@@ -22,5 +22,5 @@ def highest(scores: Floats, count: int) -> Integers:
     if len(scores) <= max(count, 256):
         return (-scores).argsort(kind="stable")[:count]
     bar = np.sort(scores)[-count]
-    contenders = np.concatenate([np.flatnonzero(scores > bar), np.flatnonzero(scores == bar)[:count]])
+    contenders: Integers = np.concatenate([np.flatnonzero(scores > bar), np.flatnonzero(scores == bar)[:count]])
     return contenders.take((-scores[contenders]).argsort(kind="stable")[:count])
