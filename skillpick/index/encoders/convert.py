@@ -12,8 +12,9 @@ from skillpick.errors import SkillpickError
 from skillpick.index.arrays import Bytes
 from skillpick.index.bundles import cached, fingerprint
 from skillpick.index.encoders.hub import ModelFiles
+from skillpick.index.encoders.tokenizer import Tokenizer
 
-_RECIPE = 1
+_RECIPE = 3
 """Raise it when a change here, in the graph or in the fast encoder changes the vectors."""
 
 
@@ -49,14 +50,16 @@ def _convert(files: ModelFiles) -> Model:
         if not (tokenizer_file and weights_file):
             raise Unconvertible
         weights = {name: array.astype(np.float32, copy=False) for name, array in load_file(weights_file).items()}
-        graph, tokenizer = bert_graph(config, weights), tokenizer_file.read_bytes()
+        tokenizer = tokenizer_file.read_bytes()
+        graph = bert_graph(config, weights, Tokenizer(tokenizer.decode()))
         max_tokens = _json(files.find("sentence_bert_config.json")).get("max_seq_length")
     except (KeyError, TypeError):
         raise Unconvertible from None
     except (OSError, ValueError, SafetensorError) as error:
         raise SkillpickError(f'the model "{files.name}" is damaged ({error}). Download it again.') from None
     max_tokens = min(max_tokens or 512, config["max_position_embeddings"])
-    identity = fingerprint(hashlib.sha256(graph + tokenizer).hexdigest(), max_tokens, _RECIPE)
+    with weights_file.open("rb") as stream:
+        identity = fingerprint(hashlib.file_digest(stream, "sha256").digest(), tokenizer, max_tokens, _RECIPE)
     return Model(np.frombuffer(graph, np.uint8), np.frombuffer(tokenizer, np.uint8), max_tokens, identity)
 
 

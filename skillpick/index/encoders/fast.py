@@ -14,6 +14,7 @@ import numpy as np
 from skillpick.index.arrays import Floats, unit
 from skillpick.index.encoders.base import Encoder, Passage
 from skillpick.index.encoders.convert import Model
+from skillpick.index.encoders.session import open_session
 from skillpick.index.encoders.tokenizer import Tokenizer
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -34,7 +35,7 @@ class FastEncoder(Encoder):
         self.tokenizer = Tokenizer(model.tokenizer.tobytes().decode())
         self._graph = model.graph.tobytes()
         self._window = model.max_tokens - 2
-        self._for_latency = self._session(threads=min(2, CORES))
+        self._for_latency = open_session(self._graph, threads=min(2, CORES))
 
     def read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
         if len(passages) < 8:
@@ -73,21 +74,9 @@ class FastEncoder(Encoder):
         if len(ids) > self._window:
             first, second = self._states(session, ids[: len(ids) // 2]), self._states(session, ids[len(ids) // 2 :])
             return np.concatenate([first[:, :-1], second[:, 1:]], axis=1)
-        framed = np.array([[self.tokenizer.opening, *ids, self.tokenizer.closing]], np.int64)
-        states: Floats = session.run(None, {"ids": framed})[0]
+        states: Floats = session.run(None, {"ids": self.tokenizer.framed(ids)})[0]
         return states
 
     @cached_property
     def _for_throughput(self) -> Any:
-        return self._session(threads=1)
-
-    def _session(self, threads: int) -> Any:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.log_severity_level = 3
-        # Without this, 8-bit sums overflow on x86 processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        return onnxruntime.InferenceSession(self._graph, options, providers=["CPUExecutionProvider"])
+        return open_session(self._graph, threads=1)

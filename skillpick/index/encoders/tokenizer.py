@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import numpy as np
+
+from skillpick.index.arrays import Integers
 from skillpick.index.pieces import well_formed
 
 
@@ -17,11 +20,15 @@ class Tokenizer:
             tokenizer.no_padding()
             tokenizer.no_truncation()
         self._tokenizer = tokenizer
-        self.opening, self.closing = tokenizer.encode("").ids
+        self._opening, self._closing = tokenizer.encode("").ids
 
     def ids(self, text: str) -> list[int]:
         ids: list[int] = self._tokenizer.encode(well_formed(text), add_special_tokens=False).ids
         return ids
+
+    def framed(self, ids: list[int]) -> Integers:
+        """As the model takes them."""
+        return np.array([[self._opening, *ids, self._closing]], np.int64)
 
     def vocabulary(self) -> list[str]:
         """In the order of their ids, which is that of falling frequency."""
