@@ -88,6 +88,31 @@ class SecondOpinion(Endpoint):
     timeout: float = Field(default=10, gt=0)
 
 
+class Floors(Section):
+    """The least that the gate accepts of each metric."""
+
+    accuracy: Share | None = None
+    top1: Share | None = None
+    recall_at_k: Share | None = None
+    select_precision: Share | None = None
+    coverage: Share | None = None
+    none_recall: Share | None = None
+    tokens_saved: Share | None = None
+
+
+class Gate(Section):
+    """What a release must reach; docs/gate.md describes each key."""
+
+    min_accuracy: Share = 0.85
+    floors: Floors = Floors()
+    skills: dict[str, Floors] = {}
+    tags: dict[str, Floors] = {}
+    max_ece: Share | None = None
+    max_latency_ms: float | None = Field(default=None, gt=0)
+    baseline: Location | None = None
+    allow_model_labels: bool = False
+
+
 class Settings(Section):
     """Everything in skillpick.toml; docs/settings.md describes each key."""
 
@@ -113,6 +138,9 @@ class Settings(Section):
 
     chat: Endpoint | None = None
     second_opinion: SecondOpinion | None = None
+
+    cases: Locations = ()
+    gate: Gate = Gate()
 
     @classmethod
     def load(cls, file: Path | None = None, /, **overrides: Any) -> Self:

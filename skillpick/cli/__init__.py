@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from skillpick.cli import export, index, list_skills, route
+from skillpick.cli import evaluate, export, index, list_skills, route
 from skillpick.errors import SkillpickError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app.command("route")(route.route)
 app.command("list")(list_skills.list_skills)
 app.command("index")(index.index)
 app.command("export")(export.export)
+app.command("eval")(evaluate.evaluate)
 
 
 def main() -> None:

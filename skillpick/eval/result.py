@@ -1,0 +1,55 @@
+"""What the router made of one case."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from skillpick.router.route import Decision
+from skillpick.skills.case import Case
+
+
+@dataclass(slots=True)
+class Result:
+    case: Case
+    expected: tuple[str, ...]
+    """The case's skills, as the catalogue names them."""
+    decision: Decision
+    first: str
+    confidence: float
+    offered: Collection[str]
+    ranked: tuple[int, ...]
+    """The catalogue positions of the best matches, further down than the route's own."""
+
+    top1: bool = field(init=False)
+    recalled: bool = field(init=False)
+    right: bool = field(init=False)
+    """As `accuracy` counts it."""
+
+    def __post_init__(self) -> None:
+        self.top1 = self.first in self.expected
+        self.recalled = self.served_by(self.offered)
+        if not self.expected:
+            self.right = self.decision == "none"
+        else:
+            self.right = self.recalled if self.case.needs_all else self.top1 and self.decision != "none"
+
+    def served_by(self, names: Collection[str]) -> bool:
+        """Whether these skills hold what the case needs."""
+        found = map(names.__contains__, self.expected)
+        return bool(self.expected) and (all(found) if self.case.needs_all else any(found))
+
+    @property
+    def got(self) -> str | None:
+        """The first match, unless the router said that no skill fits."""
+        return None if self.decision == "none" else self.first
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "request": self.case.request,
+            "expected": list(self.expected),
+            "first": self.first,
+            "decision": self.decision,
+            "confidence": self.confidence,
+            "recalled": self.recalled,
+            "place": self.case.place,
+        }
