@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from skillpick.cli import evaluate, export, index, list_skills, route
+from skillpick.cli import evaluate, export, gate, index, init, label, lint, list_skills, rewrite, route
 from skillpick.errors import SkillpickError
 
 app = typer.Typer(
@@ -17,11 +17,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command("init")(init.init)
 app.command("route")(route.route)
 app.command("list")(list_skills.list_skills)
 app.command("index")(index.index)
 app.command("export")(export.export)
+app.command("lint")(lint.lint)
+app.command("label")(label.label)
 app.command("eval")(evaluate.evaluate)
+app.command("gate")(gate.gate)
+app.command("rewrite")(rewrite.rewrite)
 
 
 def main() -> None:

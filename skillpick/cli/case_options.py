@@ -1,5 +1,6 @@
 """The argument of the commands that measure: files of cases."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -24,3 +25,12 @@ def cases_of(files: list[Path] | None, settings: Settings) -> list[Case]:
             raise SkillpickError(f"{file}: there are no cases in it. Add requests, each with its expected skill.")
         cases += held
     return cases
+
+
+def protect_inputs(outputs: Iterable[Path | None], files: list[Path] | None, settings: Settings) -> None:
+    """`eval --html cases.jsonl` is an easy slip, and would cost a file of labels."""
+    inputs = [*(files or ()), *settings.cases, *settings.examples, *settings.traffic, *settings.calibrate]
+    read = {file.resolve() for file in (*inputs, *(source.path for source in settings.sources))}
+    for file in filter(None, outputs):
+        if file.resolve() in read or file.suffix.lower() in (".jsonl", ".yaml", ".yml", ".toml"):
+            raise SkillpickError(f"{file}: this names cases, skills or settings. Give the report a file of its own.")

@@ -14,8 +14,8 @@ from skillpick.skills.writers import Toolbox
 class Offers:
     def __init__(self, catalogue: Catalogue, mode: Mode) -> None:
         self._tiers = Tiers(catalogue, mode)
-        # One set for all cases: a list for each would take memory by cases times skills.
-        self._everything = frozenset(self._names((), 0)) if mode == "full" else None
+        # Shared by all cases: a list for each would take memory by cases times skills.
+        self._everything = dict.fromkeys(self._names((), 0)) if mode == "full" else None
 
     def __call__(self, ranked: Iterable[int], k: int) -> Collection[str]:
         return self._everything or self._names(ranked, k)

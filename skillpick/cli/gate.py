@@ -1,0 +1,97 @@
+"""skillpick gate"""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import ValidationError
+from typer import Exit, Option
+
+from skillpick.cli.case_options import CaseFiles, cases_of, protect_inputs
+from skillpick.cli.options import Json, with_routing_options
+from skillpick.cli.output import one_line, print_json, print_rows
+from skillpick.errors import SkillpickError, explain
+from skillpick.router.router import Router
+from skillpick.settings import Gate, Settings
+
+if TYPE_CHECKING:
+    from skillpick.eval.gate import Verdict
+
+log = logging.getLogger("skillpick")
+_FITTED_SHOWN = 10
+_FLOOR = "Such as top1=0.9, skill:NAME:accuracy=0.9 or tag:NAME:recall_at_k=0.95. Repeatable."
+
+
+@with_routing_options
+def gate(
+    settings: Settings,
+    files: CaseFiles = None,
+    min_accuracy: Annotated[float | None, Option(metavar="P", help="The floor for accuracy (default 0.85).")] = None,
+    floors: Annotated[list[str] | None, Option("--floor", metavar="METRIC=P", help=_FLOOR)] = None,
+    allow_model_labels: Annotated[bool, Option("--allow-model-labels", help="Count a model's labels too.")] = False,
+    baseline: Annotated[Path | None, Option(metavar="FILE", help="Fail on a significant drop against it.")] = None,
+    save_baseline: Annotated[Path | None, Option(metavar="FILE", help="Save this run as a baseline.")] = None,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Write the checks as JUnit XML.")] = None,
+    markdown: Annotated[Path | None, Option(metavar="FILE", help="Write a summary for a pull request.")] = None,
+    json: Json = False,
+) -> None:
+    """Exit 1 unless the router is good enough to release."""
+    from skillpick.eval.gate import gate
+    from skillpick.eval.reports import verdict as reports
+    from skillpick.eval.saving import save
+
+    typed = {"min_accuracy": min_accuracy, "baseline": baseline, "allow_model_labels": allow_model_labels or None}
+    rules = _rules(settings.gate, typed, floors or [])
+    if save_baseline and rules.baseline and rules.baseline.resolve() == save_baseline.resolve():
+        rules = rules if save_baseline.exists() else rules.model_copy(update={"baseline": None})
+    protect_inputs([save_baseline, junit, markdown], files, settings)
+    cases = cases_of(files, settings)
+
+    verdict = gate(Router.from_settings(settings), cases, rules)
+    if junit:
+        save(junit, reports.junit(verdict))
+    if markdown:
+        save(markdown, reports.markdown(verdict))
+    if save_baseline:
+        _save_baseline(verdict, save_baseline)
+    if json:
+        print_json(verdict.to_dict())
+    else:
+        _print(verdict, reports.account(verdict))
+    raise Exit(0 if verdict.passed else 1)
+
+
+def _rules(stored: Gate, typed: dict[str, Any], floors: list[str]) -> Gate:
+    fields = stored.model_dump() | {key: value for key, value in typed.items() if value is not None}
+    for floor in floors:
+        subject, _, value = floor.rpartition("=")
+        group, _, metric = subject.rpartition(":")
+        kind, _, name = group.partition(":")
+        if not metric or (group and not (kind in ("skill", "tag") and name)):
+            raise SkillpickError(f"--floor {floor}: write METRIC=P, skill:NAME:METRIC=P or tag:NAME:METRIC=P.")
+        (fields[f"{kind}s"].setdefault(name, {}) if group else fields["floors"])[metric] = value
+    try:
+        return Gate.model_validate(fields)
+    except ValidationError as error:
+        raise SkillpickError(explain(error)) from None
+
+
+def _save_baseline(verdict: "Verdict", file: Path) -> None:
+    from skillpick.eval.baseline import Baseline
+    from skillpick.eval.saving import save
+
+    # Otherwise a release that failed would pass on the second try, against itself.
+    if file.exists() and not verdict.passed:
+        log.warning("The gate failed, so %s stays as it is. To accept this run, delete the file first.", file)
+    elif verdict.evaluation.results:
+        save(file, Baseline.of(verdict.evaluation).model_dump_json(indent=2) + "\n")
+
+
+def _print(verdict: "Verdict", account: list[str]) -> None:
+    for check in sorted(verdict.checks, key=lambda check: not check.passed):
+        print("ok  " if check.passed else "FAIL", one_line(check.message))
+    print("", *account, sep="\n")
+    if fitted := verdict.screened.fitted:
+        print(f"\nFitted on{f' (the first {_FITTED_SHOWN}; --json lists all)' if fitted[_FITTED_SHOWN:] else ''}:")
+        print_rows([("", case.place, case.request) for case in fitted[:_FITTED_SHOWN]])
+    print(f"\n{'Passed' if verdict.passed else 'Failed'}: revision {verdict.evaluation.router.revision}.")

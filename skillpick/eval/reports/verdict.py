@@ -1,0 +1,80 @@
+"""A gate's verdict for a pull request and for a CI server."""
+
+import re
+from xml.etree import ElementTree
+
+from skillpick.eval.gate import Verdict
+from skillpick.eval.reports.wording import skills, visible
+
+_LISTED = 20
+_LONGEST_REQUEST = 200
+
+
+def account(verdict: Verdict) -> list[str]:
+    """Sentences on what the verdict rests on."""
+    evaluation, labels, screened = verdict.evaluation, verdict.labels, verdict.screened
+    return [
+        f"{len(evaluation.results):,} cases count: {labels['person']:,} labelled by people, {labels['model']:,} by a "
+        f"model, {labels['unstated']:,} unstated.",
+        f"Left out: {screened.duplicates:,} duplicates, {len(screened.fitted):,} that the router was fitted on, "
+        f"{verdict.model_labels_left_out:,} labelled by a model.",
+        f"{len(evaluation.uncovered):,} of {len(evaluation.router.catalogue):,} skills have no case.",
+    ]
+
+
+def markdown(verdict: Verdict) -> str:
+    evaluation = verdict.evaluation
+    checks = sorted(verdict.checks, key=lambda check: check.passed)
+    wrong = sorted(evaluation.failures, key=lambda result: -result.confidence)
+    failures = [(each.case.request, skills(each.expected), each.got or skills(())) for each in wrong]
+    fitted = [(case.request, case.place) for case in verdict.screened.fitted]
+    lines = [
+        f"## skillpick gate: {'passed' if verdict.passed else 'failed'}",
+        "",
+        *(f"- {'✅' if check.passed else '❌'} {_escaped(check.message)}" for check in checks),
+        "",
+        f"{' '.join(account(verdict))} Revision `{evaluation.router.revision}`.",
+        *_folded("Wrong answers, the most confident first", ("request", "expected", "got"), failures),
+        *_folded("Cases that the router was fitted on", ("request", "place"), fitted),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def junit(verdict: Verdict) -> str:
+    """One test for each check. Wrong answers are not tests: a gate that passes has them too."""
+    counts = {"tests": str(len(verdict.checks)), "failures": str(len(verdict.reasons)), "errors": "0"}
+    root = ElementTree.Element("testsuites", counts)
+    suite = ElementTree.SubElement(root, "testsuite", counts, name="skillpick gate")
+    properties = ElementTree.SubElement(suite, "properties")
+    ElementTree.SubElement(properties, "property", name="revision", value=verdict.evaluation.router.revision)
+    for name, passed, message in verdict.checks:
+        test = ElementTree.SubElement(suite, "testcase", classname="skillpick.gate", name=visible(name))
+        said = ElementTree.SubElement(test, "system-out" if passed else "failure")
+        said.text = visible(message)
+        if not passed:
+            said.set("message", said.text)
+    fitted = (f"Fitted on {case.place}: {case.request:.{_LONGEST_REQUEST}}" for case in verdict.screened.fitted)
+    ElementTree.SubElement(suite, "system-out").text = "\n".join(map(visible, [*account(verdict), *fitted]))
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def _folded(title: str, header: tuple[str, ...], rows: list[tuple[str, str]] | list[tuple[str, str, str]]) -> list[str]:
+    if not rows:
+        return []
+    table = [header, ["---"] * len(header), *(map(_code, row) for row in rows[:_LISTED])]
+    summary = f"<details><summary>{title} ({min(len(rows), _LISTED)} of {len(rows):,})</summary>"
+    return ["", summary, "", *(f"| {' | '.join(row)} |" for row in table), "", "</details>"]
+
+
+def _code(text: str) -> str:
+    """Only in code does a host leave @names, #numbers and addresses alone."""
+    # A table's parser takes the backslash before a bar away, so one that the request had there must not touch it.
+    text = visible(text, _LONGEST_REQUEST).replace("\\|", "\\ |").replace("|", "\\|")
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}"
+
+
+def _escaped(text: str) -> str:
+    escaped = re.sub(r"[\\`*\[\]<>&~$|#@]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", visible(text))
+    return re.sub(r"(?<=[@#])|(?=://)|(?<=www)(?=\.)", "&#8203;", escaped)

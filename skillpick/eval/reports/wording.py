@@ -1,0 +1,20 @@
+"""Figures and users' texts, as every report words them."""
+
+import re
+from collections.abc import Sequence
+
+_INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
+
+
+def visible(text: str, longest: int | None = None) -> str:
+    """On one line, without the characters that XML forbids or that turn the text around."""
+    line = _INVISIBLE.sub(" ", text).strip()
+    return f"{line[: longest - 1]}…" if longest and len(line) > longest else line
+
+
+def percent(value: float | None) -> str:
+    return "–" if value is None else f"{value:.1%}"
+
+
+def skills(names: Sequence[str]) -> str:
+    return ", ".join(names) or "(none)"
