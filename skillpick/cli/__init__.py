@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from skillpick.cli import evaluate, export, gate, index, init, label, lint, list_skills, rewrite, route
+from skillpick.cli import compare, evaluate, export, gate, index, init, label, lint, list_skills, rewrite, route
 from skillpick.errors import SkillpickError
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ app.command("lint")(lint.lint)
 app.command("label")(label.label)
 app.command("eval")(evaluate.evaluate)
 app.command("gate")(gate.gate)
+app.command("compare")(compare.compare)
 app.command("rewrite")(rewrite.rewrite)
 
 

@@ -1,17 +1,82 @@
 """skillpick eval"""
 
-from skillpick.cli.case_options import CaseFiles, cases_of
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from skillpick.cli.case_options import CaseFiles, cases_of, protect_inputs
+from skillpick.cli.chat_options import ChatKeyEnv, ChatModel, ChatUrl, chat_endpoint
 from skillpick.cli.options import Json, with_routing_options
-from skillpick.cli.output import print_json
+from skillpick.cli.output import one_line, print_json
+from skillpick.cli.tables import print_table
+from skillpick.clients.chat import ChatClient
+from skillpick.errors import SkillpickError
 from skillpick.router.router import Router
 from skillpick.settings import Settings
 
+_ROWS = 8
+
 
 @with_routing_options
-def evaluate(settings: Settings, files: CaseFiles = None, json: Json = False) -> None:
+def evaluate(
+    settings: Settings,
+    files: CaseFiles = None,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Write a report with plots.")] = None,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Write each case with its result.")] = None,
+    llm: Annotated[bool, Option("--llm", help="Also score a chat model's calls to the offered tools.")] = False,
+    chat_model: ChatModel = None,
+    chat_url: ChatUrl = None,
+    chat_key_env: ChatKeyEnv = None,
+    json: Json = False,
+) -> None:
     """Measure the router on labelled requests, and see what goes wrong."""
     from skillpick.eval.evaluation import evaluate
+    from skillpick.eval.findings import findings
+    from skillpick.eval.llm import score_calls
+    from skillpick.eval.reports.page import page
+    from skillpick.eval.reports.spreadsheet import spreadsheet
+    from skillpick.eval.saving import save
 
+    if not llm and (chat_model or chat_url or chat_key_env):
+        raise SkillpickError("a chat model is only asked with --llm. Add it.")
+    chat = ChatClient(chat_endpoint(settings, chat_model, chat_url, chat_key_env)) if llm else None
+    protect_inputs([html, csv], files, settings)
     cases = cases_of(files, settings)
+
     evaluation = evaluate(Router.from_settings(settings), cases)
-    print_json(evaluation.metrics | {"failures": [result.to_dict() for result in evaluation.failures]})
+    found = findings(evaluation) | ({"llm": score_calls(evaluation, chat)} if chat else {})
+    if html:
+        save(html, page(found))
+    if csv:
+        save(csv, spreadsheet(evaluation.results))
+    if json:
+        print_json(found)
+    else:
+        _print(found)
+        print(f"The full report is in {html}." if html else "For every row, request and plot, add --html report.html.")
+    if chat and (errors := found["llm"]["errors"]):
+        raise SkillpickError(
+            f"{len(errors):,} of {len(cases):,} cases got no answer and were not scored. "
+            f"{errors[0]['place']}: {one_line(errors[0]['error'])} Run it again to ask for only those."
+        )
+
+
+def _print(found: dict[str, Any]) -> None:
+    from skillpick.eval.reports import tables
+
+    print_table(tables.headline(found))
+    if cautions := list(tables.cautions(found)):
+        print(*cautions, sep="\n", end="\n\n")
+    for table in (tables.confusions(found), tables.groups(found, "skill"), tables.groups(found, "tag")):
+        print_table(table, _ROWS)
+    if uncovered := found["uncovered"]:
+        named = one_line(", ".join(uncovered[:_ROWS])) + (", …" if uncovered[_ROWS:] else "")
+        print(f"Skills that no case covers ({len(uncovered):,}): {named}\n")
+    print_table(tables.thresholds(found))
+    print_table(tables.offerings(found, "by_k", "k"))
+    print_table(tables.offerings(found, "modes", "mode"))
+    print_table(tables.core(found), _ROWS)
+    if "llm" in found:
+        print_table(tables.chat_model(found))
+        print_table(tables.chat_failures(found), _ROWS)

@@ -30,6 +30,16 @@ class ChatClient(Connection):
             return found
         raise self.failure("did not answer with a JSON object")
 
+    def call_tools(self, messages: list[Any], tools: list[Any]) -> list[tuple[str, str]]:
+        """The name and the JSON arguments of each tool that the model calls. It may call none."""
+        with self.reporting():
+            answer = self.client.chat.completions.create(model=self.endpoint.model, messages=messages, tools=tools)
+            choice = answer.choices[0]
+            if choice.finish_reason in ("length", "content_filter"):
+                raise self.failure(f"was cut off ({choice.finish_reason})")
+            calls: list[Any] = list(choice.message.tool_calls or ())
+            return [(str(call.function.name), _json_text(call.function.arguments)) for call in calls]
+
     def in_time(self, call: Callable[[], Result]) -> Result:
         """Holds the whole call to the timeout; the client's own only bounds each wait for the next byte."""
         _ = self.client  # Importing openai is not the model's time.
@@ -46,3 +56,8 @@ class ChatClient(Connection):
             return outcome.result(self.endpoint.timeout)
         except TimeoutError:
             raise self.too_slow() from None
+
+
+def _json_text(arguments: object) -> str:
+    # Some servers send the object itself, or nothing for a tool without parameters.
+    return arguments if isinstance(arguments, str) and arguments.strip() else json.dumps(arguments or {})

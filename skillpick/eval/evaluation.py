@@ -91,25 +91,25 @@ def evaluate(router: Router, cases: Sequence[Case], *, allow_unknown: bool = Fal
         except SkillpickError as error:
             raise SkillpickError(f"{case.place}: {error}") from None
     if not allow_unknown:
-        for complaint in unknown_skills(router.catalogue, cases):
+        for complaint in unknown_skills(router.catalogue, cases).values():
             raise SkillpickError(complaint)
     return Evaluation(router, list(_results(router, cases)))
 
 
-def unknown_skills(catalogue: Catalogue, cases: Iterable[Case]) -> Iterator[str]:
+def unknown_skills(catalogue: Catalogue, cases: Iterable[Case]) -> dict[str, str]:
     """A complaint for each expected name that does not identify a skill, at the first case that has it."""
     places: dict[str, str] = {}
     for case in cases:
         for name in case.expected:
             places.setdefault(name, case.place or f'the case "{case.request:.60}"')
+    complaints = {}
     for name, place in places.items():
-        if name in catalogue.hidden:
-            yield f'{place}: the skill "{name}" is hidden or excluded. Show it again, or relabel the case.'
-            continue
         try:
             catalogue.position(name, place)
         except SkillpickError as error:
-            yield str(error)
+            hidden = f'{place}: the skill "{name}" is hidden or excluded. Show it again, or relabel the case.'
+            complaints[name] = hidden if name in catalogue.hidden else str(error)
+    return complaints
 
 
 def _results(router: Router, cases: Sequence[Case]) -> Iterator[Result]:

@@ -86,7 +86,7 @@ def _soundness(catalogue: Catalogue, cases: Sequence[Case]) -> Iterator[Check]:
     yield _none_of("catalogue", catalogue.problems, "The catalogue is complete.", "The catalogue is incomplete:")
     stale = [f'"{name}"' for name in catalogue.stale_overlay]
     yield _none_of("overlay", stale, "No overlay entry is stale.", "Stale overlay entries match no skill:", ", ")
-    unknown = list(unknown_skills(catalogue, cases))
+    unknown = list(unknown_skills(catalogue, cases).values())
     yield _none_of("expected skills", unknown, "Every expected skill exists.", "Cases expect an unknown skill:")
 
 

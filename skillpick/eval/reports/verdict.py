@@ -1,10 +1,11 @@
 """A gate's verdict for a pull request and for a CI server."""
 
 import re
+from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from skillpick.eval.gate import Verdict
-from skillpick.eval.reports.wording import skills, visible
+from skillpick.eval.reports.wording import NO_SKILL, skills, visible
 
 _LISTED = 20
 _LONGEST_REQUEST = 200
@@ -16,7 +17,7 @@ def account(verdict: Verdict) -> list[str]:
     return [
         f"{len(evaluation.results):,} cases count: {labels['person']:,} labelled by people, {labels['model']:,} by a "
         f"model, {labels['unstated']:,} unstated.",
-        f"Left out: {screened.duplicates:,} duplicates, {len(screened.fitted):,} that the router was fitted on, "
+        f"Left out: {screened.duplicates:,} repeated, {len(screened.fitted):,} that the router was fitted on, "
         f"{verdict.model_labels_left_out:,} labelled by a model.",
         f"{len(evaluation.uncovered):,} of {len(evaluation.router.catalogue):,} skills have no case.",
     ]
@@ -26,7 +27,7 @@ def markdown(verdict: Verdict) -> str:
     evaluation = verdict.evaluation
     checks = sorted(verdict.checks, key=lambda check: check.passed)
     wrong = sorted(evaluation.failures, key=lambda result: -result.confidence)
-    failures = [(each.case.request, skills(each.expected), each.got or skills(())) for each in wrong]
+    failures = [(each.case.request, skills(each.expected), each.got or NO_SKILL) for each in wrong]
     fitted = [(case.request, case.place) for case in verdict.screened.fitted]
     lines = [
         f"## skillpick gate: {'passed' if verdict.passed else 'failed'}",
@@ -59,7 +60,7 @@ def junit(verdict: Verdict) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
-def _folded(title: str, header: tuple[str, ...], rows: list[tuple[str, str]] | list[tuple[str, str, str]]) -> list[str]:
+def _folded(title: str, header: tuple[str, ...], rows: Sequence[Sequence[str]]) -> list[str]:
     if not rows:
         return []
     table = [header, ["---"] * len(header), *(map(_code, row) for row in rows[:_LISTED])]

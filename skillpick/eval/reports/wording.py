@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+NO_SKILL = "(none)"
+_FIGURE = re.compile(r"[-+–\d.,%e]*")
 _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
 
 
@@ -17,4 +19,13 @@ def percent(value: float | None) -> str:
 
 
 def skills(names: Sequence[str]) -> str:
-    return ", ".join(names) or "(none)"
+    return ", ".join(names) or NO_SKILL
+
+
+def span(interval: Sequence[float] | None) -> str:
+    return f"{interval[0] * 100:.1f}–{interval[1]:.1%}" if interval else ""
+
+
+def is_figure(cell: str) -> bool:
+    """A column of these is aligned on the right."""
+    return bool(_FIGURE.fullmatch(cell))

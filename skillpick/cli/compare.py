@@ -1,0 +1,72 @@
+"""skillpick compare"""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any, Literal
+
+from typer import Context, Option
+
+from skillpick.cli.case_options import CaseFiles, cases_of
+from skillpick.cli.options import Json, with_routing_options
+from skillpick.cli.output import print_json
+from skillpick.cli.tables import print_table
+from skillpick.errors import SkillpickError
+from skillpick.router.router import Router
+from skillpick.settings import SETTINGS_FILE, Settings
+
+_ROWS = 10
+
+
+@with_routing_options
+def compare(
+    settings: Settings,
+    context: Context,
+    files: CaseFiles = None,
+    against: Annotated[list[Path] | None, Option(metavar="SOURCE", help="The sources after. Repeatable.")] = None,
+    against_overlay: Annotated[Path | None, Option(metavar="FILE", help="The overlay after.")] = None,
+    against_examples: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="The examples after. Repeatable.")
+    ] = None,
+    since: Annotated[
+        str | None, Option(metavar="REVISION", help="Before is this git revision, and after the working copy.")
+    ] = None,
+    metric: Annotated[Literal["accuracy", "top1", "recall_at_k"], Option(help="What to test.")] = "accuracy",
+    json: Json = False,
+) -> None:
+    """Tell whether a change helped, and which requests it moved."""
+    from skillpick.eval.compare import compare
+
+    typed = {"sources": against, "overlay": against_overlay, "examples": against_examples}
+    changes = {key: value for key, value in typed.items() if value}
+    if not changes and not since:
+        raise SkillpickError("say what to compare with: --against, --against-overlay, --against-examples or --since.")
+    cases = cases_of(files, settings)
+    after = Router.from_settings(Settings.model_validate(dict(settings) | changes))
+    before = _router_at(since, settings, context) if since else Router.from_settings(settings)
+
+    found = compare(before, after, cases, metric).to_dict()
+    if json:
+        print_json(found)
+    else:
+        _print(found)
+
+
+def _router_at(revision: str, settings: Settings, context: Context) -> Router:
+    from skillpick.eval.past import Past
+
+    file = context.params["settings"] or (None if context.params["sources"] else SETTINGS_FILE)
+    file = Path(file) if file else None
+    with TemporaryDirectory() as scratch:
+        past = Past(revision, file or settings.sources[0].path, Path(scratch))
+        return Router.from_settings(past.settings(settings, file))
+
+
+def _print(found: dict[str, Any]) -> None:
+    from skillpick.eval.reports import comparison
+
+    print_table(comparison.metrics(found))
+    for table in (comparison.by_skill(found), comparison.robbed(found)):
+        print_table(table, _ROWS)
+    for key in ("fixed", "broken"):
+        print_table(comparison.moved(found, key), _ROWS)
+    print(*comparison.conclusion(found), sep="\n")

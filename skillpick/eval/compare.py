@@ -1,0 +1,158 @@
+"""Whether a change to a catalogue did more than noise would."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
+from typing import Any, Literal, NamedTuple
+
+from skillpick.errors import SkillpickError
+from skillpick.eval.evaluation import Evaluation, evaluate, unknown_skills
+from skillpick.eval.result import Result
+from skillpick.eval.screening import Screened, once, screen
+from skillpick.eval.stats import ALPHA, Paired, holm, paired_test
+from skillpick.router.router import Router
+from skillpick.skills.case import Case
+
+log = logging.getLogger("skillpick")
+
+Metric = Literal["accuracy", "top1", "recall_at_k"]
+_OUTCOME = {"accuracy": attrgetter("right"), "top1": attrgetter("top1"), "recall_at_k": attrgetter("recalled")}
+
+
+class Pair(NamedTuple):
+    before: Result
+    after: Result
+
+    def to_dict(self) -> dict[str, Any]:
+        case, expected = self.after.case, self.after.expected
+        moved = {"before": self.before.got, "after": self.after.got}
+        return {"request": case.request, "expected": expected, **moved, "place": case.place}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    before: Evaluation
+    after: Evaluation
+    metric: Metric
+    pairs: list[Pair]
+    """The cases that the metric counts."""
+    screened: Screened
+
+    @cached_property
+    def test(self) -> Paired:
+        return self._test(self.pairs)
+
+    @cached_property
+    def fixed(self) -> list[Pair]:
+        return [pair for pair in self.pairs if self._outcomes(pair) == (False, True)]
+
+    @cached_property
+    def broken(self) -> list[Pair]:
+        return [pair for pair in self.pairs if self._outcomes(pair) == (True, False)]
+
+    def by_skill(self) -> list[dict[str, Any]]:
+        """The skills whose cases moved, the clearest change first."""
+        groups = defaultdict[str, list[Pair]](list)
+        for pair in self.pairs:
+            for name in pair.after.expected:
+                groups[name].append(pair)
+        # A skill none of whose cases moved was not put to the test, so it does not make the correction harsher.
+        tests = {name: test for name, pairs in groups.items() if (test := self._test(pairs)).fixed or test.broken}
+        rows = [
+            {"skill": name, **test._asdict(), "p_value": p_value, "verdict": _verdict(test, p_value)}
+            for (name, test), p_value in zip(
+                tests.items(), holm([test.p_value for test in tests.values()]), strict=True
+            )
+        ]
+        return sorted(rows, key=lambda row: (row["p_value"], -abs(row["fixed"] - row["broken"]), row["skill"]))
+
+    def robbed(self) -> list[dict[str, Any]]:
+        """The requests that a new or changed skill took from a neighbour which had them right."""
+        taken = defaultdict[tuple[str, str], list[str]](list)
+        for before, after in self.broken:
+            if before.top1 and not after.top1 and after.first in self.changed:
+                taken[before.first, after.first].append(after.case.request)
+        ordered = sorted(taken.items(), key=lambda each: (-len(each[1]), each[0]))
+        return [{"skill": skill, "by": by, "requests": requests} for (skill, by), requests in ordered]
+
+    @cached_property
+    def changed(self) -> set[str]:
+        """The skills that are new, or have other fields or examples."""
+        old, new = _definitions(self.before.router), _definitions(self.after.router)
+        return {name for name, definition in new.items() if old.get(name) != definition}
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `skillpick compare --json` prints it."""
+        test = self.test
+        return {
+            "verdict": _verdict(test, test.p_value),
+            "metric": self.metric,
+            "before": _summary(self.before),
+            "after": _summary(self.after),
+            "change": test.change,
+            "interval": test.interval,
+            "p_value": test.p_value,
+            "cases": test.cases,
+            "left_out": {"duplicates": self.screened.duplicates, "fitted": len(self.screened.fitted)},
+            "changed_skills": sorted(self.changed),
+            "by_skill": self.by_skill(),
+            "robbed": self.robbed(),
+            "fixed": [pair.to_dict() for pair in self.fixed],
+            "broken": [pair.to_dict() for pair in self.broken],
+        }
+
+    def _outcomes(self, pair: Pair) -> tuple[bool, ...]:
+        return tuple(map(_OUTCOME[self.metric], pair))
+
+    def _test(self, pairs: Sequence[Pair]) -> Paired:
+        outcome = _OUTCOME[self.metric]
+        return paired_test((outcome(pair.before) for pair in pairs), (outcome(pair.after) for pair in pairs))
+
+
+def compare(before: Router, after: Router, cases: Sequence[Case], metric: Metric = "accuracy") -> Comparison:
+    """Repeats would overstate the evidence, and a case that either was fitted on is none, so both are left out."""
+    _check_names(before, after, cases)
+    screened = screen(cases, before, after)
+    if not screened.cases:
+        raise SkillpickError("the routers were fitted on every case. Compare on cases that neither has seen.")
+    old, new = (once(evaluate(router, screened.cases, allow_unknown=True).results) for router in (before, after))
+    pairs = [Pair(old[key], new[key]) for key in new if metric == "accuracy" or new[key].expected]
+    if not pairs:
+        raise SkillpickError(f"no case expects a skill, so there is no {metric} to compare.")
+    return Comparison(Evaluation(before, [*old.values()]), Evaluation(after, [*new.values()]), metric, pairs, screened)
+
+
+def _check_names(before: Router, after: Router, cases: Sequence[Case]) -> None:
+    """A skill that only one side has was added or removed. One that neither has is a slip."""
+    old, new = (unknown_skills(router.catalogue, cases) for router in (before, after))
+    for name, complaint in new.items():
+        if name in old:
+            raise SkillpickError(complaint)
+    for side, lacking in (("before", old), ("after", new)):
+        if lacking:
+            log.warning(
+                "The catalogue %s lacks these skills, so their cases are wrong there: %.300s", side, ", ".join(lacking)
+            )
+
+
+def _verdict(test: Paired, p_value: float) -> str:
+    return "no evidence" if p_value >= ALPHA else "better" if test.change > 0 else "worse"
+
+
+def _summary(evaluation: Evaluation) -> dict[str, Any]:
+    values = {name: rate.value for name, rate in evaluation.rates.items()}
+    return values | {
+        "tokens_saved": evaluation.tokens_saved(evaluation.results),
+        "revision": evaluation.router.revision,
+    }
+
+
+def _definitions(router: Router) -> dict[str, object]:
+    examples = defaultdict[int, set[str]](set)
+    for example in router.lessons.examples:
+        for position in example.expected:
+            examples[position].add(example.request)
+    return {skill.name: (skill, examples[position]) for position, skill in enumerate(router.catalogue)}
