@@ -6,6 +6,7 @@ English until its script or its small words say otherwise.
 
 import re
 
+from skillpick.index.pieces import ends
 from skillpick.index.terms import UNSPACED
 
 ENGLISH_SMALL_WORDS = frozenset(
@@ -32,12 +33,12 @@ _CODE = re.compile(r"(?<![!-~])[!-~]*?[A-Za-z0-9][_/.@-][A-Za-z0-9][!-~]*")
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _KANA = re.compile("[\u3040-\u30ff]")
 _END_OF_LATIN = "\u0250"
-_SAMPLE = 1000
+_SAMPLE = 2000
 
 
 def is_english(text: str) -> bool:
     """A foreign name or quotation in an English sentence leaves it English."""
-    sample = (text if len(text) <= 2 * _SAMPLE else f"{text[:_SAMPLE]} {text[-_SAMPLE:]}").lower()
+    sample = ends(text, _SAMPLE).lower()
     if sample.isascii() and _OTHER_SMALL_WORDS.isdisjoint(sample.split()):
         return True
     english = foreign = 0.0

@@ -43,6 +43,11 @@ def halves(text: str, fits: Callable[[str], bool]) -> list[str]:
     return [piece for half in (text[:cut], text[cut:]) if half.strip() for piece in halves(half.strip(), fits)]
 
 
+def ends(text: str, limit: int) -> str:
+    """A text longer than `limit` characters, without its middle."""
+    return text if len(text) <= limit else f"{text[: limit // 2]} … {text[-limit // 2 :]}"
+
+
 def size(text: str) -> int:
     return len(text.encode(errors="replace"))
 

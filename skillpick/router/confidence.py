@@ -7,7 +7,9 @@ and a team's own cases move them as far as their number warrants.
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import exp, log, log1p
+from operator import mul
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -20,9 +22,10 @@ from skillpick.router.reading import Query
 
 SHIPPED = Path(__file__).with_name("confidence.json")
 TEMPERATURE = 0.05
-_RIVALS = 20
+RIVALS = 20
 _CHANCE_SCORE = 0.1
 """A rival that is always there, so that a catalogue of one skill is not sure of everything."""
+_NAMED_IN_SCOPE = 0.99
 
 OUT_OF_SCOPE_SHARE = 0.15
 """The least that is assumed when a team has such cases at all: case files hold far fewer than traffic does."""
@@ -30,36 +33,28 @@ _FEWEST_OUT_OF_SCOPE = 10
 
 
 class Signals(NamedTuple):
-    """About the first match. Each varies by about one."""
+    """About the first match."""
 
-    taught: bool
-    """Skills with examples score differently, and have coefficients of their own."""
-    score: float
-    margin: float
-    odds: float
-    similarity: float
-    keywords: float
-    length: float
-    from_history: float
-    outside: float
+    values: tuple[float, ...]
+    schooling: int
+    named: bool
 
 
-def signals(best: Floats, evidence: Evidence, first: int, query: Query, from_history: float, ranker: Ranker) -> Signals:
-    top, *rivals = best[:_RIVALS].tolist()
+def signals(
+    scores: list[float], evidence: Evidence, first: int, query: Query, ranker: Ranker, *, named: bool = False
+) -> Signals:
+    """`scores` are the best ones, falling."""
+    top, *rivals = scores[:RIVALS]
     rivals.append(min(top, _CHANCE_SCORE))
     runner_up = max(rivals)
-    crowd = sum([exp((rival - runner_up) / TEMPERATURE) for rival in rivals])
-    return Signals(
-        taught=ranker.learner is not None and bool(ranker.learner.say[first] > 0.4),
-        score=5 * (top - 0.5),
-        margin=log1p((top - runner_up) / TEMPERATURE),
-        odds=log(crowd),
-        similarity=5 * (float(evidence.similarity[first]) - 0.5),
-        keywords=10 * float(evidence.keywords[first]),
-        length=log(min(max(len(query.terms), 3), 60) / 10),
-        from_history=2 * from_history,
-        outside=5 * evidence.outside,
-    )
+    margin = log1p((top - runner_up) / TEMPERATURE)
+    crowd = log(sum([exp((rival - runner_up) / TEMPERATURE) for rival in rivals]))
+    similarity, keywords = evidence.similarity.item(first), evidence.keywords.item(first)
+    length = log(min(max(len(query.terms), 3), 60) / 10)
+    # Each is scaled to vary by about one, so that one firmness suits all coefficients.
+    levels = 5 * top - 2.5, 5 * similarity - 2.5, 10 * keywords, 5 * evidence.outside
+    values = 1, margin, crowd, *levels, length, 2 * evidence.from_history
+    return Signals(values, ranker.schooling.item(first), named)
 
 
 class Outcome(NamedTuple):
@@ -70,7 +65,7 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Confidence:
-    """Coefficients: a row for skills without examples and one for those with, each starting with the intercept."""
+    """Coefficients: a row for each kind of Schooling, a column for each signal."""
 
     in_scope: Floats
     right: Floats
@@ -81,9 +76,12 @@ class Confidence:
 
     def chances(self, said: Signals) -> tuple[float, float]:
         """That the request is in scope, and that the first match is right if it is."""
-        values = np.array([1, *said[1:]])
-        row = int(said.taught)
-        return _sigmoid(values.dot(self.in_scope[row])), _sigmoid(values.dot(self.right[row]))
+        in_scope, right = self._rows[said.schooling]
+        return _NAMED_IN_SCOPE if said.named else _chance(in_scope, said.values), _chance(right, said.values)
+
+    @cached_property
+    def _rows(self) -> list[tuple[list[float], list[float]]]:
+        return list(zip(self.in_scope.tolist(), self.right.tolist(), strict=True))
 
     def cross_validated(self, outcomes: Sequence[Outcome], firmness: float = 20) -> Self:
         """Moved by examples. They are tidier than traffic, so the shipped coefficients keep much of their say."""
@@ -116,7 +114,7 @@ def fit(
     """Coefficients for which `ceilings` times the chance predicts the targets, held to `prior` by `firmness`."""
     design = np.zeros((len(outcomes), *prior.shape))
     for values, (said, *_) in zip(design, outcomes, strict=True):
-        values[int(said.taught)] = (1, *said[1:])
+        values[said.schooling] = said.values
     design = design.reshape(len(outcomes), prior.size)
     coefficients = prior.flatten()
     for _ in range(40):
@@ -136,14 +134,14 @@ def _weights(outcomes: Sequence[Outcome]) -> Floats:
     return np.where(inside, 1, max(1, OUT_OF_SCOPE_SHARE / (1 - OUT_OF_SCOPE_SHARE) * inside.sum() / outside))
 
 
-def _sigmoid(value: float) -> float:
-    return 1 / (1 + exp(-max(float(value), -30)))
+def _chance(coefficients: Sequence[float], values: Sequence[float]) -> float:
+    return 1 / (1 + exp(-max(sum(map(mul, coefficients, values)), -30)))
 
 
 def shares(scores: Sequence[float]) -> list[float]:
     """Each score's share of the belief in the best few."""
     odds = [exp((score - scores[0]) / TEMPERATURE) for score in scores]
-    total = sum(odds[:_RIVALS])
+    total = sum(odds[:RIVALS])
     return [each / total for each in odds]
 
 

@@ -6,15 +6,37 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillpick.index.arrays import Floats
-from skillpick.router.evidence import Evidence
+from skillpick.index.arrays import Floats, Mask
+from skillpick.index.pieces import ends
+from skillpick.router.evidence import EXCLUDED, Evidence
+from skillpick.router.ranker import Ranker
 from skillpick.router.reading import Query
 from skillpick.skills.case import Message
+
+FOLLOW_UPS = (
+    "yes please",
+    "no thanks",
+    "thank you, that's all",
+    "ok, that sounds good",
+    "that's correct",
+    "go ahead and do it",
+    "what about tomorrow?",
+    "make it 3 pm instead",
+    "are there any other options?",
+    "tell me more about that one",
+    "how much does it cost?",
+    "what is their address and phone number?",
+    "the first one",
+    "for two people",
+    "on the 5th of March",
+    "in New York",
+)
+"""A low score alone does not make a follow-up: so has many a new subject. It also has to sound like one of these."""
 
 _TURNS = 6
 _TURN_CHARACTERS = 1000
 _ROLE_WEIGHTS = {"user": 1.0, "assistant": 0.5, "tool": 0.25}
-_ALONE_FROM, _ALONE_SPREAD = 0.4, 0.08
+_ALONE_FROM, _FOLLOW_UP_WEIGHT, _SPREAD = 0.14, 0.6, 0.08
 _HISTORY_WEIGHT = 3.0
 _SHADOW = 0.6
 """How much a turn that states its subject hides the turns before it."""
@@ -31,31 +53,32 @@ class Turn(NamedTuple):
 def recent_turns(history: Sequence[Message]) -> list[Turn]:
     """Newest first. System prompts are left out: they are the same whatever the user wants."""
     spoken = [message for message in history if message.role in _ROLE_WEIGHTS and message.content.strip()]
-    return [Turn(_ends(message.content), _ROLE_WEIGHTS[message.role]) for message in reversed(spoken[-_TURNS:])]
+    return [Turn(ends(each.content, _TURN_CHARACTERS), _ROLE_WEIGHTS[each.role]) for each in spoken[: -_TURNS - 1 : -1]]
 
 
-def stands_alone(evidence: Evidence, query: Query) -> float:
+def stands_alone(ranker: Ranker, query: Query, scores: Floats) -> float:
     """The chance that the text names its own subject."""
-    return 1 / (1 + exp((_ALONE_FROM - float(evidence.scores.max())) / _ALONE_SPREAD))
+    like_a_follow_up = ranker.similarity(np.vecdot(ranker.follow_ups, query.vectors[0])).max()
+    return 1 / (1 + exp(min((_ALONE_FROM + _FOLLOW_UP_WEIGHT * like_a_follow_up - scores.max()) / _SPREAD, 30)))
 
 
-def with_history(scores: Floats, alone: float, turns: Iterable[tuple[Turn, Floats, float]]) -> tuple[Floats, float]:
-    """The scores in context, and the history's share in them. Turns are only read for as long as they matter."""
-    unexplained = 1 - alone
-    subject, total, visible = np.zeros_like(scores), 0.0, 1.0
-    for turn, theirs, states_subject in turns if unexplained > _NEGLIGIBLE else ():
-        weight = turn.weight * states_subject
-        subject += visible * weight * theirs
+def with_history(
+    ranker: Ranker, query: Query, own: Evidence, turns: Iterable[tuple[Turn, Query]], among: Mask | None
+) -> Evidence:
+    """The evidence in context. A request that stands alone reads no turn."""
+    unexplained = 1 - stands_alone(ranker, query, own.scores)
+    subject, total, visible = np.zeros((3, len(own.scores)), np.float32), 0.0, 1.0
+    for turn, earlier in turns if unexplained > _NEGLIGIBLE else ():
+        theirs = ranker.weigh(earlier, among)
+        weight = turn.weight * stands_alone(ranker, earlier, theirs.scores)
+        subject += visible * weight * np.array(theirs[:3])
         total += visible * weight
         visible *= 1 - _SHADOW * weight
     if not total:
-        return scores, 0.0
+        return own
     subject /= total
+    subject[0] = np.maximum(subject[0], subject[0].max() - _LARGEST_HANDICAP)
     odds = _HISTORY_WEIGHT * unexplained * total / (total + _NEGLIGIBLE)
-    share = odds / (1 + odds)
-    return (1 - share) * scores + share * np.maximum(subject, subject.max() - _LARGEST_HANDICAP), share
-
-
-def _ends(text: str) -> str:
-    half = _TURN_CHARACTERS // 2
-    return text if len(text) <= _TURN_CHARACTERS else f"{text[:half]} {text[-half:]}"
+    scores, similarity, keywords = (np.array(own[:3]) + odds * subject) / (1 + odds)
+    scores[own.scores == EXCLUDED] = EXCLUDED
+    return Evidence(scores, similarity, keywords, own.outside / (1 + odds), from_history=odds / (1 + odds))

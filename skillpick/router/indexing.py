@@ -1,6 +1,6 @@
 """Building a ranker from what the skills say about themselves."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,8 +11,10 @@ from skillpick.index.keywords import KeywordIndex
 from skillpick.index.language import is_english
 from skillpick.index.terms import terms
 from skillpick.index.vectors import VectorIndex
+from skillpick.router.conversation import FOLLOW_UPS
+from skillpick.router.evidence import Schooling
 from skillpick.router.ranker import Ranker
-from skillpick.router.reading import Query, read_whole
+from skillpick.router.reading import Query
 from skillpick.router.views import Views, views
 from skillpick.skills.catalogue import Catalogue
 
@@ -54,11 +56,11 @@ def index_skills(
     index = VectorIndex(mains, unit(np.array(further, np.float32).reshape(-1, mains.shape[1])), np.array(owners, int))
     has_bodies = any(skill.body for skill in catalogue)
     bodies = KeywordIndex.bm25(terms(skill.body) for skill in catalogue) if has_bodies else None
-    return Ranker(index, KeywordIndex.bm25(keywords), bodies, _usual_cosine(unrelated(encoder))), described
-
-
-def unrelated(encoder: Encoder) -> list[Query]:
-    return read_whole(encoder, UNRELATED_TEXTS)
+    unrelated, follow_ups = (encoder.encode(texts)[:, 0].copy() for texts in (UNRELATED_TEXTS, FOLLOW_UPS))
+    schooling = np.full(len(catalogue), Schooling.DESCRIPTION)
+    return Ranker(
+        index, KeywordIndex.bm25(keywords), bodies, _usual_cosine(unrelated), follow_ups, schooling
+    ), described
 
 
 def _texts(each: Views) -> list[str]:
@@ -77,6 +79,5 @@ def _embedded(
     return vectors, dict(zip(foreign, glosses, strict=True))
 
 
-def _usual_cosine(queries: Sequence[Query]) -> float:
-    vectors = np.array([query.vectors[0] for query in queries])
+def _usual_cosine(vectors: Floats) -> float:
     return float(np.clip((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean(), 0, 0.95))

@@ -3,10 +3,12 @@
 import threading
 from functools import cached_property
 
-from skillpick.index.bundles import fingerprint
+from skillpick.index.bundles import cached, fingerprint
 from skillpick.index.encoders import ENGLISH, MULTILINGUAL, fast_encoder, load_encoder
 from skillpick.index.encoders.bridge import Bridge
+from skillpick.index.encoders.cached import CachedEncoder
 from skillpick.index.language import is_english
+from skillpick.router.fitting import Fit, fit, method
 from skillpick.router.lane import Lane
 from skillpick.router.lessons import Lessons
 from skillpick.router.mentions import Mentions
@@ -61,16 +63,16 @@ class Lanes:
         return not self._model and (self._settings.multilingual or not all(map(is_english, texts)))
 
     def _build(self, english: bool) -> Lane:
-        if self._model:
-            return Lane(self._catalogue, self._lessons, self._mentions, load_encoder(self._model), self.content)
-        return Lane(
-            self._catalogue,
-            self._lessons.in_language(english=english),
-            self._mentions,
-            fast_encoder(ENGLISH if english else MULTILINGUAL),
-            fingerprint(self.content, english),
-            _bridge if english else None,
-        )
+        encoder = load_encoder(self._model or (ENGLISH if english else MULTILINGUAL).name)
+        caching = CachedEncoder(encoder)
+        bridge = _bridge if english and not self._model else None
+
+        def build() -> Fit:
+            lessons = self._lessons if self._model else self._lessons.in_language(english=english)
+            return fit(self._catalogue, lessons, self._mentions, caching, bridge)
+
+        key = fingerprint(self.content, encoder.fingerprint, bool(self._model), method())
+        return Lane(encoder, caching, cached(Fit, key, build), self._mentions)
 
 
 def _bridge() -> Bridge:

@@ -28,9 +28,9 @@ _CHUNK = 2048
 
 # How much of a skill's score the learner decides: nothing without examples, up to _FULL_SAY with many. The
 # lift puts the two kinds of skill on one scale, so that those without examples are still found.
-_FULL_SAY = 0.75
+_FULL_SAY = 0.6
 _EXAMPLES_FOR_HALF_SAY = 1.0
-_LIFT = 0.0
+_LIFT = -0.07
 _LANDMARKS_A_SKILL = 4
 
 OUTSIDE = -1
@@ -41,6 +41,10 @@ class Row(NamedTuple):
     query: Query
     labels: tuple[int, ...]
     """Positions of skills, or OUTSIDE. With none, the text only shows what the taught skills are not."""
+
+    @property
+    def skills(self) -> list[int]:
+        return [label for label in self.labels if label != OUTSIDE]
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,11 @@
 import re
 from collections import defaultdict
 
+from skillpick.index.arrays import Floats
+from skillpick.router.evidence import EXCLUDED
 from skillpick.skills.catalogue import Catalogue
 
+_AROUND_A_NAME = " \t\r\n`\"'“”‘’.!?。！？"
 _MAY_MENTION = re.compile(r"""[_./@`"'“‘「『(-]|[a-z0-9][A-Z]""")
 _MENTION = re.compile(
     r"""[`"“「『]([^`"“”「」『』\n]{1,200})[`"”」』]"""
@@ -27,15 +30,23 @@ class Mentions:
             folded[name.casefold()] += found
         self._exact, self._folded = dict(positions), dict(folded)
 
-    def whole(self, request: str) -> list[int]:
-        """The skills whose name is all that the request says."""
-        return self._called(request.strip()) or self._called(request.strip(" \t\r\n`\"'“”‘’.!?。！？"))
+    def find(self, request: str, scores: Floats) -> list[list[int]]:
+        """For each name that is the whole request, in quotes or an identifier, the caller's skills that go by it.
 
-    def within(self, request: str) -> list[list[int]]:
-        """For each name in quotes or written as an identifier, in order, the skills that go by it."""
-        if not _MAY_MENTION.search(request):
+        The best score comes first, within each list and among them.
+        """
+        if whole := self._called(request.strip()) or self._called(request.strip(_AROUND_A_NAME)):
+            found = [whole]
+        elif _MAY_MENTION.search(request):
+            found = [self._called(name) for name in _names(request)]
+        else:
             return []
-        return [found for name in _names(request) if (found := self._called(name))]
+
+        def worse(position: int) -> float:
+            return -float(scores[position])
+
+        allowed = (sorted((each for each in namesakes if scores[each] != EXCLUDED), key=worse) for namesakes in found)
+        return sorted(filter(None, allowed), key=lambda namesakes: worse(namesakes[0]))
 
     def _called(self, name: str) -> list[int]:
         return self._exact.get(name) or self._folded.get(name.casefold(), [])

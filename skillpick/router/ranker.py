@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skillpick.index.arrays import Floats, Mask, highest
+from skillpick.index.arrays import Floats, Integers, Mask, highest
 from skillpick.index.keywords import KeywordIndex
 from skillpick.index.vectors import VectorIndex
 from skillpick.router.evidence import EXCLUDED, Evidence
@@ -25,6 +25,9 @@ class Ranker:
     """Apart from the other keywords, so that a long body cannot drown a description."""
     unrelated: float
     """The model's cosine between unrelated texts: about 0 for MiniLM, 0.75 for E5."""
+    follow_ups: Floats
+    """The vectors of some typical ones."""
+    schooling: Integers
     learner: Learner | None = None
 
     def weigh(self, query: Query, among: Mask | None = None) -> Evidence:

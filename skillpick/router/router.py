@@ -12,7 +12,8 @@ from skillpick.errors import SkillpickError, explain
 from skillpick.index.arrays import Mask
 from skillpick.index.bundles import fingerprint
 from skillpick.router.confidence import of_matches, shares
-from skillpick.router.lane import Lane, method, ranking_chances
+from skillpick.router.fitting import method
+from skillpick.router.lane import Lane
 from skillpick.router.lanes import Lanes
 from skillpick.router.lessons import Lessons, in_english
 from skillpick.router.question import question
@@ -159,7 +160,7 @@ class Router:
             count = max(ranking.asks, sum(share >= self._least_share for share in shares(ranking.scores)))
             ranked = ranked[:count]
 
-        in_scope, right = ranking_chances(lane.fit.confidence, ranking)
+        in_scope, right = lane.fit.confidence.chances(ranking.signals)
         confidences = of_matches(in_scope, right, ranking.scores, max(count, 2))
         skills = map(self.catalogue.skills.__getitem__, ranking.order)
         matches = [Match(skill.name, each, skill) for each, skill in zip(confidences, skills, strict=False)]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from skillpick.clients.chat import ChatClient
 from skillpick.clients.connection import EndpointError
+from skillpick.index.pieces import ends
 from skillpick.router.conversation import recent_turns
 from skillpick.router.route import Match, Route
 from skillpick.settings import Endpoint
@@ -29,9 +30,8 @@ class SecondOpinion:
 
     def reconsider(self, route: Route, request: str, history: Sequence[Message]) -> Route:
         """Never raises: if the model is of no use, the route stands, and its note says why."""
-        half = _LONGEST_REQUEST // 2
         question = {
-            "request": request if len(request) <= _LONGEST_REQUEST else f"{request[:half]} … {request[-half:]}",
+            "request": ends(request, _LONGEST_REQUEST),
             "turns": [turn.text for turn in reversed(recent_turns(history))],
             "candidates": {match.name: describe(match.skill, _LONGEST_DESCRIPTION) for match in route.matches},
         }

@@ -1,23 +1,21 @@
 """Adding examples to a ranker, and finding out how it does on examples that it has not seen."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from skillpick.index.arrays import Floats, unit
-from skillpick.index.encoders.base import Encoder
-from skillpick.router.conversation import stands_alone
-from skillpick.router.evidence import Evidence
-from skillpick.router.indexing import unrelated
-from skillpick.router.learner import OUTSIDE, Row, learn
-from skillpick.router.lessons import Labelled
+from skillpick.router.evidence import Evidence, Schooling
+from skillpick.router.learner import Learner, Row, learn
 from skillpick.router.ranker import Ranker
-from skillpick.router.reading import Query, read_whole
+from skillpick.router.reading import Query
+from skillpick.router.traffic import sharpened
 
 _DESCRIPTION_WEIGHT = 2.0
 """In examples."""
+_ENOUGH_EXAMPLES = 2
 _MOST_UNTAUGHT = 500
 _MOST_HELD_OUT = 600
 
@@ -25,48 +23,50 @@ _MOST_HELD_OUT = 600
 class HeldOut(NamedTuple):
     """An example as the ranker would see it, had it been taught all the others."""
 
-    query: Query
-    expected: tuple[int, ...]
+    row: Row
     evidence: Evidence
 
 
-class Taught(NamedTuple):
-    ranker: Ranker
-    counts: Floats
-    held_out: list[HeldOut]
+@dataclass(frozen=True)
+class Teacher:
+    described: Sequence[Query]
+    """Each skill's description, as if it were a request."""
+    unrelated: Sequence[Query]
+    examples: Sequence[Row]
 
+    def teach(self, ranker: Ranker) -> tuple[Ranker, list[HeldOut]]:
+        if not self.examples:
+            return ranker, []
+        sums = _DESCRIPTION_WEIGHT * ranker.vectors.main
+        for row in self.examples:
+            sums[row.skills] += row.query.vectors[0]
+        sample = np.random.default_rng(0).permutation(len(self.examples))[:_MOST_HELD_OUT].tolist()
+        learner, predictions = self._learn(self.examples, sample)
+        schooling = np.where(self._counts(self.examples) >= _ENOUGH_EXAMPLES, Schooling.EXAMPLES, ranker.schooling)
+        ranker = replace(ranker, vectors=replace(ranker.vectors, main=unit(sums)), learner=learner, schooling=schooling)
 
-def teach(ranker: Ranker, described: Sequence[Query], examples: Sequence[Labelled], encoder: Encoder) -> Taught:
-    queries = read_whole(encoder, [example.request for example in examples])
-    rows = [
-        Row(query, example.expected or (OUTSIDE,))
-        for query, example in zip(queries, examples, strict=True)
-        # "Yes, please" is no example of the skill that its conversation was about.
-        if not example.history or stands_alone(ranker.retrieve(query), query) > 0.5
-    ]
-    counts, sums = np.zeros(len(described)), _DESCRIPTION_WEIGHT * ranker.vectors.main
-    if not rows:
-        return Taught(ranker, counts, [])
-    for row in rows:
-        for position in set(row.labels) - {OUTSIDE}:
-            counts[position] += 1
-            sums[position] += row.query.vectors[0]
+        def held_out(row: Row, predicted: Floats) -> HeldOut:
+            evidence, vector, own = ranker.retrieve(row.query), row.query.vectors[0], row.skills
+            evidence.similarity[own] = ranker.similarity(unit(sums[own] - vector) @ vector)
+            evidence.scores[own] = evidence.similarity[own] + evidence.keywords[own]
+            return HeldOut(row, learner.blend(evidence, lambda rows: predicted[rows]))
 
-    untaught = np.flatnonzero(counts == 0)
-    background = [described[position] for position in untaught[:: 1 + len(untaught) // _MOST_UNTAUGHT]]
-    others = [Row(described[position], (position,)) for position in np.flatnonzero(counts).tolist()]
-    others += [Row(query, ()) for query in background + unrelated(encoder)]
-    sample = np.random.default_rng(0).permutation(len(rows))[:_MOST_HELD_OUT].tolist()
-    learner, predictions = learn(rows + others, counts, sample)
-    ranker = replace(ranker, vectors=replace(ranker.vectors, main=unit(sums)), learner=learner)
+        return ranker, list(map(held_out, (self.examples[index] for index in sample), predictions))
 
-    def held_out(row: Row, predicted: Floats) -> HeldOut:
-        own, vector = [label for label in row.labels if label != OUTSIDE], row.query.vectors[0]
-        evidence = ranker.retrieve(row.query)
-        evidence.similarity[own] = ranker.similarity(unit(sums[own] - vector) @ vector)
-        evidence.scores[own] = evidence.similarity[own] + evidence.keywords[own]
-        return HeldOut(row.query, tuple(own), learner.blend(evidence, lambda rows: predicted[rows]))
+    def sharpen(self, ranker: Ranker, traffic: Sequence[Query]) -> Ranker:
+        counts = self._counts(self.examples)
+        ranker, guesses = sharpened(ranker, traffic, counts)
+        # A guess may stand in for examples that a skill lacks, but never dilutes those that it has.
+        guesses = [row for row in guesses if not counts[row.skills].any()]
+        return replace(ranker, learner=self._learn([*self.examples, *guesses], [])[0]) if guesses else ranker
 
-    return Taught(
-        ranker, counts, [held_out(rows[index], each) for index, each in zip(sample, predictions, strict=True)]
-    )
+    def _learn(self, rows: Sequence[Row], held_out: list[int]) -> tuple[Learner, Floats]:
+        counts = self._counts(rows)
+        untaught = np.flatnonzero(counts == 0)
+        others = [self.described[position] for position in untaught[:: 1 + len(untaught) // _MOST_UNTAUGHT]]
+        descriptions = [Row(self.described[position], (position,)) for position in np.flatnonzero(counts).tolist()]
+        return learn([*rows, *descriptions, *(Row(each, ()) for each in (*others, *self.unrelated))], counts, held_out)
+
+    def _counts(self, rows: Sequence[Row]) -> Floats:
+        labels = np.array([label for row in rows for label in row.skills], int)
+        return np.bincount(labels, minlength=len(self.described)).astype(np.float32)
