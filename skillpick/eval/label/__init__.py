@@ -1,0 +1,1 @@
+"""A person labels raw requests: which to ask about, and where the labels go."""

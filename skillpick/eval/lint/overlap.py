@@ -1,0 +1,79 @@
+"""Skills that a request could not tell apart."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from math import sqrt
+
+from skillpick.eval.lint.finding import Finding, listed
+from skillpick.eval.lint.words import telling_words
+from skillpick.index.pieces import passages
+from skillpick.index.terms import spaced, terms
+from skillpick.router.router import Router
+from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.skill import Skill
+
+LEAST_PULL = 0.09
+"""Chosen with `scripts/bench_lint.py SETS --split val`."""
+_RIVALS = 5
+_OPENING_BYTES = 400
+
+
+def duplicates(catalogue: Catalogue) -> Iterator[Finding]:
+    alike = defaultdict[tuple[str, ...], list[Skill]](list)
+    for skill in catalogue:
+        if wording := _wording(skill):
+            alike[wording].append(skill)
+    for first, *others in alike.values():
+        if not others:
+            continue
+        merge = f'Merge them, or keep "{first.name}" and give {listed([each.name for each in others])} "hidden: true"'
+        fix = f"{merge} in the overlay. If they do differ, say how in each description."
+        problem = f'They have one description: "{first.description[:80]}"'
+        yield Finding("duplicate", (first, *others), problem, fix, len(others))
+
+
+def overlaps(router: Router, least: float = LEAST_PULL) -> Iterator[Finding]:
+    """Pairs in which each skill's description, routed as a request, is also drawn to the other."""
+    catalogue = router.catalogue
+    routes = router.route_many([_opening(skill) for skill in catalogue], _RIVALS + 1, cache=True)
+    drawn = {
+        (skill.name, match.name): match.confidence
+        for skill, route in zip(catalogue, routes, strict=True)
+        for match in route.matches
+    }
+    for (name, rival), confidence in drawn.items():
+        if name < rival and (pull := sqrt(confidence * drawn.get((rival, name), 0))) >= least:
+            one, other = catalogue[name], catalogue[rival]
+            is_duplicate = _wording(one) and _wording(one) == _wording(other)
+            if not (is_duplicate or _points_to(one, other) or _points_to(other, one)):
+                yield _overlap(one, other, pull)
+
+
+def _opening(skill: Skill) -> str:
+    return (passages(skill.description[: 4 * _OPENING_BYTES], _OPENING_BYTES) or [spaced(skill.bare_name)])[0]
+
+
+def _wording(skill: Skill) -> tuple[str, ...]:
+    return tuple(terms(" ".join([skill.description, *skill.scenarios, *skill.constraints])))
+
+
+def _points_to(skill: Skill, other: Skill) -> bool:
+    """Whether its author has already told a model when to take the other."""
+    # A name such as "search" turns up in descriptions by chance.
+    is_identifier = re.search(r"[_./-]|[a-z][A-Z]", other.bare_name) and other.bare_name != skill.bare_name
+    said = " ".join([skill.description if is_identifier else "", *skill.constraints])
+    return bool(re.search(rf"(?<![\w-]){re.escape(other.bare_name)}(?![\w-])", said, re.ASCII))
+
+
+def _overlap(one: Skill, other: Skill, pull: float) -> Finding:
+    first, second = (telling_words(f"{skill.bare_name} {_opening(skill)}") for skill in (one, other))
+    problem = f"Each description also routes to the other skill ({pull:.0%})."
+    for which, mine, theirs in (("first", first, second), ("second", second, first)):
+        if 0 < len(own := [word for stem, word in mine.items() if stem not in theirs]) <= 3:
+            problem += f" Only the {which} says {listed(own)}."
+    fix = (
+        f'Open each description with what only it does, and give "{one.name}" the constraint '
+        f'"For ..., use {other.name}." If they do one job, merge them.'
+    )
+    return Finding("overlap", (one, other), problem, fix, pull)
