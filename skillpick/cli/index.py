@@ -19,8 +19,8 @@ def index(
     json: Json = False,
 ) -> None:
     """Download the models and build the index now, so that later runs work offline."""
-    router = Router.from_settings(settings.model_copy(update={"multilingual": multilingual or settings.multilingual}))
-    router.prepare()
+    router = Router.from_settings(settings)
+    router.prepare(multilingual=multilingual)
     skills, examples = len(router.catalogue), len(router.lessons.examples)
     if json:
         print_json({"skills": skills, "examples": examples, "revision": router.revision, "cache": cache_dir()})

@@ -36,6 +36,14 @@ def terms(text: str) -> list[str]:
     return found
 
 
+def words(text: str) -> list[str]:
+    """As they were written; for Chinese, each pair of characters."""
+    found: list[str] = []
+    for token in _TOKEN.findall(text):
+        found += map(str.__add__, token, token[1:]) if _IS_UNSPACED.match(token) else [token]
+    return found
+
+
 @lru_cache(maxsize=50_000)
 def _stems(word: str) -> tuple[str, ...]:
     # "GitHub" must meet both "github" and "git hub".

@@ -18,8 +18,8 @@ _REMEMBERED_TURNS = 1024
 class Lane:
     def __init__(self, encoder: Encoder, caching: Encoder, fit: Fit, mentions: Mentions) -> None:
         """`caching` is the same encoder behind the disk cache."""
-        self.encoder, self.fit = encoder, fit
-        self._caching, self._mentions = caching, mentions
+        self.encoder, self.caching, self.fit = encoder, caching, fit
+        self._mentions = mentions
         # A conversation sends the same turns again with every request.
         self._turn = lru_cache(_REMEMBERED_TURNS)(lambda text: read_whole(encoder, [text])[0])
 
@@ -29,5 +29,5 @@ class Lane:
         return rank(self.fit.ranker, self._mentions, Request(reading, turns), among, count)
 
     def rank_many(self, asked: Sequence[Asked], among: Mask | None, count: int, *, cache: bool) -> Iterator[Ranking]:
-        for request in read_requests(self._caching if cache else self.encoder, asked):
+        for request in read_requests(self.caching if cache else self.encoder, asked):
             yield rank(self.fit.ranker, self._mentions, request, among, count)

@@ -43,9 +43,8 @@ class Lanes:
                     self._built[english] = self._build(english)
         return self._built[english]
 
-    def shown(self) -> list[Lane]:
-        """Those for the languages that the catalogue, the lessons and the settings show."""
-        return [self.get(english=True), *([self.get(english=False)] if self._shows_other_languages() else [])]
+    def has(self, *, english: bool) -> bool:
+        return (english or bool(self._model)) in self._built
 
     def calibrated(self) -> list[Lane]:
         foreign = not self._model and self._lessons.in_language(english=False).calibration
@@ -56,7 +55,8 @@ class Lanes:
         """A fingerprint of the models."""
         return self.get(english=True).encoder.fingerprint if self._model else fingerprint(ENGLISH, MULTILINGUAL)
 
-    def _shows_other_languages(self) -> bool:
+    def shows_other_languages(self) -> bool:
+        """In the catalogue, the lessons or the settings."""
         lessons = self._lessons
         texts = [skill.description or skill.name for skill in self._catalogue]
         texts += [*lessons.traffic, *(case.request for case in lessons.examples + lessons.calibration)]

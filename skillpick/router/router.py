@@ -18,6 +18,7 @@ from skillpick.router.lanes import Lanes
 from skillpick.router.lessons import Lessons, in_english
 from skillpick.router.question import question
 from skillpick.router.ranking import Ranking
+from skillpick.router.reasons import Reason, reason
 from skillpick.router.route import Match, Route
 from skillpick.router.second_opinion import SecondOpinion
 from skillpick.router.targets import MOST_OFFERED, Record
@@ -109,9 +110,23 @@ class Router:
                 routes[index] = self._decided(*asked[index], lane, ranking, top_k, among)
         return [routes[index] for index in range(len(asked))]
 
-    def prepare(self) -> None:
-        """Downloads and builds now what a request in another of the catalogue's languages would wait for."""
-        self._lanes.shown()
+    def explain(self, request: str, names: Iterable[str], history: History | None = None) -> list[Reason]:
+        """What speaks for each of these skills."""
+        lane = self._lanes.get(english=in_english(request, checked(request, history)))
+        reasons = []
+        for position in map(self.catalogue.position, names):
+            examples = [example.request for example in self.lessons.examples if position in example.expected]
+            reasons.append(reason(lane, request, self.catalogue.skills[position], examples))
+        return reasons
+
+    def prepare(self, *, multilingual: bool = False) -> None:
+        """Builds the index for other languages now, if asked to or if the catalogue, lessons or settings show one."""
+        if multilingual or self._lanes.shows_other_languages():
+            self._lanes.get(english=False)
+
+    def ready_for(self, request: str, history: History | None = None) -> bool:
+        """Whether the index for the request's language is built."""
+        return self._lanes.has(english=False) or in_english(request, checked(request, history))
 
     def tools(self, platform: Platform, *, max_description: int | None = None) -> Any:
         """The whole catalogue, ready for that platform's `tools`."""

@@ -1,0 +1,21 @@
+# Skills that are named and described in Chinese only. The cases beside them ask for them in English.
+- {name: 灌溉, description: 按地块开启或关闭农田的滴灌系统。}
+- {name: 测土, description: 查看土壤的酸碱度和氮磷钾含量。}
+- {name: 虫害, description: 根据叶片照片识别农作物的病虫害。}
+- {name: 蜂箱, description: 监测蜂箱的重量和蜂蜜产量。}
+- {name: 挤奶, description: 记录每头奶牛每天的产奶量。}
+- {name: 鱼塘, description: 控制鱼塘的增氧机并查看水中溶氧量。}
+- {name: 拖拉机, description: 安排拖拉机翻耕田地。}
+- {name: 种子, description: 查询仓库里小麦和玉米种子的库存。}
+- {name: 温室, description: 调节温室大棚的通风和遮阳。}
+- {name: 剪羊毛, description: 登记绵羊剪毛的日期和羊毛重量。}
+- {name: 鸡蛋, description: 统计鸡舍每天收到的鸡蛋数量。}
+- {name: 茶叶, description: 给采摘的茶叶评定等级。}
+- {name: 无人机, description: 派无人机给果园喷洒农药。}
+- {name: 粮仓, description: 监控粮仓里谷物的湿度，防止发霉。}
+- {name: 兽医, description: 为生病的猪或马请兽医上门。}
+- {name: 堆肥, description: 计算用秸秆和粪肥制作堆肥的配比。}
+- {name: 围栏, description: 检查牧场的电子围栏是否断开。}
+- {name: 酿酒, description: 跟踪葡萄酒发酵罐的糖度。}
+- {name: 蘑菇, description: 设定蘑菇培养房的光照和喷雾。}
+- {name: 伐木, description: 申请砍伐林地树木的许可证。}

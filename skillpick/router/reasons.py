@@ -1,0 +1,32 @@
+"""Why a skill matched, for people who wonder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from skillpick.index.keywords import SMALL_TERMS
+from skillpick.index.pieces import sentences
+from skillpick.index.terms import spaced, terms, words
+from skillpick.router.lane import Lane
+from skillpick.router.views import views
+from skillpick.skills.skill import Skill
+
+_MOST_TEXTS = 200
+
+
+@dataclass(frozen=True)
+class Reason:
+    name: str
+    similarity: float
+    """The cosine between the request and `nearest`."""
+    keywords: list[str]
+    """The words of the request that the skill has too."""
+    nearest: str
+    """The sentence of its description, the scenario or the example that is closest to the request."""
+
+
+def reason(lane: Lane, request: str, skill: Skill, examples: Sequence[str]) -> Reason:
+    texts = [*(sentences(skill.description) or [spaced(skill.bare_name)]), *skill.scenarios, *examples][:_MOST_TEXTS]
+    cosines = lane.caching.encode(texts)[:, 0] @ lane.encoder.encode([request])[0, 0]
+    its_terms = set(terms(views(skill).keywords)) - SMALL_TERMS
+    shared = [word for word in dict.fromkeys(words(request)) if not its_terms.isdisjoint(terms(word)[-1:])]
+    return Reason(skill.name, float(cosines.max()), shared, texts[cosines.argmax()])
