@@ -9,10 +9,11 @@ from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from skillpick.errors import SkillpickError
-from skillpick.eval.evaluation import Evaluation, evaluate, unknown_skills
+from skillpick.eval.evaluation import Evaluation, evaluate
 from skillpick.eval.result import Result
 from skillpick.eval.screening import Screened, once, screen
 from skillpick.eval.stats import ALPHA, Paired, holm, paired_test
+from skillpick.eval.unknown import unknown_skills
 from skillpick.router.router import Router
 from skillpick.skills.case import Case
 
@@ -128,9 +129,9 @@ def compare(before: Router, after: Router, cases: Sequence[Case], metric: Metric
 def _check_names(before: Router, after: Router, cases: Sequence[Case]) -> None:
     """A skill that only one side has was added or removed. One that neither has is a slip."""
     old, new = (unknown_skills(router.catalogue, cases) for router in (before, after))
-    for name, complaint in new.items():
+    for name, unknown in new.items():
         if name in old:
-            raise SkillpickError(complaint)
+            raise SkillpickError(str(unknown))
     for side, lacking in (("before", old), ("after", new)):
         if lacking:
             log.warning(

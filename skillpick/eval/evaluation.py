@@ -12,6 +12,7 @@ from skillpick.eval import metrics
 from skillpick.eval.offers import Offers, Tokens
 from skillpick.eval.result import Result
 from skillpick.eval.stats import Rate
+from skillpick.eval.unknown import unknown_skills
 from skillpick.router.route import Route
 from skillpick.router.router import Router, checked
 from skillpick.skills.case import Case
@@ -19,7 +20,7 @@ from skillpick.skills.catalogue import Catalogue
 
 DEEPEST_K = 20
 _CHUNK = 8000
-_MOST_TIMED = 100
+_TIMED_SHARE, _FEWEST_TIMED, _MOST_TIMED = 0.02, 30, 500
 _TIMING_SECONDS = 2
 
 
@@ -70,7 +71,8 @@ class Evaluation:
         """Of single, uncached calls on a sample of the cases. No second opinion is bought for them."""
         router = _with(self.router, second_opinion=None)
         times: list[float] = []
-        for index in np.random.default_rng(0).permutation(len(self.results))[: _MOST_TIMED + 1]:
+        count = min(max(int(_TIMED_SHARE * len(self.results)), _FEWEST_TIMED), _MOST_TIMED)
+        for index in np.random.default_rng(0).permutation(len(self.results))[: count + 1]:
             case, start = self.results[index].case, perf_counter()
             router.route(case.request, history=case.history)
             times.append(perf_counter() - start)
@@ -90,26 +92,9 @@ def evaluate(router: Router, cases: Sequence[Case], *, allow_unknown: bool = Fal
             checked(case.request, None)
         except SkillpickError as error:
             raise SkillpickError(f"{case.place}: {error}") from None
-    if not allow_unknown:
-        for complaint in unknown_skills(router.catalogue, cases).values():
-            raise SkillpickError(complaint)
+    if (unknown := unknown_skills(router.catalogue, cases)) and not allow_unknown:
+        raise SkillpickError(str(next(iter(unknown.values()))))
     return Evaluation(router, list(_results(router, cases)))
-
-
-def unknown_skills(catalogue: Catalogue, cases: Iterable[Case]) -> dict[str, str]:
-    """A complaint for each expected name that does not identify a skill, at the first case that has it."""
-    places: dict[str, str] = {}
-    for case in cases:
-        for name in case.expected:
-            places.setdefault(name, case.place or f'the case "{case.request:.60}"')
-    complaints = {}
-    for name, place in places.items():
-        try:
-            catalogue.position(name, place)
-        except SkillpickError as error:
-            hidden = f'{place}: the skill "{name}" is hidden or excluded. Show it again, or relabel the case.'
-            complaints[name] = hidden if name in catalogue.hidden else str(error)
-    return complaints
 
 
 def _results(router: Router, cases: Sequence[Case]) -> Iterator[Result]:

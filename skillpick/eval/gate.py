@@ -7,8 +7,9 @@ from typing import Any
 
 from skillpick.eval.baseline import Baseline
 from skillpick.eval.checks import Check, floor_checks
-from skillpick.eval.evaluation import Evaluation, evaluate, unknown_skills
+from skillpick.eval.evaluation import Evaluation, evaluate
 from skillpick.eval.screening import Screened, once, screen
+from skillpick.eval.unknown import unknown_skills
 from skillpick.router.router import Router
 from skillpick.settings import Gate
 from skillpick.skills.case import Case
@@ -109,8 +110,10 @@ def _no_dead_skill(evaluation: Evaluation) -> Check:
     return _none_of("every skill", dead, fine, "Skills get none of their cases right:", ", ")
 
 
-def _none_of(name: str, faults: Sequence[str], fine: str, heading: str, between: str = " ") -> Check:
-    listed = between.join(faults[:_NAMED]) + (f" (and {len(faults) - _NAMED:,} more)" if faults[_NAMED:] else "")
+def _none_of(name: str, faults: Sequence[object], fine: str, heading: str, between: str = " ") -> Check:
+    listed = between.join(map(str, faults[:_NAMED])) + (
+        f" (and {len(faults) - _NAMED:,} more)" if faults[_NAMED:] else ""
+    )
     return Check(
         name, not faults, f"{heading} {listed}{'' if listed.endswith(('.', '?')) else '.'}" if faults else fine
     )

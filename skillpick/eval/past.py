@@ -29,6 +29,8 @@ class Past:
         if file and (old_file := self._then(file)):
             stored, old = Settings.load(file), self._read(old_file, file)
             fields |= {key: getattr(old, key) for key, value in now if value == getattr(stored, key)}
+            if old.model and now.model == str(file.parent / old.model):
+                fields["model"] = now.model  # A folder beside the file.
 
         moved = ((source, self._then(source.path)) for source in fields["sources"])
         fields["sources"] = [source.model_copy(update={"path": path}) for source, path in moved if path]
