@@ -20,7 +20,7 @@ REQUESTS, LABELS, DRAWS = 2000, 200, 3
 
 def top1(router: Router, pool: list[Case], tests: list[Case], *, random: bool) -> float:
     answers = {case.request: case for case in pool}
-    asked = questions(router, list(answers), done=(), random=random)[:LABELS]
+    asked = questions(router, list(answers), random=random)[:LABELS]
     lessons = Lessons.of(router.catalogue, examples=[answers[question.request] for question in asked])
     return evaluate(Router(router.catalogue, lessons=lessons), tests).rates["top1"].value or 0
 

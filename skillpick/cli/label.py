@@ -32,13 +32,11 @@ def label(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="The case file to add to (default: the settings', or cases.jsonl).")
     ] = None,
-    random: Annotated[
-        bool, Option("--random", help="Ask in random order, for test cases. Close calls make better examples.")
-    ] = False,
+    random: Annotated[bool, Option("--random", help="Ask in random order, which gives fair test cases.")] = False,
 ) -> None:
     """Label requests with one key each, the most informative first. Run it again to resume."""
     from skillpick.eval.label.labels import Labels
-    from skillpick.eval.label.order import already_labelled, questions
+    from skillpick.eval.label.order import questions
     from skillpick.eval.label.session import Session
     from skillpick.eval.starter import CASES_FILE
 
@@ -53,8 +51,9 @@ def label(
     labels.check_writable()
     router = Router.from_settings(settings)
     others = [file for file in settings.cases if file.exists() and not file.samefile(requests)]
-    done = already_labelled(router, [*labels.earlier, *(case for file in others for case in read_cases(file))])
-    session = Session(router, questions(router, texts, done, random=random), labels)
+    tests = [case.request for file in others for case in read_cases(file)]
+    earlier = [case.request for case in labels.earlier]
+    session = Session(router, questions(router, texts, earlier, tests, random=random), labels)
     if not session.questions:
         print(f"Every request in {requests} has a label already.")
         return

@@ -2,17 +2,15 @@ import os
 import select
 import subprocess
 import sys
-from collections import Counter
 from contextlib import contextmanager
 from random import Random
-from statistics import mean
 
 import pytest
 
 from skillpick import Router
 from skillpick.errors import SkillpickError
 from skillpick.eval.label.labels import Labels
-from skillpick.eval.label.order import already_labelled, questions
+from skillpick.eval.label.order import questions
 from skillpick.eval.label.session import Session
 from skillpick.skills.case import read_cases
 
@@ -32,32 +30,37 @@ def requests(workplace):
     return [case.request for case in read_cases(workplace / "cases.jsonl") if case.request.isascii()]
 
 
-def test_close_calls_come_first_and_vary(router, requests):
+def test_what_many_ask_comes_first_but_not_over_and_over(router, requests):
     crowd = [f"cancel the thing on day {day}" for day in range(40)]
-    asked = questions(router, requests + crowd, done=(), random=False)
-    leads = [question.matches[0].confidence - question.matches[1].confidence for question in asked]
-    assert mean(leads[:20]) < mean(leads)
-    assert max(Counter(question.matches[0].name for question in asked[:20]).values()) <= 2
+    asked = [question.request for question in questions(router, requests + crowd, random=False)]
+    assert sorted(asked) == sorted(requests + crowd)
+    assert asked[0] in crowd and len(set(asked[:20]).intersection(crowd)) <= 3
+
+
+def test_a_second_language_gets_its_turn(router, requests):
+    chinese = [f"{day}的会议室还有空的吗" for day in ("今天", "明天", "后天", "周一", "周二", "周三")]
+    asked = questions(router, requests[:30] + chinese, random=False)
+    assert sum(question.request in chinese for question in asked[:10]) == 1
 
 
 @pytest.mark.parametrize("random", [False, True])
 def test_a_restart_goes_on_in_the_same_order(router, requests, random, tmp_path):
-    first = Session(router, questions(router, requests, done=(), random=random), Labels(tmp_path / "out.jsonl"))
+    first = Session(router, questions(router, requests, random=random), Labels(tmp_path / "out.jsonl"))
     for _ in range(5):
         first.label(None)
-    done = already_labelled(router, read_cases(tmp_path / "out.jsonl"))
-    assert questions(router, requests[::-1], done, random=random) == first.questions[5:]
+    done = [case.request for case in read_cases(tmp_path / "out.jsonl")]
+    assert questions(router, requests[::-1], done, random=random)[:20] == first.questions[5:25]
 
 
-def test_repeats_and_examples_are_not_asked():
+def test_repeats_examples_and_test_cases_are_not_asked():
     router = Router.load([SKILLS[0] | {"examples": ["will it rain"]}, SKILLS[1]])
-    asked = questions(router, ["Will it rain?", "Mail Ada", "mail ada!"], already_labelled(router, []), random=False)
-    assert [question.request for question in asked] == ["Mail Ada"]
+    asked = questions(router, ["Will it rain?", "mail ada!", "Mail Ada", "a test"], tests=["A test."], random=False)
+    assert [question.request for question in asked] == ["mail ada!"]
 
 
 def test_the_file_is_right_after_every_step(router, requests, write):
     file = write("out.jsonl", '{"request": "kept", "expected": [], "note": "no line break follows"}')
-    session = Session(router, questions(router, requests, done=(), random=True), Labels(file))
+    session = Session(router, questions(router, requests, random=True), Labels(file))
     dice, answers = Random(0), []
     for _ in range(100):
         request, skill = session.question.request, dice.choice(router.catalogue.skills)
