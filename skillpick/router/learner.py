@@ -18,19 +18,17 @@ from skillpick.router.evidence import EXCLUDED, Evidence
 from skillpick.router.reading import Query
 
 LANDMARKS = 2304
-_AXES = 256
+_AXES = 192
 _DEPTH_WEIGHTS = (1.0, 0.4)
 _TERM_WEIGHT = 0.2
-_SHARPNESS = 1.0
-_RIDGE = 0.03
+_RIDGE = 0.015
 _SHORTLIST = 24
 _CHUNK = 2048
 
-# How much of a skill's score the learner decides: nothing without examples, up to _FULL_SAY with many. The
-# lift puts the two kinds of skill on one scale, so that those without examples are still found.
-_FULL_SAY = 0.6
+# How much of a skill's score the learner decides: nothing without examples, up to _FULL_SAY with many.
+# Its predictions span about what cosines do, so skills without examples compete on one scale and are still found.
+_FULL_SAY = 0.75
 _EXAMPLES_FOR_HALF_SAY = 1.0
-_LIFT = -0.07
 _LANDMARKS_A_SKILL = 4
 
 OUTSIDE = -1
@@ -59,7 +57,7 @@ class Kernel:
         vectors = np.array([query.vectors for query in landmarks])
         centre = vectors.mean(axis=0)
         weights = np.array(_DEPTH_WEIGHTS[: len(centre)], np.float32)
-        scale = np.sqrt(weights * _SHARPNESS / (weights.sum() + _TERM_WEIGHT)).repeat(centre.shape[1])
+        scale = np.sqrt(weights / (weights.sum() + _TERM_WEIGHT)).repeat(centre.shape[1])
         flat = unit(vectors - centre).reshape(len(vectors), -1) * scale
         axes = np.ascontiguousarray(np.linalg.eigh(flat.T @ flat)[1].T[-_AXES:])
         return cls(centre, axes * scale, flat @ axes.T, KeywordIndex.tf_idf([query.terms for query in landmarks]))
@@ -76,8 +74,8 @@ class Kernel:
 
     def _finished(self, products: Floats, shared_terms: Floats) -> Floats:
         total = sum(_DEPTH_WEIGHTS[: len(self.centre)]) + _TERM_WEIGHT
-        products += shared_terms * (_SHARPNESS * _TERM_WEIGHT / total)
-        products -= _SHARPNESS
+        products += shared_terms * (_TERM_WEIGHT / total)
+        products -= 1
         return np.exp(products, out=products)
 
 
@@ -98,7 +96,9 @@ class Learner:
     def blend(self, evidence: Evidence, predict: Callable[[Integers], Floats]) -> Evidence:
         shortlist = highest(evidence.scores, _SHORTLIST)
         predicted = predict(self.row_of[np.concatenate([shortlist, _ONLY_OUTSIDE])])
-        scores = evidence.scores + self.say * (_LIFT - evidence.scores)
+        # The learner weighs the terms itself, so the description's keywords fade faster than its meaning.
+        rest = 1 - self.say
+        scores = rest * (evidence.similarity + rest * evidence.keywords)
         scores[shortlist] += self.say[shortlist] * predicted[:-1]
         scores[evidence.scores == EXCLUDED] = EXCLUDED
         return Evidence(scores, evidence.similarity, evidence.keywords, float(predicted[-1]))

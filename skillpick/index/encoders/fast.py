@@ -22,7 +22,7 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 # Every token has attended to the whole passage. Taking half of that back out of a clause's tokens tells
 # asks apart as well as encoding each clause again would, at no cost.
 _CONTEXT_REMOVED = 0.5
-_LARGEST_JOB = 32
+_WORTH_A_POOL, _LARGEST_JOB = 8, 32
 
 
 class FastEncoder(Encoder):
@@ -34,13 +34,21 @@ class FastEncoder(Encoder):
         self.fingerprint = model.fingerprint
         self.tokenizer = Tokenizer(model.tokenizer.tobytes().decode())
         self._graph = model.graph.tobytes()
+        self._callers = deque[None]()
         self._window = model.max_tokens - 2
         self._for_latency = open_session(self._graph, threads=min(2, CORES))
 
     def read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
-        if len(passages) < 8:
-            return iter(self._read_all(self._for_latency, passages))
-        return self._read_in_parallel(passages)
+        if len(passages) >= _WORTH_A_POOL:
+            return self._read_in_parallel(passages)
+        # Two threads answer one caller sooner, but callers who overlap do better with one each.
+        self._callers.append(None)
+        try:
+            return iter(
+                self._read_all(self._for_latency if len(self._callers) == 1 else self._for_throughput, passages)
+            )
+        finally:
+            self._callers.pop()
 
     def count_tokens(self, text: str) -> int:
         return len(self.tokenizer.ids(text))
