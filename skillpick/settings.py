@@ -113,6 +113,34 @@ class Gate(Section):
     allow_model_labels: bool = False
 
 
+class Token(Section):
+    """Who may call the service. The secret stays in the environment variable `env`, out of files."""
+
+    env: str
+    role: Literal["route", "admin"] = "route"
+    only: Words | None = None
+
+
+class Service(Section):
+    """How `serve` listens; docs/operations.md describes each key."""
+
+    host: str = "127.0.0.1"
+    port: int = Field(default=8000, ge=0, le=65535)
+    allowed_hosts: Words = ()
+    tokens: dict[str, Token] = {}
+    max_waiting: int = Field(default=128, ge=1)
+
+
+class Recording(Section):
+    enabled: bool = False
+    max_days: float = Field(default=30, gt=0, le=36_500)
+    max_requests: int = Field(default=100_000, ge=1)
+
+
+def _url_or_file(address: str, info: ValidationInfo) -> str:
+    return address if "://" in address else str(_beside_the_file(Path(address), info))
+
+
 class Settings(Section):
     """Everything in skillpick.toml; docs/settings.md describes each key."""
 
@@ -141,6 +169,10 @@ class Settings(Section):
 
     cases: Locations = ()
     gate: Gate = Gate()
+
+    store: Annotated[str, AfterValidator(_url_or_file)] = Field("skillpick.db", validate_default=True, repr=False)
+    service: Service = Service()
+    recording: Recording = Recording()
 
     @classmethod
     def load(cls, file: Path | None = None, /, **overrides: Any) -> Self:

@@ -6,7 +6,24 @@ import sys
 
 import typer
 
-from skillpick.cli import compare, evaluate, export, gate, index, init, label, lint, list_skills, rewrite, route
+from skillpick.cli import (
+    compare,
+    evaluate,
+    export,
+    gate,
+    history,
+    index,
+    init,
+    label,
+    lint,
+    list_skills,
+    publish,
+    recorded,
+    rewrite,
+    rollback,
+    route,
+    serve,
+)
 from skillpick.errors import SkillpickError
 
 app = typer.Typer(
@@ -28,6 +45,11 @@ app.command("eval")(evaluate.evaluate)
 app.command("gate")(gate.gate)
 app.command("compare")(compare.compare)
 app.command("rewrite")(rewrite.rewrite)
+app.command("serve")(serve.serve)
+app.command("publish")(publish.publish)
+app.command("history")(history.history)
+app.command("rollback")(rollback.rollback)
+app.command("recorded")(recorded.recorded)
 
 
 def main() -> None:

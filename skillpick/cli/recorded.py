@@ -1,0 +1,33 @@
+"""skillpick recorded"""
+
+import logging
+from json import dumps
+from typing import Annotated
+
+from typer import Option
+
+from skillpick.cli.options import with_catalogue_options
+from skillpick.cli.store_options import Address, existing_store, settings_optional
+from skillpick.settings import Settings
+
+log = logging.getLogger("skillpick")
+
+
+@settings_optional
+@with_catalogue_options
+def recorded(
+    settings: Settings,
+    accepted: Annotated[bool, Option("--accepted", help="Print accepted feedback instead, for --examples.")] = False,
+    store: Address = None,
+) -> None:
+    """Print the requests that the service recorded, as JSON Lines for label and --traffic."""
+    from skillpick.library.library import Library
+    from skillpick.library.recording import recorded
+
+    opened = existing_store(settings, store)
+    if accepted:
+        rows = [case.model_dump(exclude_defaults=True) for case in Library(settings, opened).live.accepted]
+    elif not (rows := list(recorded(opened, settings))):
+        log.warning("No request has been recorded, apart from test cases and feedback. Is serve --record on?")
+    for row in rows:
+        print(dumps(row, ensure_ascii=False))

@@ -1,0 +1,30 @@
+"""skillpick serve"""
+
+from typing import Annotated
+
+from typer import Option
+
+from skillpick.cli.options import with_routing_options
+from skillpick.cli.store_options import Address, settings_optional
+from skillpick.settings import Settings
+
+
+@settings_optional
+@with_routing_options
+def serve(
+    settings: Settings,
+    host: Annotated[str | None, Option(metavar="ADDRESS", help="Any but 127.0.0.1 (default) needs a token.")] = None,
+    port: Annotated[int | None, Option(metavar="N", min=0, max=65535, help="Default 8000; 0 picks a free one.")] = None,
+    store: Address = None,
+    record: Annotated[bool, Option("--record", help="Keep requests, for label and --traffic.")] = False,
+) -> None:
+    """Serve the router over HTTP, with a web page."""
+    from skillpick.service.server import serve
+
+    listening = {key: value for key, value in {"host": host, "port": port}.items() if value is not None}
+    typed = {
+        "store": store or settings.store,
+        "service": settings.service.model_copy(update=listening),
+        "recording": settings.recording.model_copy(update={"enabled": record or settings.recording.enabled}),
+    }
+    serve(settings.model_copy(update=typed))

@@ -1,0 +1,61 @@
+"""What the endpoints share."""
+
+from collections.abc import AsyncIterator
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
+from pydantic import BaseModel, ConfigDict, Field
+
+from skillpick.library.library import Plan
+from skillpick.service.bodies import JsonRoute
+from skillpick.service.errors import CODES, Failure
+from skillpick.service.state import caller_of, service_of
+from skillpick.store.changes import Change
+
+MOST = 2**53
+Number = Annotated[int, Path(ge=1, le=MOST)]
+Before = Annotated[int | None, Query(ge=1, le=MOST, description="The last id of the page before.")]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+Reason = Annotated[str, Field(max_length=2000, description="Why, for the history.")]
+
+
+class Body(BaseModel):
+    """A misspelt field is an error, since it would otherwise do nothing."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Answer(BaseModel):
+    revision: str | None = Field(description="Of the router that gave this answer. Null while there is no skill.")
+
+
+class Changed(Answer):
+    change: Change | None = Field(description="Null if there was nothing to change.")
+
+
+def endpoints(tag: str) -> APIRouter:
+    failures: dict[int | str, dict[str, Any]] = {
+        status: {"model": Failure, "description": code.replace("_", " ")} for status, code in CODES.items()
+    }
+    return APIRouter(prefix="/v1", tags=[tag], route_class=JsonRoute, responses=failures)
+
+
+async def _queued(request: Request) -> AsyncIterator[None]:
+    with service_of(request).store_calls.take():
+        yield
+
+
+async def _admin(request: Request) -> None:
+    if not (caller := caller_of(request)).admin:
+        raise HTTPException(403, f'the token "{caller.name}" is for routing. This needs one with role = "admin".')
+
+
+QUEUED = [Depends(_queued)]
+"""For an endpoint that runs on a thread, whose queue has no end of its own."""
+ADMIN = [Depends(_admin), *QUEUED]
+
+
+def make_change(request: Request, plan: Plan, reason: str, *, gated: bool = True) -> Changed:
+    edition, change = service_of(request).library.change(plan, caller_of(request).name, reason, gated=gated)
+    request.state.edition = edition
+    return Changed(revision=edition.revision, change=change)

@@ -1,0 +1,85 @@
+"""Saying which skill a request should have gone to, and making an example of that."""
+
+from datetime import datetime
+
+from fastapi import Request
+from pydantic import BaseModel, Field
+
+from skillpick.library import edits
+from skillpick.library.recording import LONGEST_RECORDED
+from skillpick.service.api.common import (
+    ADMIN,
+    QUEUED,
+    Answer,
+    Before,
+    Body,
+    Changed,
+    Limit,
+    Number,
+    Reason,
+    endpoints,
+    make_change,
+)
+from skillpick.service.state import caller_of, edition_of, service_of
+from skillpick.skills.case import Case
+from skillpick.skills.fields import Text
+from skillpick.store import feedback
+from skillpick.store.errors import Conflict
+
+api = endpoints("feedback")
+
+
+class FeedbackBody(Body):
+    request: Text = Field(max_length=LONGEST_RECORDED)
+    expected: str | None = Field(description="The skill that it should have gone to, or null if none fits.")
+
+
+class Feedback(BaseModel):
+    id: int
+    at: datetime
+    author: str
+    status: feedback.Status
+    request: str
+    expected: str | None = Field(description="The skill's full name.")
+
+
+class FeedbackAnswer(Answer):
+    feedback: Feedback
+
+
+class FeedbackList(Answer):
+    feedback: list[Feedback]
+
+
+@api.post("/feedback", status_code=201, summary="Send feedback, which does nothing until accepted", dependencies=QUEUED)
+def send_feedback(body: FeedbackBody, request: Request) -> FeedbackAnswer:
+    edition, caller = edition_of(request), caller_of(request)
+    expected = (caller.skill(edition, body.expected).full_name,) if body.expected else ()
+    sent = feedback.add(service_of(request).store, Case(request=body.request, expected=expected), caller.name)
+    return FeedbackAnswer(revision=edition.revision, feedback=_shown(sent))
+
+
+@api.get("/feedback", summary="List feedback, newest first", dependencies=ADMIN)
+def list_feedback(
+    request: Request, status: feedback.Status = "pending", before: Before = None, limit: Limit = 100
+) -> FeedbackList:
+    found = feedback.listed(service_of(request).store, status, before=before, limit=limit)
+    return FeedbackList(revision=edition_of(request).revision, feedback=list(map(_shown, found)))
+
+
+@api.post("/feedback/{id}/accept", summary="Make it an example, if that passes the gate", dependencies=ADMIN)
+def accept_feedback(id: Number, request: Request, reason: Reason = "") -> Changed:
+    sent = feedback.numbered(service_of(request).store, id)
+    return make_change(request, lambda edition: edits.accept(edition, sent), reason or f"Feedback from {sent.author}")
+
+
+@api.post("/feedback/{id}/dismiss", summary="Set it aside", dependencies=ADMIN)
+def dismiss_feedback(id: Number, request: Request) -> FeedbackAnswer:
+    sent = feedback.dismiss(service_of(request).store, id)
+    if sent.status == "accepted":
+        raise Conflict(f"feedback {id} has been accepted. Roll back to take its example out.")
+    return FeedbackAnswer(revision=edition_of(request).revision, feedback=_shown(sent))
+
+
+def _shown(sent: feedback.Feedback) -> Feedback:
+    return Feedback(**vars(sent), request=sent.case.request, expected=next(iter(sent.case.expected), None))

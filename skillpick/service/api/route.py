@@ -1,0 +1,113 @@
+"""Routing a request, or a batch of them."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from fastapi import Request, Response
+from pydantic import BaseModel, Field
+from pydantic_core import to_json
+
+from skillpick.errors import SkillpickError
+from skillpick.router.reasons import Reason
+from skillpick.router.route import Decision, Route
+from skillpick.router.router import LONGEST_REQUEST, Router
+from skillpick.service.api.common import Answer, Body, endpoints
+from skillpick.service.state import caller_of, edition_of, service_of
+from skillpick.skills.case import Message
+from skillpick.skills.writers import Platform
+
+api = endpoints("routing")
+
+LARGEST_BATCH = 1000
+_MOST_EXPLAINED = 20
+_COSTLY = 1_000_000
+Text = Annotated[str, Field(min_length=1, max_length=LONGEST_REQUEST, examples=["is the 3 pm room free tomorrow?"])]
+History = Annotated[list[Message] | None, Field(max_length=10_000, description="The chat messages before it.")]
+
+
+class Options(Body):
+    top_k: int | None = Field(None, ge=1, le=1000, strict=True, description="How many to offer beside the core skills.")
+    only: list[str] | None = Field(None, max_length=10_000, description="The names or tags of the caller's skills.")
+    format: Platform | None = Field(None, description="Adds `tools`, ready for that platform.")
+
+
+class RouteBody(Options):
+    request: Text
+    history: History = None
+    explain: bool = Field(False, description="Adds `reasons`.")
+
+
+class Turn(Body):
+    request: Text
+    history: History = None
+
+
+class BatchBody(Options):
+    requests: list[Text | Turn] = Field(max_length=LARGEST_BATCH)
+
+
+class Match(BaseModel):
+    name: str
+    confidence: float = Field(description="The probability that this skill is the right one.")
+
+
+class Routed(BaseModel):
+    decision: Decision
+    matches: list[Match]
+    offered: list[str] = Field(description="What a model should see, whatever the decision.")
+    question: str | None = Field(description='On "ask", a sentence that offers the alternatives.')
+    note: str | None = Field(None, description="What came of the second opinion, if one was sought.")
+    tools: Any = None
+
+
+class RouteAnswer(Answer, Routed):
+    reasons: list[Reason] = Field([], description=f"What speaks for each of the first {_MOST_EXPLAINED} matches.")
+
+
+class BatchAnswer(Answer):
+    routes: list[Routed]
+
+
+@api.post("/route", response_model=RouteAnswer, summary="Find the skills for a request")
+async def route(body: RouteBody, request: Request) -> Response:
+    service, router = service_of(request), edition_of(request).router
+
+    def work() -> bytes:
+        service.routing.require_language(router, [(body.request, body.history)])
+        found = router.route(body.request, body.top_k, body.history, _only(request, router, body))
+        answer = _answered(request, body.request, found, body)
+        if body.explain:
+            names = [match.name for match in found.matches[:_MOST_EXPLAINED]]
+            answer["reasons"] = list(map(asdict, router.explain(body.request, names, body.history)))
+        return to_json(answer | {"revision": router.revision})
+
+    size = _COSTLY if body.explain or (body.top_k or 0) > _MOST_EXPLAINED else len(await request.body())
+    return Response(await service.routing.run(router, work, size), media_type="application/json")
+
+
+@api.post("/route/batch", response_model=BatchAnswer, summary="Route many requests on one revision")
+async def route_batch(body: BatchBody, request: Request) -> Response:
+    service, router = service_of(request), edition_of(request).router
+    asked = [(each, None) if isinstance(each, str) else (each.request, each.history) for each in body.requests]
+    texts, histories = [text for text, _ in asked], [history for _, history in asked]
+    if len(texts) * (body.top_k or 0) > 50 * LARGEST_BATCH:
+        raise SkillpickError(f'"top_k" times the number of requests is over the limit of {50 * LARGEST_BATCH:,}.')
+
+    def work() -> bytes:
+        service.routing.require_language(router, asked)
+        found = router.route_many(texts, body.top_k, histories, _only(request, router, body))
+        routes = [_answered(request, text, each, body) for text, each in zip(texts, found, strict=True)]
+        return to_json({"routes": routes, "revision": router.revision})
+
+    return Response(await service.routing.run(router, work, _COSTLY), media_type="application/json")
+
+
+def _only(request: Request, router: Router, options: Options) -> Any:
+    return caller_of(request).only(router.catalogue, options.only)
+
+
+def _answered(request: Request, text: str, found: Route, options: Options) -> dict[str, Any]:
+    service = service_of(request)
+    service.metrics.routes(found.decision).inc()
+    service.recorder.add(text)
+    return found.to_dict() | ({"tools": found.tools(options.format)} if options.format else {})

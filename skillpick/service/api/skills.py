@@ -1,0 +1,123 @@
+"""Reading, publishing and retiring skills."""
+
+from typing import Annotated, Any
+
+from fastapi import Query, Request
+from pydantic import BaseModel, Field
+
+from skillpick.errors import SkillpickError
+from skillpick.library import edits
+from skillpick.library.definitions import definition, etag
+from skillpick.library.edition import Edition
+from skillpick.service.api.common import (
+    ADMIN,
+    MOST,
+    QUEUED,
+    Answer,
+    Body,
+    Changed,
+    Limit,
+    Reason,
+    endpoints,
+    make_change,
+)
+from skillpick.service.state import caller_of, edition_of
+from skillpick.skills.fields import near_misses
+from skillpick.skills.readers.skill_yaml import with_schemas
+from skillpick.skills.readers.tools import tool_fields
+from skillpick.skills.skill import FIELDS, Skill
+from skillpick.store.changes import Version
+
+api = endpoints("skills")
+
+_BASED_ON = "The skill's etag when it was read. If it has changed since, the answer is 409."
+
+
+class Listed(BaseModel):
+    name: str
+    description: str
+    core: bool
+    tags: list[str]
+
+
+class Skills(Answer):
+    total: int = Field(description="How many match, on all pages.")
+    skills: list[Listed]
+
+
+class SkillAnswer(Answer):
+    name: str
+    full_name: str
+    published: bool = Field(description="Whether this definition comes from the store, rather than from a file.")
+    etag: str | None
+    skill: dict[str, Any] = Field(description="Its definition.")
+
+
+class PublishBody(Body):
+    skill: dict[str, Any] = Field(
+        description="The whole definition, with a skill's fields, or as an OpenAI, Anthropic or MCP tool.",
+        examples=[{"description": "Orders lunch for a team from a nearby restaurant."}],
+    )
+    based_on: str | None = Field(None, description=f"{_BASED_ON} Leave it out for a new skill.")
+    reason: Reason = ""
+
+
+@api.get("/skills", summary="List the skills", dependencies=QUEUED)
+def list_skills(
+    request: Request,
+    search: Annotated[str, Query(max_length=200, description="Words in the name, description or tags.")] = "",
+    offset: Annotated[int, Query(ge=0, le=MOST)] = 0,
+    limit: Limit = 1000,
+) -> Skills:
+    edition, words = edition_of(request), search.casefold().split()
+    allowed = filter(caller_of(request).may_use, edition.catalogue if edition.skills else ())
+    found = [skill for skill in allowed if _mentions(skill, words)]
+    page = [Listed.model_validate(skill, from_attributes=True) for skill in found[offset : offset + limit]]
+    return Skills(revision=edition.revision, total=len(found), skills=page)
+
+
+@api.get("/skills/{name:path}", summary="Read a skill", dependencies=QUEUED)
+def read_skill(name: str, request: Request) -> SkillAnswer:
+    edition = edition_of(request)
+    skill = caller_of(request).skill(edition, name)
+    return SkillAnswer(
+        revision=edition.revision,
+        name=skill.name,
+        full_name=skill.full_name,
+        published=skill.full_name in edition.published,
+        etag=etag(skill),
+        skill=definition(skill),
+    )
+
+
+@api.put("/skills/{name:path}", summary="Publish a skill, if it passes the gate", dependencies=ADMIN)
+def publish_skill(name: str, body: PublishBody, request: Request) -> Changed:
+    fields = with_schemas(tool_fields(body.skill), "skill")
+    for complaint in near_misses(fields, FIELDS):
+        raise SkillpickError(f"skill: {complaint}")
+
+    def plan(edition: Edition) -> list[Version]:
+        edits.expect(edition, name, body.based_on)
+        return edits.publish(edition, name, fields)
+
+    return make_change(request, plan, body.reason)
+
+
+@api.delete("/skills/{name:path}", summary="Retire a skill, if that passes the gate", dependencies=ADMIN)
+def retire_skill(
+    name: str,
+    request: Request,
+    based_on: Annotated[str | None, Query(description=_BASED_ON)] = None,
+    reason: Reason = "",
+) -> Changed:
+    def plan(edition: Edition) -> list[Version]:
+        if based_on:
+            edits.expect(edition, name, based_on)
+        return edits.retire(edition, name)
+
+    return make_change(request, plan, reason)
+
+
+def _mentions(skill: Skill, words: list[str]) -> bool:
+    text = " ".join((skill.name, skill.description, *skill.tags)).casefold() if words else ""
+    return all(word in text for word in words)

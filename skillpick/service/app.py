@@ -1,0 +1,60 @@
+"""The FastAPI app."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+
+from skillpick.errors import SkillpickError
+from skillpick.library.opening import open_library
+from skillpick.service import errors, web
+from skillpick.service.api import evaluations, feedback, history, operations, route, skills
+from skillpick.service.guard import TOKEN_HEADER, Guard, is_loopback
+from skillpick.service.observer import Observer
+from skillpick.service.state import Service
+from skillpick.service.tokens import Tokens
+from skillpick.settings import Settings
+
+_SCHEMES = {
+    "bearer": {"type": "http", "scheme": "bearer"},
+    "header": {"type": "apiKey", "in": "header", "name": TOKEN_HEADER},
+}
+
+
+class App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Tokens are checked before FastAPI sees a request, so it does not know of them."""
+        document = super().openapi()
+        document["components"]["securitySchemes"] = _SCHEMES
+        return document | {"security": [{name: []} for name in _SCHEMES]}
+
+
+def create_app(settings: Settings) -> FastAPI:
+    """Opens the store and builds the router, so the app is ready when this returns."""
+    tokens = Tokens(settings.service.tokens)
+    if not tokens and not is_loopback(settings.service.host):
+        raise SkillpickError(
+            f"anyone who can reach {settings.service.host} could change the catalogue. "
+            "Set SKILLPICK_TOKEN for routing or SKILLPICK_ADMIN_TOKEN for changes, or listen on 127.0.0.1."
+        )
+    service = Service(open_library(settings))
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            await stack.enter_async_context(service.running())
+            yield
+
+    # FastAPI's own pages of documentation come from a CDN. Ours is part of the web page.
+    app = App(title="skillpick", version=version("skillpick"), lifespan=lifespan, docs_url=None, redoc_url=None)
+    app.state.service = service
+    for part in (route, skills, history, feedback, evaluations, operations, web):
+        app.include_router(part.api)
+    app.include_router(operations.probes)
+    for kind in errors.HANDLED:
+        app.add_exception_handler(kind, errors.handle)
+    app.add_middleware(Guard, settings=settings.service, tokens=tokens)
+    app.add_middleware(Observer, service=service)
+    return app

@@ -1,0 +1,60 @@
+"""Who gets in. Every path needs a token unless it is listed here, so that a new door is never left open."""
+
+import re
+from ipaddress import ip_address
+
+from starlette.datastructures import Headers
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from skillpick.service.errors import failure
+from skillpick.service.tokens import Tokens
+from skillpick.settings import Service
+
+TOKEN_HEADER = "X-Skillpick-Token"
+"""For callers whose Authorization header is meant for someone else."""
+
+_PROBES = ("/healthz", "/readyz")
+_PUBLIC = re.compile(r"/(|docs|openapi\.json|page/[\w.-]+)")
+_PORT = re.compile(r":\d+$")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return False
+
+
+class Guard:
+    """Leaves the Caller in `request.state.caller`, and takes our token out of the headers, lest it be passed on."""
+
+    def __init__(self, app: ASGIApp, settings: Service, tokens: Tokens) -> None:
+        self._app, self._tokens = app, tokens
+        self._hosts = {_PORT.sub("", host.lower()) for host in settings.allowed_hosts}
+        self._any_host = not is_loopback(settings.host) and not self._hosts
+        self._hosts |= {"localhost", "127.0.0.1"}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = None if scope["type"] == "lifespan" or scope["path"] in _PROBES else self._refusal(scope)
+        await (refusal or self._app)(scope, receive, send)
+
+    def _refusal(self, scope: Scope) -> Response | None:
+        headers = Headers(scope=scope)
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        # A site that points its own name at this machine could otherwise use a visitor's browser to call us.
+        if not (self._any_host or (name := _PORT.sub("", host)) in self._hosts or is_loopback(name)):
+            return failure(403, "the Host header is not one of this service's. Add it to service.allowed_hosts.")
+        if origin is not None and origin.partition("://")[2].lower() != host:
+            return failure(403, "the Origin header is another site's. Call the service from your server.")
+        if _PUBLIC.fullmatch(scope["path"]):
+            return None
+
+        carrier = TOKEN_HEADER if TOKEN_HEADER in headers else "Authorization"
+        if not (caller := self._tokens.caller(headers.get(carrier, "").rpartition(" ")[2])):
+            return failure(401, f'a valid token is needed, as "Authorization: Bearer TOKEN" or in {TOKEN_HEADER}.')
+        scope["state"]["caller"] = caller
+        if self._tokens or carrier == TOKEN_HEADER:
+            used = carrier.lower().encode()
+            scope["headers"] = [header for header in scope["headers"] if header[0] != used]
+        return None

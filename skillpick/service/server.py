@@ -1,0 +1,49 @@
+"""Listening."""
+
+import gc
+import logging
+import socket
+import sys
+
+import uvicorn
+
+from skillpick.errors import SkillpickError
+from skillpick.service.app import create_app
+from skillpick.service.logs import log_as_json
+from skillpick.settings import Settings
+
+log = logging.getLogger("skillpick")
+_SECONDS_TO_FINISH = 20
+# Longer than load balancers keep a connection, so that none is closed just as they send on it.
+_KEEP_ALIVE = 75
+
+
+def serve(settings: Settings) -> None:
+    """Until SIGTERM or Ctrl-C, after which the requests under way are finished."""
+    host, port = settings.service.host, settings.service.port
+    log_as_json()
+    app = create_app(settings)
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise SkillpickError(f"cannot listen on {host}:{port}: {error.strerror}. Change --host or --port.") from None
+    url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    log.info(
+        "Listening on %s", url, extra={"fields": {"url": url, "revision": app.state.service.library.live.revision}}
+    )
+
+    # A route gives up the interpreter dozens of times, and waits this long to get it back from a router being built.
+    sys.setswitchinterval(0.0005)
+    gc.freeze()
+    config = uvicorn.Config(
+        app,
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        ws="none",
+        lifespan="on",
+        timeout_keep_alive=_KEEP_ALIVE,
+        timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+    )
+    uvicorn.Server(config).run([listener])

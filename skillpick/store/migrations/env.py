@@ -1,0 +1,8 @@
+"""Alembic runs this file."""
+
+from alembic import context
+
+from skillpick.store.migrations import VERSION_TABLE
+
+context.configure(connection=context.config.attributes["connection"], version_table=VERSION_TABLE)
+context.run_migrations()
