@@ -1,7 +1,9 @@
-"""Embeddings by content, in a SQLite file that processes can share. It holds hashes, never texts."""
+"""Embeddings by content. The caches hold hashes, never texts."""
 
 import sqlite3
+import threading
 import zlib
+from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
@@ -13,11 +15,36 @@ from skillpick.settings import cache_dir
 Result = TypeVar("Result")
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, value BLOB, checksum INTEGER)"
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _KEYS_A_QUERY = 500
 _PATIENCE_SECONDS = 60
 
 
-class EmbeddingCache:
+class MemoryCache:
+    """The embeddings that were used last, for texts that callers send and that must not fill the disk."""
+
+    def __init__(self, capacity: int = 40_000) -> None:
+        self._values = OrderedDict[str, bytes]()
+        self._capacity = capacity
+        self._lock = threading.Lock()
+
+    def get(self, keys: Sequence[str]) -> dict[str, bytes]:
+        with self._lock:
+            found = {key: self._values[key] for key in keys if key in self._values}
+            for key in found:
+                self._values.move_to_end(key)
+            return found
+
+    def put(self, values: Mapping[str, bytes]) -> None:
+        with self._lock:
+            self._values.update(values)
+            while len(self._values) > self._capacity:
+                self._values.popitem(last=False)
+
+
+class DiskCache:
+    """A SQLite file that processes can share."""
+
     def __init__(self, model_fingerprint: str) -> None:
         self._file = cache_dir() / "embeddings" / f"{model_fingerprint}.sqlite"
         self._usable = True
@@ -56,9 +83,6 @@ class EmbeddingCache:
                 self._usable = False
                 warn_unwritable(error)
             return None
-
-
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 def _checksum(key: str, value: object) -> int | None:

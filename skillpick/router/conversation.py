@@ -1,6 +1,6 @@
 """Follow-ups: the less a request says by itself, the more the turns before it count."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import exp
 from typing import NamedTuple
 
@@ -36,13 +36,12 @@ FOLLOW_UPS = (
 _TURNS = 6
 _TURN_CHARACTERS = 1000
 _ROLE_WEIGHTS = {"user": 1.0, "assistant": 0.5, "tool": 0.25}
-_ALONE_FROM, _FOLLOW_UP_WEIGHT, _SPREAD = 0.14, 0.6, 0.08
-_HISTORY_WEIGHT = 3.0
+_HISTORY_WEIGHT = 2.0
 _SHADOW = 0.6
 """How much a turn that states its subject hides the turns before it."""
-_LARGEST_HANDICAP = 0.2
+_LARGEST_HANDICAP = 0.15
 """The history favours its own subject, but does not choose among the skills that have nothing to do with it."""
-_NEGLIGIBLE = 0.05
+_LITTLE_HISTORY = 0.05
 
 
 class Turn(NamedTuple):
@@ -58,27 +57,40 @@ def recent_turns(history: Sequence[Message]) -> list[Turn]:
 
 def stands_alone(ranker: Ranker, query: Query, scores: Floats) -> float:
     """The chance that the text names its own subject."""
-    like_a_follow_up = ranker.similarity(np.vecdot(ranker.follow_ups, query.vectors[0])).max()
-    return 1 / (1 + exp(min((_ALONE_FROM + _FOLLOW_UP_WEIGHT * like_a_follow_up - scores.max()) / _SPREAD, 30)))
+    return _chance(12.5 * scores.max() - 7.5 * _closeness(ranker, query, ranker.follow_ups) - 1.75)
 
 
 def with_history(
-    ranker: Ranker, query: Query, own: Evidence, turns: Iterable[tuple[Turn, Query]], among: Mask | None
+    ranker: Ranker, query: Query, own: Evidence, turns: Sequence[tuple[Turn, Query]], among: Mask | None
 ) -> Evidence:
-    """The evidence in context. A request that stands alone reads no turn."""
-    unexplained = 1 - stands_alone(ranker, query, own.scores)
+    """The evidence for a request in its context."""
     subject, total, visible = np.zeros((3, len(own.scores)), np.float32), 0.0, 1.0
-    for turn, earlier in turns if unexplained > _NEGLIGIBLE else ():
+    for turn, earlier in turns:
         theirs = ranker.weigh(earlier, among)
         weight = turn.weight * stands_alone(ranker, earlier, theirs.scores)
         subject += visible * weight * np.array(theirs[:3])
         total += visible * weight
         visible *= 1 - _SHADOW * weight
-    if not total:
-        return own
     subject /= total
     subject[0] = np.maximum(subject[0], subject[0].max() - _LARGEST_HANDICAP)
-    odds = _HISTORY_WEIGHT * unexplained * total / (total + _NEGLIGIBLE)
+
+    # A logistic regression, fitted on real follow-ups against requests that were given another one's history.
+    continues = _chance(
+        16.7 * _closeness(ranker, query, ranker.follow_ups)
+        + 7.8 * _closeness(ranker, query, np.array([earlier.vectors[0] for _, earlier in turns]))
+        + 12.4 * own.scores[subject[0].argmax()]
+        - 15.3 * own.scores.max()
+        - 3.3
+    )
+    odds = _HISTORY_WEIGHT * continues * total / (total + _LITTLE_HISTORY)
     scores, similarity, keywords = (np.array(own[:3]) + odds * subject) / (1 + odds)
     scores[own.scores == EXCLUDED] = EXCLUDED
     return Evidence(scores, similarity, keywords, own.outside / (1 + odds), from_history=odds / (1 + odds))
+
+
+def _closeness(ranker: Ranker, query: Query, vectors: Floats) -> float:
+    return float(ranker.similarity(np.vecdot(vectors, query.vectors[0])).max())
+
+
+def _chance(log_odds: float) -> float:
+    return 1 / (1 + exp(min(-log_odds, 30)))

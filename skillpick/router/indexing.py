@@ -50,7 +50,7 @@ def index_skills(
         owners += [position] * len(extras)
         english = [glosses[text] for text in dict.fromkeys(_texts(each)) if text in glosses]
         keywords.append(terms(" ".join([each.keywords, *english])))
-        described.append(Query(main, terms(each.main[2])))
+        described.append(Query(main, terms(each.title)))
 
     mains = np.array([query.vectors[0] for query in described])
     index = VectorIndex(mains, unit(np.array(further, np.float32).reshape(-1, mains.shape[1])), np.array(owners, int))

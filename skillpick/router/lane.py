@@ -17,14 +17,14 @@ _REMEMBERED_TURNS = 1024
 
 class Lane:
     def __init__(self, encoder: Encoder, caching: Encoder, fit: Fit, mentions: Mentions) -> None:
-        """`caching` is the same encoder behind the disk cache."""
+        """`caching` is the same encoder behind the cache."""
         self.encoder, self.caching, self.fit = encoder, caching, fit
         self._mentions = mentions
         # A conversation sends the same turns again with every request.
         self._turn = lru_cache(_REMEMBERED_TURNS)(lambda text: read_whole(encoder, [text])[0])
 
     def rank(self, request: str, history: Sequence[Message], among: Mask | None, count: int) -> Ranking:
-        turns = ((turn, self._turn(turn.text)) for turn in recent_turns(history)) if history else ()
+        turns = [(turn, self._turn(turn.text)) for turn in recent_turns(history)]
         (reading,) = read(self.encoder, [request])
         return rank(self.fit.ranker, self._mentions, Request(reading, turns), among, count)
 

@@ -24,8 +24,9 @@ class Lanes:
     A model that the user named, or the multilingual one when most skills are not in English, serves alone.
     """
 
-    def __init__(self, catalogue: Catalogue, lessons: Lessons, settings: Settings) -> None:
+    def __init__(self, catalogue: Catalogue, lessons: Lessons, settings: Settings, transient: bool = False) -> None:
         self._catalogue, self._lessons, self._settings = catalogue, lessons, settings
+        self._transient = transient
         self._mentions = Mentions(catalogue)
         self._model = settings.model or settings.embeddings
         sample = catalogue.skills[:: 1 + len(catalogue) // _SKILLS_SAMPLED]
@@ -64,16 +65,15 @@ class Lanes:
 
     def _build(self, english: bool) -> Lane:
         encoder = load_encoder(self._model or (ENGLISH if english else MULTILINGUAL).name)
-        caching = CachedEncoder(encoder)
-        bridge = _bridge if english and not self._model else None
+        caching = CachedEncoder(encoder, transient=self._transient)
+        bridge = self._bridge if english and not self._model else None
 
         def build() -> Fit:
             lessons = self._lessons if self._model else self._lessons.in_language(english=english)
             return fit(self._catalogue, lessons, self._mentions, caching, bridge)
 
         key = fingerprint(self.content, encoder.fingerprint, bool(self._model), method())
-        return Lane(encoder, caching, cached(Fit, key, build), self._mentions)
+        return Lane(encoder, caching, build() if self._transient else cached(Fit, key, build), self._mentions)
 
-
-def _bridge() -> Bridge:
-    return Bridge(fast_encoder(ENGLISH), fast_encoder(MULTILINGUAL))
+    def _bridge(self) -> Bridge:
+        return Bridge(fast_encoder(ENGLISH), fast_encoder(MULTILINGUAL), transient=self._transient)

@@ -11,9 +11,8 @@ from skillpick.router.evidence import EXCLUDED, Evidence
 from skillpick.router.learner import Learner
 from skillpick.router.reading import Query
 
-KEYWORD_WEIGHT = 0.03
-BODY_WEIGHT = 0.3
-_KEYWORD_CEILING = 0.8
+_KEYWORD_WEIGHT = 0.03
+_KEYWORD_CEILING, _BODY_CEILING = 0.8, 0.15
 _KEYWORD_CANDIDATES = 32
 
 
@@ -36,11 +35,9 @@ class Ranker:
 
     def retrieve(self, query: Query, among: Mask | None = None) -> Evidence:
         """The evidence before the learner has its say."""
-        keywords = self.keywords.total(query.terms)
+        keywords = _levelled(self.keywords.total(query.terms), _KEYWORD_CEILING)
         if self.bodies:
-            keywords += BODY_WEIGHT * self.bodies.total(query.terms)
-        # A long request shares many words with any long description by chance.
-        keywords = _KEYWORD_CEILING * np.tanh(keywords * (KEYWORD_WEIGHT / _KEYWORD_CEILING))
+            keywords += _levelled(self.bodies.total(query.terms), _BODY_CEILING)
         also = None
         if not self.vectors.exhaustive:
             also = highest(keywords if among is None else keywords * among, _KEYWORD_CANDIDATES)
@@ -54,3 +51,8 @@ class Ranker:
     def similarity(self, cosines: Floats) -> Floats:
         """On one scale for every model."""
         return (cosines - self.unrelated) / (1 - self.unrelated)
+
+
+def _levelled(bm25: Floats, ceiling: float) -> Floats:
+    """On the scale of similarity. It levels off, since a long request shares many words with a long text by chance."""
+    return ceiling * np.tanh(bm25 * (_KEYWORD_WEIGHT / ceiling))

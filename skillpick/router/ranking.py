@@ -1,6 +1,6 @@
 """From a request to its skills in order."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from skillpick.router.reading import Query, Reading, read, read_whole
 from skillpick.skills.case import Message
 
 _BEST_PASSAGE_WEIGHT = 0.7
-_AN_ASK_FROM = 0.25
+_AN_ASK_FROM = 0.3
 _MENTION_LEAD = 0.15
 
 Asked = tuple[str, Sequence[Message]]
@@ -24,7 +24,7 @@ Asked = tuple[str, Sequence[Message]]
 
 class Request(NamedTuple):
     reading: Reading
-    turns: Iterable[tuple[Turn, Query]]
+    turns: Sequence[tuple[Turn, Query]]
 
 
 class Ranking(NamedTuple):

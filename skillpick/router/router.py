@@ -41,15 +41,26 @@ _DECISIVE = {"mode", "top_k", "target_recall", "threshold", "thresholds", "targe
 class Router:
     """Safe to share between threads. The same input gives the same route, alone or in a batch."""
 
-    def __init__(self, catalogue: Catalogue, settings: Settings | None = None, lessons: Lessons | None = None) -> None:
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        settings: Settings | None = None,
+        lessons: Lessons | None = None,
+        *,
+        transient: bool = False,
+    ) -> None:
+        """A `transient` router, such as one over the tools of a single request, caches in memory only."""
         self.catalogue = catalogue
         self.settings = settings = settings or Settings()
         self.lessons = lessons or Lessons.load(catalogue, settings)
-        self._thresholds = {catalogue[name].name: value for name, value in settings.thresholds.items()}
+        self._thresholds = {
+            catalogue.skills[catalogue.position(name, "thresholds")].name: value
+            for name, value in settings.thresholds.items()
+        }
         self._tiers = Tiers(catalogue, settings.mode)
         self._toolbox = Toolbox(catalogue.skills)
         self._second_opinion = settings.second_opinion and SecondOpinion(settings.second_opinion, self.threshold)
-        self._lanes = Lanes(catalogue, self.lessons, settings)
+        self._lanes = Lanes(catalogue, self.lessons, settings, transient)
 
         record = Record.joined([lane.fit.record for lane in self._lanes.calibrated()])
         precision, recall = settings.target_precision, settings.target_recall

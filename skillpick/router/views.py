@@ -4,17 +4,20 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from skillpick.index.pieces import passages, sentences
+from skillpick.index.language import is_english
+from skillpick.index.pieces import passages, sentences, size
 from skillpick.index.terms import spaced
 from skillpick.skills.skill import Skill
 
 _PASSAGE_BYTES = 800
-_MOST_SENTENCES = 12
+_MOST_DETAILS = 40
+_AS_REQUESTS = ("what is my {}?", "I need help with {}", "can you {} for me")
 _HEADING = re.compile(r"^#{1,3} +(.+)", re.MULTILINE)
 _CODE_BLOCK = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 
 
 class Views(NamedTuple):
+    title: str
     main: list[str]
     """Averaged into the skill's main vector."""
     details: list[str]
@@ -31,12 +34,27 @@ def views(skill: Skill) -> Views:
     scenarios = list(skill.scenarios)
     parameters = "; ".join(_parameters(skill.input_schema))
 
-    lead, *rest = passages(" ".join(description), _PASSAGE_BYTES) or [name]
+    lead, *_ = passages(" ".join(description), _PASSAGE_BYTES) or [name]
     titled = name if lead.casefold() == name.casefold() else f"{name}: {lead}"
     everything = passages(" ".join([titled, *scenarios, parameters]), _PASSAGE_BYTES)[0]
-    details = [] if len(description) < 2 else description if len(description) <= _MOST_SENTENCES else rest
+    main = [name, lead, titled, everything]
+    if everything == name and is_english(name):
+        # A bare label has one view. Worded as requests, it lands nearer to them.
+        main = [name, name, *(form.format(name) for form in _AS_REQUESTS)]
     keywords = [skill.bare_name, skill.bare_name, *skill.aliases, *description, *scenarios, *skill.tags, parameters]
-    return Views([name, lead, titled, everything], details + scenarios, _outline(skill.body), " ".join(keywords))
+    return Views(titled, main, _details(description) + scenarios, _outline(skill.body), " ".join(keywords))
+
+
+def _details(description: list[str]) -> list[str]:
+    """Its sentences. Of very many, the first and last stay apart, and the rest are read in passages."""
+    if len(description) <= _MOST_DETAILS:
+        return description if len(description) > 1 or size("".join(description)) > _PASSAGE_BYTES else []
+    edge = _MOST_DETAILS // 4
+    return [
+        *description[:edge],
+        *passages(" ".join(description[edge:-edge]), _PASSAGE_BYTES // 2),
+        *description[-edge:],
+    ]
 
 
 def _parameters(schema: dict[str, Any] | None) -> Iterator[str]:

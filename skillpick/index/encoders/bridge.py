@@ -32,8 +32,9 @@ class Lexicon:
 
 
 class Bridge:
-    def __init__(self, english: FastEncoder, multilingual: Encoder) -> None:
-        self._english, self._multilingual = CachedEncoder(english), CachedEncoder(multilingual)
+    def __init__(self, english: FastEncoder, multilingual: Encoder, *, transient: bool) -> None:
+        self._english = CachedEncoder(english, transient=transient)
+        self._multilingual = CachedEncoder(multilingual, transient=transient)
         key = fingerprint(english.fingerprint, multilingual.fingerprint, _WORDS)
         self._lexicon = cached(Lexicon, key, lambda: _lexicon(english, multilingual))
         self._words = self._lexicon.words.split()
@@ -49,11 +50,11 @@ class Bridge:
     def _gloss(self, vector: Floats) -> str:
         """Adds words one by one, for as long as their sum comes closer to the vector."""
         words = self._lexicon.vectors
-        closeness = words @ unit(vector - self._lexicon.centre)
+        closeness = np.vecdot(words, unit(vector - self._lexicon.centre))
         chosen: list[int] = []
         total, best = np.zeros_like(vector), -1.0
         for _ in range(_LONGEST_GLOSS):
-            cosines = (closeness + closeness[chosen].sum()) / np.sqrt(1 + 2 * (words @ total) + total @ total)
+            cosines = (closeness + closeness[chosen].sum()) / np.sqrt(1 + 2 * np.vecdot(words, total) + total @ total)
             cosines[chosen] = -1
             word = int(cosines.argmax())
             if cosines[word] < best + _SMALLEST_GAIN:

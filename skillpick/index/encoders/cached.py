@@ -1,12 +1,13 @@
-"""An encoder that embeds each text once, ever."""
+"""An encoder that embeds each text once."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
 from skillpick.index.arrays import Floats
 from skillpick.index.bundles import fingerprint
-from skillpick.index.embedding_cache import EmbeddingCache
+from skillpick.index.embedding_cache import DiskCache, MemoryCache
 from skillpick.index.encoders.base import Encoder, Passage
 from skillpick.index.progress import tracked
 
@@ -14,12 +15,17 @@ _CHUNK = 2000
 """Passages between two saves: the most that an interrupted build loses."""
 
 
+@cache
+def _in_memory(model_fingerprint: str) -> MemoryCache:
+    return MemoryCache()
+
+
 class CachedEncoder(Encoder):
-    def __init__(self, encoder: Encoder) -> None:
+    def __init__(self, encoder: Encoder, *, transient: bool = False) -> None:
         self.fingerprint = encoder.fingerprint
         self.depth = encoder.depth
         self._encoder = encoder
-        self._cache = EmbeddingCache(encoder.fingerprint)
+        self._cache = _in_memory(encoder.fingerprint) if transient else DiskCache(encoder.fingerprint)
 
     def read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
         chunks = (passages[start : start + _CHUNK] for start in range(0, len(passages), _CHUNK))

@@ -51,6 +51,7 @@ def _convert(files: ModelFiles) -> Model:
             raise Unconvertible
         weights = {name: array.astype(np.float32, copy=False) for name, array in load_file(weights_file).items()}
         tokenizer = tokenizer_file.read_bytes()
+        json.loads(tokenizer)  # The tokenizers library would complain with a bare Exception.
         graph = bert_graph(config, weights, Tokenizer(tokenizer.decode()))
         max_tokens = _json(files.find("sentence_bert_config.json")).get("max_seq_length")
     except (KeyError, TypeError):

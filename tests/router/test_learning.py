@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+
+from skillpick import Router, SkillpickError
+from skillpick.eval.evaluation import evaluate
+from skillpick.index.encoders import ENGLISH, load_encoder
+from skillpick.router import lanes, learner
+from skillpick.router.lessons import Lessons
+from skillpick.router.reading import read_whole
+
+
+def top1(router, cases):
+    return evaluate(router, cases).rates["top1"].value
+
+
+def with_lessons(router, **lessons):
+    return Router(router.catalogue, lessons=Lessons.of(router.catalogue, **lessons))
+
+
+@pytest.fixture(scope="module")
+def english(cases):
+    return [case for case in cases if case.request.isascii() and case.expected]
+
+
+def test_examples_raise_accuracy(router, taught, cases):
+    assert top1(taught, cases) > top1(router, cases) + 0.04
+
+
+def test_examples_on_a_skill_teach_what_its_description_does_not_say(tools):
+    assert Router.load(tools).route("the kraken is hungry").matches[0].name != "restart_service"
+    tools[6]["examples"] = ["kraken is acting up again", "give the kraken a kick"]
+    router = Router.load(tools)
+    assert router.route("the kraken is hungry").matches[0].name == "restart_service"
+    assert router.route("will it rain tomorrow?").matches[0].name == "get_forecast"
+
+
+@pytest.mark.parametrize("step", [2, 10])
+def test_skills_without_examples_are_still_found(router, examples, english, step):
+    some = {skill.name for skill in router.catalogue.skills[::step]}
+    partly = with_lessons(router, examples=[case for case in examples if some.issuperset(case.expected)])
+    others = [case for case in english if some.isdisjoint(case.expected)]
+    assert top1(partly, others) > top1(router, others) - 0.05
+
+
+def test_examples_that_expect_nothing_teach_what_is_out_of_scope(tools, write):
+    mars = ["what is the weather on Mars", "forecast for Jupiter's storms", "how hot is the weather on Venus"]
+    rows = [{"request": request, "expected": []} for request in mars]
+    assert Router.load(tools).route("what is the weather forecast on Saturn").decision != "none"
+    router = Router.load(tools, examples=write("examples.jsonl", rows))
+    assert router.route("what is the weather forecast on Saturn").decision == "none"
+    assert router.route("what is the weather forecast for Leeds").decision != "none"
+
+
+def test_more_examples_than_landmarks_all_count(router, examples, english, monkeypatch):
+    monkeypatch.setattr(learner, "LANDMARKS", 300)
+    monkeypatch.setattr(lanes, "cached", lambda kind, key, build: build())
+    few = with_lessons(router, examples=[case for case in examples if case.request.isascii()])
+    assert top1(few, english) > top1(router, english) + 0.02
+
+
+def test_the_closed_form_equals_fitting_without_the_row(examples):
+    queries = read_whole(load_encoder(ENGLISH.name), [case.request for case in examples[:40]])
+    rows = [learner.Row(query, (index // 5,)) for index, query in enumerate(queries)]
+    fitted, (predicted,) = learner.learn(rows, np.full(8, 5.0), held_out=[0])
+    likeness = fitted.kernel.rows(queries)
+    targets = np.eye(8)[np.arange(40) // 5][1:]
+    between = fitted.kernel.rows([row.query for row in learner._spread(rows)])
+    weights = np.linalg.solve(likeness[1:].T @ likeness[1:] + learner._RIDGE * between, likeness[1:].T @ targets)
+    assert predicted[:8] == pytest.approx(likeness[0] @ weights, abs=0.01)
+
+
+def test_order_and_repeats_of_examples_change_nothing(router, examples):
+    plain, messy = (with_lessons(router, examples=rows) for rows in (examples[:50], examples[49::-1] * 2))
+    assert plain.revision == messy.revision
+
+
+def test_an_unknown_skill_in_an_example_is_placed(tools, write):
+    rows = [{"request": "rain?", "expected": "get_forecast"}, {"request": "money back", "expected": "refund_ordr"}]
+    with pytest.raises(SkillpickError, match=r'examples.jsonl:2: .*"refund_ordr".*Did you mean "refund_order"'):
+        Router.load(tools, examples=write("examples.jsonl", rows))
+
+
+def test_examples_of_a_hidden_skill_are_passed_over(tools, write):
+    examples = write("examples.jsonl", [{"request": "rain?", "expected": "get_forecast"}])
+    overlay = write("overlay.yaml", "get_forecast: {hidden: true}")
+    assert Router.load(tools, examples=examples, overlay=overlay).lessons.examples == ()
+
+
+def test_traffic_sharpens_the_router(tools):
+    subjects = ["weather", "currency exchange", "meeting room", "parcel", "refund", "translation", "server", "recipe"]
+    slang = ["brolly", "forex", "huddle", "courier", "chargeback", "subtitles", "kraken", "supper"]
+    forms = [
+        "{} please, for the {}",
+        "about the {}: the {}",
+        "{} and {}",
+        "need the {} for {}",
+        "my {} {}",
+        "{} or {}?",
+    ]
+    traffic = [form.format(*pair) for pair in zip(subjects, slang, strict=True) for form in forms]
+    plain = Router.load(tools)
+    before, after = (router.route_many(slang) for router in (plain, with_lessons(plain, traffic=traffic)))
+    assert [route.matches[0].name for route in after] == [tool["name"] for tool in tools]
+    assert [route.matches[0].name for route in before] != [tool["name"] for tool in tools]
+
+
+@pytest.mark.parametrize("kind", ["skewed", "repetitive", "off topic", "one line"])
+def test_bad_traffic_does_no_harm(router, examples, english, kind):
+    traffic = {
+        "skewed": [case.request for case in examples[:60]],
+        "repetitive": [f"where is expense report {number}" for number in range(500)],
+        "off topic": [case.request for case in examples if not case.expected],
+        "one line": ["hello"],
+    }[kind]
+    assert top1(with_lessons(router, traffic=traffic), english) >= top1(router, english) - 0.005
+
+
+def test_traffic_on_top_of_examples_does_no_harm(router, taught, examples, english):
+    both = with_lessons(router, examples=examples, traffic=[case.request for case in english[::2]])
+    assert top1(both, english[1::2]) >= top1(taught, english[1::2]) - 0.02
+
+
+def test_the_labels_of_traffic_are_not_read(tools, write):
+    rows = write("traffic.jsonl", [{"request": "will it rain", "expected": "no_such_skill"}])
+    assert (
+        Router.load(tools, traffic=rows).revision == Router.load(tools, traffic=write("t.txt", "will it rain")).revision
+    )
