@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillpick import Router
-from skillpick.eval.lint.overlap import LEAST_PULL, duplicates, overlaps
+from skillpick.eval.lint.overlap import LEAST_SIMILARITY, duplicates, overlaps
 from skillpick.skills.case import read_cases
 
 SETS = ("banking77", "clinc150", "massive_zh", "metatool", "sgd_merged")
@@ -54,11 +54,11 @@ def main(sets: Path, split: str) -> None:
     routers = {name: Router.load(sets / name / "skills.jsonl") for name in SETS}
     confused = {name: really_confused(router, sets / name / f"{split}.jsonl") for name, router in routers.items()}
     print("| set | pairs flagged | really confused | by chance | confused pairs found |\n|---|---|---|---|---|")
-    for least in (LEAST_PULL, *((0.03, 0.05, 0.07, 0.1, 0.13, 0.16, 0.2) if split == "val" else ())):
+    for least in (LEAST_SIMILARITY, *((0.5, 0.55, 0.6, 0.7, 0.75, 0.8) if split == "val" else ())):
         tallies = {name: tally(router, confused[name], least) for name, router in routers.items()}
-        if least == LEAST_PULL:
+        if least == LEAST_SIMILARITY:
             print("\n".join(each.row(name) for name, each in tallies.items()))
-        print(Tally(*map(sum, zip(*tallies.values(), strict=True))).row(f"all, from {least:.0%}"))
+        print(Tally(*map(sum, zip(*tallies.values(), strict=True))).row(f"all, from {least}"))
 
 
 if __name__ == "__main__":

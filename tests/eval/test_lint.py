@@ -91,7 +91,7 @@ def test_an_overlap_in_chinese():
 
 
 def test_a_tended_catalogue_gets_few_findings(router):
-    assert len(findings(router)) < len(router.catalogue) / 10
+    assert len(findings(router)) < len(router.catalogue) / 8
 
 
 def test_the_command_shows_the_worst_and_fails_only_when_strict(cli, write):

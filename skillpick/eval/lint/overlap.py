@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from math import sqrt
+from statistics import fmean
 
 from skillpick.eval.lint.finding import Finding, listed
 from skillpick.eval.lint.words import telling_words
@@ -13,9 +13,8 @@ from skillpick.router.router import Router
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.skill import Skill
 
-LEAST_PULL = 0.09
+LEAST_SIMILARITY = 0.65
 """Chosen with `scripts/bench_lint.py SETS --split val`."""
-_RIVALS = 5
 _OPENING_BYTES = 400
 
 
@@ -33,21 +32,25 @@ def duplicates(catalogue: Catalogue) -> Iterator[Finding]:
         yield Finding("duplicate", (first, *others), problem, fix, len(others))
 
 
-def overlaps(router: Router, least: float = LEAST_PULL) -> Iterator[Finding]:
-    """Pairs in which each skill's description, routed as a request, is also drawn to the other."""
+def overlaps(router: Router, least: float = LEAST_SIMILARITY) -> Iterator[Finding]:
+    """Similar pairs in which each description, routed as a request, finds the other skill before any third."""
     catalogue = router.catalogue
-    routes = router.route_many([_opening(skill) for skill in catalogue], _RIVALS + 1, cache=True)
-    drawn = {
-        (skill.name, match.name): match.confidence
-        for skill, route in zip(catalogue, routes, strict=True)
-        for match in route.matches
+    openings = {skill.name: _opening(skill) for skill in catalogue}
+    # Ranks and cosines, not confidences: those move with a team's calibration, and its skills are no more alike for it.
+    rivals = {
+        name: next((match.name for match in route.matches if match.name != name), name)
+        for name, route in zip(openings, router.route_many(openings.values(), 2, cache=True), strict=True)
     }
-    for (name, rival), confidence in drawn.items():
-        if name < rival and (pull := sqrt(confidence * drawn.get((rival, name), 0))) >= least:
-            one, other = catalogue[name], catalogue[rival]
-            is_duplicate = _wording(one) and _wording(one) == _wording(other)
-            if not (is_duplicate or _points_to(one, other) or _points_to(other, one)):
-                yield _overlap(one, other, pull)
+    for name, rival in rivals.items():
+        if name < rival and rivals[rival] == name and not _is_settled(catalogue[name], catalogue[rival]):
+            reasons = router.explain(openings[name], [rival]) + router.explain(openings[rival], [name])
+            if (similarity := fmean(reason.similarity for reason in reasons)) >= least:
+                yield _overlap(catalogue[name], catalogue[rival], similarity)
+
+
+def _is_settled(one: Skill, other: Skill) -> bool:
+    """Whether they are reported as duplicates, or told apart already."""
+    return _wording(one) == _wording(other) != () or _points_to(one, other) or _points_to(other, one)
 
 
 def _opening(skill: Skill) -> str:
@@ -66,9 +69,9 @@ def _points_to(skill: Skill, other: Skill) -> bool:
     return bool(re.search(rf"(?<![\w-]){re.escape(other.bare_name)}(?![\w-])", said, re.ASCII))
 
 
-def _overlap(one: Skill, other: Skill, pull: float) -> Finding:
+def _overlap(one: Skill, other: Skill, similarity: float) -> Finding:
     first, second = (telling_words(f"{skill.bare_name} {_opening(skill)}") for skill in (one, other))
-    problem = f"Each description also routes to the other skill ({pull:.0%})."
+    problem = f"Each is the other's closest rival (similarity {similarity:.2f})."
     for which, mine, theirs in (("first", first, second), ("second", second, first)):
         if 0 < len(own := [word for stem, word in mine.items() if stem not in theirs]) <= 3:
             problem += f" Only the {which} says {listed(own)}."
@@ -76,4 +79,4 @@ def _overlap(one: Skill, other: Skill, pull: float) -> Finding:
         f'Open each description with what only it does, and give "{one.name}" the constraint '
         f'"For ..., use {other.name}." If they do one job, merge them.'
     )
-    return Finding("overlap", (one, other), problem, fix, pull)
+    return Finding("overlap", (one, other), problem, fix, similarity)
