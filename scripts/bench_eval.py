@@ -11,7 +11,6 @@ import sys
 import tempfile
 from itertools import islice, product
 from pathlib import Path
-from time import perf_counter
 from typing import Any
 
 from skillpick.skills.case import read_cases
@@ -26,9 +25,11 @@ OPENINGS = ("", "hi, ", "hello, ", "so ", "ok ", "hey, ", "well, ", "um ", "righ
 
 
 def timed(*arguments: object) -> tuple[float, str]:
-    start = perf_counter()
+    """Processor seconds, which other work on the machine does not inflate, and the output."""
+    start = os.times()
     done = subprocess.run([sys.executable, *map(str, arguments)], check=True, stdout=subprocess.PIPE, text=True)
-    return perf_counter() - start, done.stdout
+    end = os.times()
+    return end.children_user + end.children_system - start.children_user - start.children_system, done.stdout
 
 
 def skillpick(*arguments: object) -> tuple[float, Any]:

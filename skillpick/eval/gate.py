@@ -111,9 +111,9 @@ def _no_dead_skill(evaluation: Evaluation) -> Check:
 
 
 def _none_of(name: str, faults: Sequence[object], fine: str, heading: str, between: str = " ") -> Check:
-    listed = between.join(map(str, faults[:_NAMED])) + (
-        f" (and {len(faults) - _NAMED:,} more)" if faults[_NAMED:] else ""
-    )
-    return Check(
-        name, not faults, f"{heading} {listed}{'' if listed.endswith(('.', '?')) else '.'}" if faults else fine
-    )
+    if not faults:
+        return Check(name, True, fine)
+    listed = between.join(map(str, faults[:_NAMED]))
+    if len(faults) > _NAMED:
+        listed += f" (and {len(faults) - _NAMED:,} more)"
+    return Check(name, False, f"{heading} {listed}{'' if listed.endswith(('.', '?')) else '.'}")

@@ -29,7 +29,8 @@ def outcomes(random, cases, shift=0.0):
 def test_equally_good_catalogues_differ_at_most_one_time_in_twenty(cases, at_least_this):
     random = np.random.default_rng(0)
     tests = [paired_test(*outcomes(random, cases)) for _ in range(4000)]
-    assert at_least_this <= np.mean([test.better or test.worse for test in tests]) <= 0.05
+    sampling_error = 2 * (0.05 * 0.95 / len(tests)) ** 0.5
+    assert at_least_this <= np.mean([test.better or test.worse for test in tests]) <= 0.05 + sampling_error
 
 
 def test_a_real_gain_is_found_and_lies_in_the_interval():
