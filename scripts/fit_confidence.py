@@ -20,7 +20,7 @@ from skillpick.router.lanes import Lanes
 from skillpick.router.lessons import Lessons, in_english
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases
-from skillpick.skills.sources import load_catalogue
+from skillpick.skills.sources import SourceLike, load_catalogue
 
 WORKPLACE = Path(__file__).parent.parent / "examples" / "workplace"
 CASES, STRANGERS = 1200, 100
@@ -29,9 +29,7 @@ SCOPE_PRIOR = 0.08
 
 # Requests of another set that no skill of this one serves.
 OUT_OF_SCOPE = {"banking77": "metatool", "metatool": "banking77", "sgd_merged": "banking77"}
-# None of these runs has examples that expect nothing, so the coefficient of that signal is set, not fitted.
-OUTSIDE_COEFFICIENT = -1.0
-OUTSIDE_SIGNAL, HISTORY_SIGNAL = 6, 8
+OUTSIDE_SIGNAL, HISTORY_SIGNAL, CHOICE_SIGNAL = 6, 8, 9
 
 
 def sample(cases: list[Case], count: int) -> list[Case]:
@@ -43,15 +41,30 @@ def first_of_each(cases: list[Case], count: int) -> list[Case]:
     return [case for case in cases if not seen.update([case.expected]) and seen[case.expected] <= count]
 
 
-def outcomes(source: Path, cases: list[Case], **lessons: list) -> list[Outcome]:
+def outcomes(source: SourceLike, cases: list[Case], **lessons: list) -> list[Outcome]:
     catalogue = load_catalogue([source])
     lanes = Lanes(catalogue, Lessons.of(catalogue, **lessons), Settings())
+    unseen = Lessons.of(catalogue, calibration=cases, examples=lessons.get("examples", ())).calibration
     found = []
     for english in (True, False):
-        some = [c for c in Lessons.of(catalogue, calibration=cases).calibration if in_english(c[0], c[3]) == english]
-        if len(some) > 50:
+        some = [c for c in unseen if in_english(c[0], c[3]) == english]
+        if len(some) > len(cases) / 4:
             rankings = lanes.get(english=english).rank_many([(c[0], c[3]) for c in some], None, 5, cache=True)
             found += map(outcome, some, rankings)
+    return found
+
+
+def in_small_catalogues(source: Path, cases: list[Case], examples: list[Case]) -> list[Outcome]:
+    """Parts of the catalogue, both scattered and of neighbours."""
+    skills, draw, found = list(load_catalogue([source])), random.Random(0), []
+    for size in (2, 3, 4, 6, 8, 12) * 2:
+        start = draw.randrange(len(skills) - size)
+        for part in (draw.sample(skills, size), skills[start : start + size]):
+            names = {skill.name for skill in part}
+            own = [case for case in cases if names.intersection(case.expected[:1])]
+            own = [case.model_copy(update={"expected": case.expected[:1]}) for case in own[:40]]
+            own += draw.sample([case for case in cases if not case.expected], 10)
+            found += outcomes(part, own, examples=[case for case in examples if names.issuperset(case.expected)])
     return found
 
 
@@ -72,9 +85,14 @@ def runs(sets: Path) -> dict[tuple[str, str], list[Outcome]]:
             variants["3 a skill"] = {"examples": first_of_each(ten, 3)}
             variants["10 a skill"] = {"examples": ten}
             variants["30 a skill"] = {"examples": first_of_each([case for case in train if case.expected], 30)}
+            strangers = [case for case in cases if not case.expected][::3]
+            variants["10, and none"] = {"examples": ten + strangers}
             variants["traffic"] = {"traffic": [case.request for case in sample(train, 6000)]}
         for variant, lessons in variants.items():
             found[name, variant] = outcomes(sets / name / "skills.jsonl", cases, **lessons)
+        if name in ("clinc150", "banking77", "metatool"):
+            found[name, "small"] = in_small_catalogues(sets / name / "skills.jsonl", cases, [])
+            found[name, "small, 10"] = in_small_catalogues(sets / name / "skills.jsonl", cases, ten)
     return found
 
 
@@ -87,15 +105,15 @@ def fitted(groups: list[list[Outcome]]) -> Confidence:
         [1000 * share[each.in_scope] / size[each.in_scope] for g, size in zip(groups, sizes, strict=True) for each in g]
     )
     nothing = np.zeros_like(Confidence.shipped().right)
-    prior = nothing.copy()
-    prior[:, OUTSIDE_SIGNAL] = OUTSIDE_COEFFICIENT
     inside = np.array([each.in_scope for each in every])
     mixed = np.repeat([size[False] > 0 for size in sizes], [len(group) for group in groups])
-    in_scope = fit(prior, every, inside.tolist(), weights * mixed, firmness=5)
+    in_scope = fit(nothing, every, inside.tolist(), weights * mixed, firmness=5)
     right = fit(nothing, every, [each.right for each in every], weights * inside, firmness=5)
     for table in (in_scope, right):
-        # The one set with conversations has neither examples nor traffic.
+        # These signals vary in the runs of only one kind, which lends its coefficient to the others.
+        table[:, OUTSIDE_SIGNAL] = table[Schooling.EXAMPLES, OUTSIDE_SIGNAL]
         table[:, HISTORY_SIGNAL] = table[Schooling.DESCRIPTION, HISTORY_SIGNAL]
+        table[Schooling.TRAFFIC, CHOICE_SIGNAL] = table[Schooling.DESCRIPTION, CHOICE_SIGNAL]
     return Confidence(in_scope, right)
 
 

@@ -16,7 +16,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from skillpick.index.arrays import Floats
-from skillpick.router.evidence import Evidence
+from skillpick.router.evidence import EXCLUDED, Evidence
 from skillpick.router.ranker import Ranker
 from skillpick.router.reading import Query
 
@@ -45,6 +45,7 @@ def signals(
 ) -> Signals:
     """`scores` are the best ones, falling."""
     top, *rivals = scores[:RIVALS]
+    choice = log((1 + len(rivals) - rivals.count(EXCLUDED)) / RIVALS)
     rivals.append(min(top, _CHANCE_SCORE))
     runner_up = max(rivals)
     margin = log1p((top - runner_up) / TEMPERATURE)
@@ -53,7 +54,7 @@ def signals(
     length = log(min(max(len(query.terms), 3), 60) / 10)
     # Each is scaled to vary by about one, so that one firmness suits all coefficients.
     levels = 5 * top - 2.5, 5 * similarity - 2.5, 10 * keywords, 5 * evidence.outside
-    values = 1, margin, crowd, *levels, length, 2 * evidence.from_history
+    values = 1, margin, crowd, *levels, length, 2 * evidence.from_history, choice
     return Signals(values, ranker.schooling.item(first), named)
 
 

@@ -27,8 +27,8 @@ _CHUNK = 2048
 
 # How much of a skill's score the learner decides: nothing without examples, up to _FULL_SAY with many.
 # Its predictions span about what cosines do, so skills without examples compete on one scale and are still found.
-_FULL_SAY = 0.75
-_EXAMPLES_FOR_HALF_SAY = 1.0
+_FULL_SAY = 0.9
+_EXAMPLES_FOR_HALF_SAY = 4.0
 _LANDMARKS_A_SKILL = 4
 
 OUTSIDE = -1

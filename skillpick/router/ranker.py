@@ -55,4 +55,5 @@ class Ranker:
 
 def _levelled(bm25: Floats, ceiling: float) -> Floats:
     """On the scale of similarity. It levels off, since a long request shares many words with a long text by chance."""
-    return ceiling * np.tanh(bm25 * (_KEYWORD_WEIGHT / ceiling))
+    levelled: Floats = ceiling * np.tanh(bm25 * (_KEYWORD_WEIGHT / ceiling))
+    return levelled

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from skillpick.index.arrays import Floats
 from skillpick.index.keywords import SMALL_TERMS
 from skillpick.index.pieces import sentences
 from skillpick.index.terms import spaced, terms, words
@@ -24,9 +27,9 @@ class Reason:
     """The sentence of its description, the scenario or the example that is closest to the request."""
 
 
-def reason(lane: Lane, request: str, skill: Skill, examples: Sequence[str]) -> Reason:
+def reason(lane: Lane, request: str, vector: Floats, skill: Skill, examples: Sequence[str]) -> Reason:
     texts = [*(sentences(skill.description) or [spaced(skill.bare_name)]), *skill.scenarios, *examples][:_MOST_TEXTS]
-    cosines = lane.caching.encode(texts)[:, 0] @ lane.encoder.encode([request])[0, 0]
+    cosines = np.vecdot(lane.caching.encode(texts)[:, 0], vector)
     its_terms = set(terms(views(skill).keywords)) - SMALL_TERMS
     shared = [word for word in dict.fromkeys(words(request)) if not its_terms.isdisjoint(terms(word)[-1:])]
     return Reason(skill.name, float(cosines.max()), shared, texts[cosines.argmax()])

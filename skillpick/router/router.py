@@ -124,10 +124,10 @@ class Router:
     def explain(self, request: str, names: Iterable[str], history: History | None = None) -> list[Reason]:
         """What speaks for each of these skills."""
         lane = self._lanes.get(english=in_english(request, checked(request, history)))
-        reasons = []
+        vector, reasons = lane.encoder.encode([request])[0, 0], []
         for position in map(self.catalogue.position, names):
             examples = [example.request for example in self.lessons.examples if position in example.expected]
-            reasons.append(reason(lane, request, self.catalogue.skills[position], examples))
+            reasons.append(reason(lane, request, vector, self.catalogue.skills[position], examples))
         return reasons
 
     def prepare(self, *, multilingual: bool = False) -> None:

@@ -15,9 +15,9 @@ from skillpick.router.traffic import sharpened
 
 _DESCRIPTION_WEIGHT = 2.0
 """In examples."""
-_ENOUGH_EXAMPLES = 2
+_ENOUGH_EXAMPLES = 3
 _MOST_UNTAUGHT = 500
-_MOST_HELD_OUT = 600
+_MOST_HELD_OUT = 500
 
 
 class HeldOut(NamedTuple):
@@ -40,7 +40,7 @@ class Teacher:
         sums = _DESCRIPTION_WEIGHT * ranker.vectors.main
         for row in self.examples:
             sums[row.skills] += row.query.vectors[0]
-        sample = np.random.default_rng(0).permutation(len(self.examples))[:_MOST_HELD_OUT].tolist()
+        sample = self._sample()
         learner, predictions = self._learn(self.examples, sample)
         schooling = np.where(self._counts(self.examples) >= _ENOUGH_EXAMPLES, Schooling.EXAMPLES, ranker.schooling)
         ranker = replace(ranker, vectors=replace(ranker.vectors, main=unit(sums)), learner=learner, schooling=schooling)
@@ -59,6 +59,13 @@ class Teacher:
         # A guess may stand in for examples that a skill lacks, but never dilutes those that it has.
         guesses = [row for row in guesses if not counts[row.skills].any()]
         return replace(ranker, learner=self._learn([*self.examples, *guesses], [])[0]) if guesses else ranker
+
+    def _sample(self) -> list[int]:
+        """Examples that expect nothing are rare, and each tells much about scope, so they get a share of their own."""
+        shuffled: list[int] = np.random.default_rng(0).permutation(len(self.examples)).tolist()
+        inside = [index for index in shuffled if self.examples[index].skills]
+        outside = [index for index in shuffled if not self.examples[index].skills]
+        return inside[:_MOST_HELD_OUT] + outside[: _MOST_HELD_OUT // 5]
 
     def _learn(self, rows: Sequence[Row], held_out: list[int]) -> tuple[Learner, Floats]:
         counts = self._counts(rows)

@@ -12,6 +12,7 @@ from skillpick.skills.skill import Skill
 _PASSAGE_BYTES = 800
 _MOST_DETAILS = 40
 _AS_REQUESTS = ("what is my {}?", "I need help with {}", "can you {} for me")
+_LIST_MARKER = re.compile(r"^[\s\d.)*`'\"-]*")
 _HEADING = re.compile(r"^#{1,3} +(.+)", re.MULTILINE)
 _CODE_BLOCK = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 
@@ -32,7 +33,8 @@ def views(skill: Skill) -> Views:
     name = spaced(skill.bare_name)
     description = list(dict.fromkeys(sentences(skill.description)))
     scenarios = list(skill.scenarios)
-    parameters = "; ".join(_parameters(skill.input_schema))
+    inputs = list(_parameters(skill.input_schema))
+    parameters = "; ".join(map(str, inputs))
 
     lead, *_ = passages(" ".join(description), _PASSAGE_BYTES) or [name]
     titled = name if lead.casefold() == name.casefold() else f"{name}: {lead}"
@@ -41,8 +43,9 @@ def views(skill: Skill) -> Views:
     if everything == name and is_english(name):
         # A bare label has one view. Worded as requests, it lands nearer to them.
         main = [name, name, *(form.format(name) for form in _AS_REQUESTS)]
+    details = [*_details(description), *scenarios, *(text for each in inputs for text in each.operations)]
     keywords = [skill.bare_name, skill.bare_name, *skill.aliases, *description, *scenarios, *skill.tags, parameters]
-    return Views(titled, main, _details(description) + scenarios, _outline(skill.body), " ".join(keywords))
+    return Views(titled, main, details, _outline(skill.body), " ".join(keywords))
 
 
 def _details(description: list[str]) -> list[str]:
@@ -57,12 +60,28 @@ def _details(description: list[str]) -> list[str]:
     ]
 
 
-def _parameters(schema: dict[str, Any] | None) -> Iterator[str]:
+class _Parameter(NamedTuple):
+    name: str
+    description: str
+    choices: list[str]
+
+    def __str__(self) -> str:
+        return " ".join([f"{spaced(self.name)}:", self.description, *self.choices]).strip()
+
+    @property
+    def operations(self) -> list[str]:
+        """Many tools do several things, and explain each only here: "get_reviews - Get the reviews of …"."""
+        lines = (_LIST_MARKER.sub("", line) for line in self.description.splitlines())
+        found = [line[:_PASSAGE_BYTES] for line in lines if line.startswith(tuple(self.choices))]
+        return [sentences(line)[0].replace("_", " ") for line in found] if len(found) > 1 else []
+
+
+def _parameters(schema: dict[str, Any] | None) -> Iterator[_Parameter]:
     properties = (schema or {}).get("properties")
     for name, rules in properties.items() if isinstance(properties, dict) else ():
         rules = rules if isinstance(rules, dict) else {}
-        choices = rules["enum"][:20] if isinstance(rules.get("enum"), list) else []
-        yield " ".join(map(str, [f"{spaced(str(name))}:", rules.get("description") or "", *choices])).strip()
+        choices = rules["enum"][:_MOST_DETAILS] if isinstance(rules.get("enum"), list) else []
+        yield _Parameter(str(name), str(rules.get("description") or ""), [*filter(str.strip, map(str, choices))])
 
 
 def _outline(body: str) -> str:

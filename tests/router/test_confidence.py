@@ -15,12 +15,19 @@ TWINS = [
     {"name": "cancel_order", "description": "Cancel an order."},
     {"name": "get_forecast", "description": "Get the weather forecast for a town."},
 ]
-UNCLEAR = "cancel it"
+UNCLEAR = "cancel the order, or was it the meeting"
 
 
 def test_the_three_decisions():
     requests = ["what is the weather forecast for Leeds?", UNCLEAR, "who painted the ceiling of that famous chapel"]
     assert [route.decision for route in Router.load(TWINS).route_many(requests)] == ["select", "ask", "none"]
+
+
+def test_a_small_catalogue_does_not_turn_away_what_it_serves():
+    routes = Router.load(TWINS).route_many(["will it rain", "what's the capital of Peru", "hello", "asdf qwer"])
+    assert routes[0].decision != "none"
+    assert routes[1].decision == "none"
+    assert "select" not in {route.decision for route in routes[1:]}
 
 
 def test_the_question_offers_the_alternatives_in_the_language_of_the_request():
@@ -40,7 +47,7 @@ def test_a_risky_skill_can_need_more():
         "ask",
         "select",
     ]
-    with pytest.raises(SkillpickError, match='thresholds: .*Did you mean "cancel_order"'):
+    with pytest.raises(SkillpickError, match=r'thresholds: .*Did you mean "cancel_order"'):
         Router.load(TWINS, thresholds={"cancel_ordr": 1})
 
 
@@ -53,7 +60,7 @@ def test_calibration_recovers_the_truth():
     random = np.random.default_rng(0)
     margins = random.uniform(0, 3, 4000)
     truth = 1 / (1 + np.exp(2 - margins))
-    said = [Signals((1, margin, 0, 1, 1, 0, 0, 0, 0), 0, False) for margin in margins]
+    said = [Signals((1, margin, 0, 1, 1, 0, 0, 0, 0, 0), 0, False) for margin in margins]
     fitted = Confidence.shipped().calibrated(list(map(Outcome, said, [True] * 4000, random.random(4000) < truth)))
     assert [np.prod(fitted.chances(each)) for each in said] == pytest.approx(truth, abs=0.04)
 

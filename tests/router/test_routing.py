@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from skillpick import Router, SkillpickError
 from skillpick.eval.evaluation import evaluate
+from skillpick.router.views import views
 from skillpick.skills.case import read_cases
 
 
@@ -102,12 +103,31 @@ def test_an_ask_is_found_anywhere_in_a_long_request(small, layout):
     assert names(small.route(layout.format(ask="Please refund my order.", a=a, b=b)))[0] == "refund_order"
 
 
-@pytest.mark.parametrize("field", ["description", "body"])
-def test_the_end_of_a_long_text_is_searched(tools, field):
-    long = {"name": "audit", "description": "Checks records.", field: f"{filler(300)} Reports faults in freezers."}
-    router = Router.load(tools, long)
-    assert names(router.route("report on the freezers"))[0] == "audit"
+def test_the_end_of_a_long_description_is_searched(tools):
+    router = Router.load(tools, {"name": "audit", "description": f"{filler(300)} Reports faults in freezers."})
+    assert names(router.route("freezer faults"))[0] == "audit"
     assert names(router.route("will it rain tomorrow?"))[0] == "get_forecast"
+
+
+def test_a_body_tells_apart_skills_that_are_described_alike(tools):
+    endings = {"alpha": "Run it with ffmpeg.", "beta": "Run it with pandoc.", "gamma": "\n## Freezer logs\nSee above."}
+    alike = [
+        {"name": name, "description": "Converts files.", "body": f"{filler(300)} {end}"}
+        for name, end in endings.items()
+    ]
+    routes = Router.load(tools, alike).route_many(
+        [f"convert a file with {what}" for what in ("ffmpeg", "pandoc", "freezer logs")]
+    )
+    assert [names(route)[0] for route in routes] == list(endings)
+
+
+def test_each_operation_of_a_tool_that_does_several_is_found(tools):
+    menu = "What to do:\n1. get_usage - Show the disk space in use.\n2. get_visitors - List who came to the building."
+    schema = {"properties": {"method": {"enum": ["get_usage", "get_visitors"], "description": menu}}}
+    router = Router.load(tools, {"name": "facility_read", "description": "Read a record.", "input_schema": schema})
+    details = ["get usage - Show the disk space in use.", "get visitors - List who came to the building."]
+    assert views(router.catalogue["facility_read"]).details == details
+    assert names(router.route("who came by today?"))[0] == "facility_read"
 
 
 def test_a_body_does_not_drown_a_description(tools):
