@@ -131,10 +131,43 @@ class Service(Section):
     max_waiting: int = Field(default=128, ge=1)
 
 
+class Proxy(Section):
+    """Where `serve` sends chat requests on to; docs/proxy.md describes each key."""
+
+    upstream: str | None = Field(default=None, repr=False)
+    api_key_env: str | None = None
+    shadow: bool = False
+    add_catalogue: bool = False
+    max_tools: int = Field(default=128, ge=1)
+
+
 class Recording(Section):
     enabled: bool = False
     max_days: float = Field(default=30, gt=0, le=36_500)
     max_requests: int = Field(default=100_000, ge=1)
+
+
+class SkillRunning(Section):
+    timeout: float | None = Field(default=None, gt=0, le=86_400)
+    env: dict[str, str] = {}
+
+
+class Api(Section):
+    """Where the operations of an OpenAPI `file` are sent. ${NAME} stands for an environment variable."""
+
+    file: Location
+    base_url: str
+    headers: dict[str, str] = {}
+    slashes: Words = ()
+
+
+class Running(Section):
+    """How skills run; docs/running.md describes each key."""
+
+    timeout: float = Field(default=10, gt=0, le=86_400)
+    record: Location | None = None
+    skills: dict[str, SkillRunning] = {}
+    apis: tuple[Api, ...] = ()
 
 
 def _url_or_file(address: str, info: ValidationInfo) -> str:
@@ -174,13 +207,19 @@ class Settings(Section):
     service: Service = Service()
     recording: Recording = Recording()
 
+    run: Running = Running()
+    proxy: Proxy = Proxy()
+
     @classmethod
     def load(cls, file: Path | None = None, /, **overrides: Any) -> Self:
         """The settings in `file`, if there is one, under the `overrides` that are not None."""
         given = {key: value for key, value in overrides.items() if value is not None}
         try:
-            stored = dict(cls._read(file)) if file else {}
-            return cls.model_validate(stored | given)
+            stored = cls._read(file) if file else cls()
+            merged = cls.model_validate(dict(stored) | given)
+            # So that a top_k of 5 that someone wrote can be told from the default.
+            merged.model_fields_set.intersection_update(stored.model_fields_set | given.keys())
+            return merged
         except ValidationError as error:
             raise SkillpickError(explain(error)) from None
 

@@ -17,12 +17,18 @@ def serve(
     port: Annotated[int | None, Option(metavar="N", min=0, max=65535, help="Default 8000; 0 picks a free one.")] = None,
     store: Address = None,
     record: Annotated[bool, Option("--record", help="Keep requests, for label and --traffic.")] = False,
+    upstream: Annotated[
+        str | None, Option(metavar="URL", help="Be a proxy for this OpenAI-compatible API, and trim requests' tools.")
+    ] = None,
+    shadow: Annotated[bool, Option("--shadow", help="Trim nothing, and report what trimming would miss.")] = False,
 ) -> None:
     """Serve the router over HTTP, with a web page."""
     from skillpick.service.server import serve
 
     listening = {key: value for key, value in {"host": host, "port": port}.items() if value is not None}
+    proxying = {"upstream": upstream or settings.proxy.upstream, "shadow": shadow or settings.proxy.shadow}
     typed = {
+        "proxy": settings.proxy.model_copy(update=proxying),
         "store": store or settings.store,
         "service": settings.service.model_copy(update=listening),
         "recording": settings.recording.model_copy(update={"enabled": record or settings.recording.enabled}),

@@ -13,6 +13,8 @@ from skillpick.service import errors, web
 from skillpick.service.api import evaluations, feedback, history, operations, route, skills
 from skillpick.service.guard import TOKEN_HEADER, Guard, is_loopback
 from skillpick.service.observer import Observer
+from skillpick.service.proxy.endpoints import Proxy
+from skillpick.service.proxy.upstream import Upstream
 from skillpick.service.state import Service
 from skillpick.service.tokens import Tokens
 from skillpick.settings import Settings
@@ -39,17 +41,22 @@ def create_app(settings: Settings) -> FastAPI:
             f"anyone who can reach {settings.service.host} could change the catalogue. "
             "Set SKILLPICK_TOKEN for routing or SKILLPICK_ADMIN_TOKEN for changes, or listen on 127.0.0.1."
         )
+    upstream = Upstream.configured(settings.proxy, tokens)
     service = Service(open_library(settings))
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(service.running())
+            if upstream:
+                await stack.enter_async_context(upstream.running())
             yield
 
     # FastAPI's own pages of documentation come from a CDN. Ours is part of the web page.
     app = App(title="skillpick", version=version("skillpick"), lifespan=lifespan, docs_url=None, redoc_url=None)
     app.state.service = service
+    if upstream:
+        Proxy(service, upstream).add_to(app)
     for part in (route, skills, history, feedback, evaluations, operations, web):
         app.include_router(part.api)
     app.include_router(operations.probes)

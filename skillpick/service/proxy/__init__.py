@@ -1,0 +1,1 @@
+"""The OpenAI-compatible proxy: a request goes on to the upstream with only the tools that its conversation needs."""

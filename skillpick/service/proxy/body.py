@@ -1,0 +1,41 @@
+"""A request's JSON, opened no further than it has to be, so that what we leave alone goes on byte for byte."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from fastapi import HTTPException
+from msgspec import Raw
+
+_FIELDS = msgspec.json.Decoder(dict[str, Raw])
+
+
+class Body:
+    def __init__(self, sent: bytes) -> None:
+        try:
+            self._fields = _FIELDS.decode(sent)
+        except (ValueError, RecursionError):
+            _refuse_unless_object(sent)
+            raise
+
+    def __getitem__(self, key: str) -> Any:
+        """None if it is absent."""
+        return msgspec.json.decode(self._fields[key]) if key in self._fields else None
+
+    @property
+    def tools(self) -> bytes:
+        return bytes(self._fields.get("tools", b"null"))
+
+    def with_tools(self, tools: Iterable[Raw]) -> bytes:
+        return msgspec.json.encode(self._fields | {"tools": list(tools)})
+
+
+def _refuse_unless_object(sent: bytes) -> None:
+    """Many servers accept NaN or half an emoji, so a request with these is theirs to judge."""
+    try:
+        parsed = json.loads(sent)
+    except (ValueError, RecursionError) as error:
+        raise HTTPException(400, f"the body is not valid JSON: {error!s:.200}.") from None
+    if not isinstance(parsed, dict):
+        raise HTTPException(400, 'the body should be a JSON object, such as {"model": ...}.')

@@ -1,0 +1,106 @@
+"""What the team has written about the tools that callers bring: its catalogue, overlay, core and examples."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+from typing import Any
+
+from msgspec import Raw, json
+
+from skillpick.errors import SkillpickError
+from skillpick.library.edition import Edition
+from skillpick.router.lessons import Lessons
+from skillpick.service.proxy.dialects import tool_name
+from skillpick.settings import Settings
+from skillpick.skills.case import Case, read_cases
+from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.overlay import apply_overlay
+from skillpick.skills.skill import Skill
+from skillpick.skills.writers import Platform, Toolbox
+from skillpick.skills.writers.names import stand_ins
+
+_TAUGHT = ("description", "examples", "scenarios", "tags", "aliases", "core", "body")
+
+
+class Notes:
+    """The overlay and examples by themselves, since they may speak of tools that no catalogue has."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.shown: dict[str, Skill] = {}
+        self.hidden: set[str] = set()
+        self.examples = [] if settings.sources else [case for file in settings.examples for case in read_cases(file)]
+        if settings.overlay:
+            entries = apply_overlay(settings.overlay, []).stale
+            overlaid = apply_overlay(settings.overlay, [Skill(name=name) for name in entries])
+            self.shown = {name: skill for skill in overlaid.shown for name in _names(skill)}
+            self.hidden = {name for skill in overlaid.hidden for name in _names(skill)}
+
+
+class Knowledge:
+    def __init__(self, edition: Edition, notes: Notes) -> None:
+        self.edition, self._notes = edition, notes
+        self.written = cache(self._written)
+
+    def hides(self, name: str) -> bool:
+        catalogue = self.edition.catalogue
+        return name in catalogue.hidden or (name in self._notes.hidden and name not in catalogue)
+
+    def find(self, name: str) -> Skill | None:
+        """By name, by alias, or by the name that an export gave it. A name that several skills share finds none."""
+        if name in self.edition.catalogue:
+            with suppress(SkillpickError):
+                return self.edition.catalogue[name]
+            return None
+        return self._exported.get(name) or self._notes.shown.get(name)
+
+    def taught(self, tools: Mapping[str, Mapping[str, Any]]) -> tuple[Catalogue, Lessons]:
+        """From each tool's name and definition. In order of name, so that the caller's order has no say."""
+        known = {name: skill for name in tools if (skill := self.find(name))}
+        answering = defaultdict(list, {name: [name] for name in tools})
+        for name, skill in known.items():
+            for other in {skill.full_name, skill.bare_name, *_names(skill)} - tools.keys():
+                answering[other].append(name)
+
+        def among_tools(names: Sequence[str]) -> tuple[str, ...]:
+            return tuple(tool for name in names for tool in answering.get(name, ()))
+
+        skills = []
+        for name in sorted(tools):
+            schema, about = tools[name].get("parameters"), tools[name].get("description")
+            fields: dict[str, Any] = {
+                "description": about if isinstance(about, str) else "",
+                "input_schema": schema if isinstance(schema, dict) else None,
+            }
+            if skill := known.get(name):
+                fields |= {key: value for key in _TAUGHT if (value := getattr(skill, key))}
+                fields["dependencies"] = among_tools(skill.dependencies)
+            skills.append(Skill(name=name, **fields))
+
+        catalogue = Catalogue(skills, core=among_tools(self.edition.settings.core))
+        cases = (case.model_copy(update={"expected": among_tools(case.expected)}) for case in self._examples())
+        return catalogue, Lessons.of(catalogue, examples=[case for case in cases if case.expected])
+
+    def _written(self, platform: Platform) -> list[tuple[Skill, str, Raw]]:
+        """Each skill of the catalogue as a tool, with that tool's name."""
+        toolbox = Toolbox(self.edition.catalogue.skills)
+        tools = ((skill, toolbox.write([skill], platform)[0]) for skill in self.edition.catalogue)
+        return [(skill, tool_name(tool), Raw(json.encode(tool))) for skill, tool in tools]
+
+    @cached_property
+    def _exported(self) -> dict[str, Skill]:
+        names = {skill.name: skill for skill in self.edition.catalogue}
+        return {stand_in: names[name] for name, stand_in in stand_ins(names).items()}
+
+    def _examples(self) -> Iterator[Case]:
+        yield from self._notes.examples
+        if self.edition.skills:
+            skills = self.edition.catalogue.skills
+            for each in self.edition.router.lessons.examples:
+                expected = tuple(skills[position].full_name for position in each.expected)
+                yield Case(request=each.request, expected=expected, needs_all=each.needs_all, history=each.history)
+
+
+def _names(skill: Skill) -> set[str]:
+    """An overlay may write `source/name`, which a tool never does."""
+    return {skill.name, skill.name.rpartition("/")[2], *skill.aliases}

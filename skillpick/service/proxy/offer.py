@@ -1,0 +1,38 @@
+"""What became of a request's tools."""
+
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import quote
+
+from skillpick.service.proxy.dialects import Turn
+
+Outcome = Literal["trimmed", "whole", "unseen_history", "no_text", "preparing", "too_large", "failed"]
+_LONGEST_HEADER = 2000
+"""nginx refuses an answer whose headers pass 4 KB."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    outcome: Outcome
+    body: bytes | None = None
+    """Set if the tools are not those that were sent."""
+    turns: tuple[Turn, ...] = ()
+    names: tuple[str, ...] = ()
+    left_out: frozenset[str] = frozenset()
+    tools_sent: int = 0
+    tokens_sent: int = 0
+    tokens_offered: int = 0
+
+    @property
+    def headers(self) -> dict[str, str]:
+        headers: dict[str, str] = {"x-skillpick-outcome": self.outcome}
+        if self.outcome != "trimmed":
+            return headers
+        names = ",".join(quote(name, safe="") for name in self.names)
+        if len(names) > _LONGEST_HEADER:
+            names = f"{names[:_LONGEST_HEADER].rpartition(',')[0]},..."
+        return headers | {
+            "x-skillpick-offered": names,
+            "x-skillpick-tools": f"{len(self.names)}/{self.tools_sent}",
+            "x-skillpick-tokens-saved": str(self.tokens_sent - self.tokens_offered),
+        }

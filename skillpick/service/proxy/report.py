@@ -1,0 +1,75 @@
+"""What the proxy has done since it started: metrics, log lines, recorded requests, and the verdict of --shadow."""
+
+import logging
+from collections import Counter as Tally
+from collections.abc import Sequence
+
+from prometheus_client import Counter
+from pydantic import BaseModel, Field
+
+from skillpick.service.proxy.offer import Offer
+from skillpick.service.state import Service
+
+log = logging.getLogger("skillpick")
+
+_MOST_MISSED = 1000
+_LONGEST_NAME = 200
+
+
+class Summary(BaseModel):
+    shadow: bool = Field(description="If true, nothing was trimmed, and the figures say what would have been.")
+    requests: dict[str, int] = Field(description="By outcome.")
+    tokens_saved: float | None = Field(description="The share of definition tokens, in the requests that were trimmed.")
+    calls: int = Field(description="The tool calls that were seen in shadow mode.")
+    recall: float | None = Field(description="The share of them whose tool would have been offered.")
+    missed: dict[str, int] = Field(description="The others, by tool.")
+
+
+class Report:
+    def __init__(self, service: Service) -> None:
+        self._recorder, self._shadow = service.recorder, service.settings.proxy.shadow
+
+        def counter(name: str, about: str, label: str) -> Counter:
+            return Counter(f"skillpick_proxy_{name}", about, [label], registry=service.metrics.registry)
+
+        self._requests = counter("requests", "Requests, by what became of their tools.", "outcome")
+        self._tokens = counter("tool_tokens", "Tokens of the definitions in trimmed requests.", "tools")
+        self._calls = counter("shadow_calls", "Tool calls, by whether the tool would have been offered.", "offered")
+        self._missed = Tally[str]()
+
+    def offered(self, offer: Offer) -> None:
+        self._requests.labels(offer.outcome).inc()
+        if offer.outcome == "trimmed":
+            self._tokens.labels("sent").inc(offer.tokens_sent)
+            self._tokens.labels("offered").inc(offer.tokens_offered)
+
+    def answered(self, offer: Offer, called: Sequence[str]) -> None:
+        """`called` is known in shadow mode only. Otherwise, a model could call only what the router had chosen."""
+        if not offer.turns:
+            return
+        for name in called:
+            self._calls.labels("false" if name in offer.left_out else "true").inc()
+        for name in (name[:_LONGEST_NAME] for name in offer.left_out.intersection(called)):
+            log.info("The model called a tool that would have been left out.", extra={"fields": {"tool": name}})
+            if name in self._missed or len(self._missed) < _MOST_MISSED:
+                self._missed[name] += 1
+        if (last := offer.turns[-1]).role == "user" and last.text:
+            # A request is recorded without its history, and the call after a "yes please" is no label for those words.
+            opening = not any(turn.role == "user" for turn in offer.turns[:-1])
+            self._recorder.add(last.text, list(called) if called and opening else None)
+
+    def summary(self) -> Summary:
+        tokens, calls = _totals(self._tokens), _totals(self._calls)
+        return Summary(
+            shadow=self._shadow,
+            requests=_totals(self._requests),
+            tokens_saved=1 - tokens["offered"] / tokens["sent"] if tokens["sent"] else None,
+            calls=calls.total(),
+            recall=calls["true"] / calls.total() if calls else None,
+            missed=dict(self._missed.most_common()),
+        )
+
+
+def _totals(counter: Counter) -> Tally[str]:
+    samples = (sample for metric in counter.collect() for sample in metric.samples if sample.name.endswith("_total"))
+    return Tally({label: int(sample.value) for sample in samples for label in sample.labels.values()})

@@ -1,0 +1,134 @@
+"""The one address that requests go on to."""
+
+import logging
+import os
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from typing import Self
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+from fastapi import HTTPException
+from starlette.requests import Request
+from starlette.types import Send
+from yarl import URL
+
+from skillpick.errors import SkillpickError
+from skillpick.service.tokens import Tokens
+from skillpick.settings import Proxy
+
+log = logging.getLogger("skillpick")
+
+_OF_ONE_CONNECTION = {
+    "connection",
+    "keep-alive",
+    "proxy-authorization",
+    "te",
+    "trailer",
+    "transfer-encoding",
+    "upgrade",
+}
+_NOT_SENT = _OF_ONE_CONNECTION | {"host", "content-length", "accept-encoding", "expect", "cookie", "origin"}
+_NOT_RETURNED = _OF_ONE_CONNECTION | {"date", "set-cookie", "alt-svc", "strict-transport-security", "content-encoding"}
+_KEYS = {"authorization", "api-key", "x-api-key"}
+_SECONDS_TO_CONNECT = 10
+# Shorter than servers keep a connection, so that none is closed just as we send on it.
+_KEEP_ALIVE = 4
+_LARGEST_COPY = 16_000_000
+
+
+class Upstream:
+    def __init__(self, settings: Proxy, tokens: Tokens) -> None:
+        url = _checked(settings.upstream or "")
+        self.address = str(url.with_query(None)).rstrip("/") + ("" if url.path.strip("/") else "/v1")
+        self._query, self._tokens = url.raw_query_string, tokens
+        self._via = None if proxy_bypass(url.host or "") else getproxies().get(url.scheme)
+        self._key = settings.api_key_env and os.environ.get(settings.api_key_env, "").strip()
+        if settings.api_key_env and not self._key:
+            raise SkillpickError("proxy.api_key_env names a variable that is not set. Put the upstream's key in it.")
+
+    @classmethod
+    def configured(cls, settings: Proxy, tokens: Tokens) -> Self | None:
+        if settings.shadow and settings.upstream is None:
+            raise SkillpickError("shadow mode is for the proxy. Name the model's API with --upstream URL.")
+        return None if settings.upstream is None else cls(settings, tokens)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        # An answer may take as long as the caller will wait: when it leaves, the call is cancelled.
+        async with aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEP_ALIVE),
+            timeout=aiohttp.ClientTimeout(connect=_SECONDS_TO_CONNECT),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            proxy=self._via,
+        ) as self._session:
+            yield
+
+    async def relay(
+        self, request: Request, body: bytes, send: Send, ours: Mapping[str, str], copy: bytearray | None = None
+    ) -> None:
+        """Passes on each piece of the answer as it arrives, with `ours` among the headers, and into `copy` too."""
+        async with await self._ask(request, body) as answer:
+            # The client would follow it, and take our token along.
+            if answer.status in (301, 302, 303, 307, 308):
+                raise HTTPException(502, f"the upstream {self.address} redirects. Give --upstream its final address.")
+            left_out = _NOT_RETURNED | ({"content-length"} if "content-encoding" in answer.headers else set())
+            headers = [
+                (key.lower(), value) for key, value in answer.raw_headers if key.lower().decode() not in left_out
+            ]
+            headers += [(key.encode(), value.encode()) for key, value in ours.items()]
+            await send({"type": "http.response.start", "status": answer.status, "headers": headers})
+            try:
+                async for piece in answer.content.iter_any():
+                    if copy is not None and len(copy) < _LARGEST_COPY:
+                        copy += piece
+                    await send({"type": "http.response.body", "body": piece, "more_body": True})
+            except aiohttp.ClientError:
+                # Left unfinished, so that the client cannot take half an answer for a whole one.
+                log.warning("The upstream %s broke off an answer.", self.address)
+            else:
+                await send({"type": "http.response.body"})
+
+    async def _ask(self, request: Request, body: bytes) -> aiohttp.ClientResponse:
+        if ".." in request.scope["path"]:
+            raise HTTPException(404, "there is no such path.")
+        query = "&".join(filter(None, (self._query, request.scope["query_string"].decode("latin-1"))))
+        path = request.scope["raw_path"].decode("latin-1").removeprefix("/v1")
+        url, headers = URL(f"{self.address}{path}?{query}", encoded=True), self._headers(request)
+        try:
+            return await self._session.request(
+                request.method, url, data=body or None, headers=headers, allow_redirects=False
+            )
+        except (aiohttp.ClientError, TimeoutError) as error:
+            # Not the error's own message, which may quote the query, where some providers want their key.
+            cause = error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error
+            message = f"the upstream {self.address} cannot be reached ({type(cause).__name__})."
+            log.warning(message)
+            raise HTTPException(502, message) from None
+
+    def _headers(self, request: Request) -> list[tuple[str, str]]:
+        headers = [(key, value) for key, value in request.headers.items() if self._goes_on(key, value)]
+        if self._key:
+            headers.append(("authorization", f"Bearer {self._key}"))
+        if request.method == "POST" and "content-type" not in request.headers:
+            headers.append(("content-type", "application/json"))
+        # A compressed stream arrives in lumps.
+        return [*headers, ("accept-encoding", "identity")]
+
+    def _goes_on(self, key: str, value: str) -> bool:
+        if key in _NOT_SENT or key.startswith("x-skillpick-") or (self._key and key in _KEYS):
+            return False
+        # Some clients repeat their key in a second header.
+        return not (self._tokens and self._tokens.caller(value.rpartition(" ")[2]))
+
+
+def _checked(address: str) -> URL:
+    try:
+        url = URL(address).with_fragment(None)
+    except ValueError:
+        url = URL()
+    if url.scheme not in ("http", "https") or not url.host:
+        raise SkillpickError("the upstream should be a base URL, such as https://api.openai.com/v1.")
+    if url.user or url.password:
+        raise SkillpickError("the upstream's URL holds a secret. Name its variable in proxy.api_key_env instead.")
+    return url
