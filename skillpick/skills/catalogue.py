@@ -58,6 +58,10 @@ class Catalogue:
                     found.append(needed)
         return found
 
+    def dependencies(self, name: str) -> list[Skill]:
+        """The skills that must run just before this one."""
+        return [self.skills[needed] for needed in self._needs.get(self.position(name), ())]
+
     def __getitem__(self, name: str) -> Skill:
         return self.skills[self.position(name)]
 

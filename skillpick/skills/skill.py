@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from skillpick.errors import SkillpickError, explain
+from skillpick.skills.code import Code, Function
 from skillpick.skills.fields import Text, Texts
 
 IN_MEMORY = "python"
@@ -20,6 +21,8 @@ class Origin(NamedTuple):
     place: str = IN_MEMORY
     bare_name: str | None = None
     full_name: str | None = None
+    code: Code | None = None
+    older: tuple["Skill", ...] = ()
 
 
 class Skill(BaseModel):
@@ -58,7 +61,7 @@ class Skill(BaseModel):
         """The skill that a function's name, type hints and docstring describe, with `fields` on top."""
         from skillpick.skills.readers.function import function_fields
 
-        return cls.from_fields(function_fields(function) | fields, Origin())
+        return cls.from_fields(function_fields(function) | fields, Origin(code=Function(function)))
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any], origin: Origin) -> Self:
@@ -99,6 +102,11 @@ class Skill(BaseModel):
         """`source/name`, which always identifies the skill."""
         origin = self.origin
         return origin.full_name or f"{origin.source}/{origin.bare_name or self.name}"
+
+    @property
+    def versions(self) -> tuple["Skill", ...]:
+        """This skill, then the older versions that live beside it, newest first."""
+        return (self, *self.origin.older)
 
     @property
     def place(self) -> str:

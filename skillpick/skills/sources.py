@@ -16,6 +16,7 @@ from skillpick.skills.folder import candidate_files
 from skillpick.skills.names import with_distinct_full_names
 from skillpick.skills.readers import read_file, read_objects
 from skillpick.skills.skill import Skill
+from skillpick.skills.versions import newest_of_each
 
 log = logging.getLogger("skillpick")
 
@@ -45,7 +46,7 @@ def load_catalogue(
         for skill in _read(source, problems):
             (skills if _is_wanted(skill, source) else removed).append(skill)
     skills += read_objects(each for each in given if not isinstance(each, Source))
-    skills = with_distinct_full_names(skills)
+    skills = with_distinct_full_names(newest_of_each(skills))
 
     stale: dict[str, str] = {}
     if overlay:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from skillpick.errors import SkillpickError
+from skillpick.skills.code import Code, Folder
 from skillpick.skills.fields import near_misses
 from skillpick.skills.files import read_document
 from skillpick.skills.files.document import Document, WrongKindOfFile
@@ -15,8 +16,12 @@ from skillpick.skills.readers.openapi import is_openapi, operations
 from skillpick.skills.readers.skill_yaml import with_schemas
 from skillpick.skills.readers.tools import declares_tools, tool_entries, tool_fields
 from skillpick.skills.skill import FIELDS, IN_MEMORY, Origin, Skill
+from skillpick.skills.versions import newest_of_each
 
 log = logging.getLogger("skillpick")
+
+_Found = tuple[dict[str, Any], str, Code | None]
+"""A skill's fields, their place, and what it runs."""
 
 _COLUMNS = Columns(
     "name",
@@ -43,7 +48,9 @@ def read_file(file: Path, source: str, *, named: bool) -> list[Skill]:
         return _skills(_definitions(document, named=named), source, file)
     if not isinstance(document.data, dict):
         raise SkillpickError(f'{file}:1: expected the fields of one skill, such as "name" and "description".')
-    return _skills([({"name": file.parent.resolve().name} | document.data, f"{file}:1")], source, file)
+    folder = file.parent.resolve()
+    code = Folder(folder) if (folder / "core.py").is_file() else None
+    return _skills([({"name": folder.name} | document.data, f"{file}:1", code)], source, file)
 
 
 def read_objects(objects: Iterable[object]) -> list[Skill]:
@@ -51,7 +58,7 @@ def read_objects(objects: Iterable[object]) -> list[Skill]:
     skills = []
     for each in objects:
         if isinstance(each, Skill):
-            skills.append(each.revised(Origin()))
+            skills.append(each.revised(Origin(code=each.origin.code, older=each.origin.older)))
         elif isinstance(each, Mapping):
             document = Document(Path(IN_MEMORY), dict(each), {})
             skills += _skills(_definitions(document, named=True), IN_MEMORY, None)
@@ -62,13 +69,15 @@ def read_objects(objects: Iterable[object]) -> list[Skill]:
     return skills
 
 
-def _definitions(document: Document, *, named: bool) -> list[tuple[dict[str, Any], str]]:
+def _definitions(document: Document, *, named: bool) -> list[_Found]:
     if is_openapi(document.data):
         return list(operations(document))
     entries = tool_entries(document.data)
-    found = [(tool_fields(entry), document.place(entry)) for entry in entries if isinstance(entry, dict)]
+    found: list[_Found] = [
+        (tool_fields(entry), document.place(entry), None) for entry in entries if isinstance(entry, dict)
+    ]
     signs_needed = 1 if named or declares_tools(document.data) else 2
-    if not any(_signs_of_a_skill(fields) >= signs_needed for fields, _ in found):
+    if not any(_signs_of_a_skill(fields) >= signs_needed for fields, *_ in found):
         if entries:
             raise WrongKindOfFile(f"{document.file}: not a catalogue: {_EXPECTED}.")
         return []
@@ -83,12 +92,13 @@ def _signs_of_a_skill(fields: dict[str, Any]) -> int:
     return 0 if is_something_else else sum(key in fields for key in ("name", "description", "input_schema", "inputs"))
 
 
-def _skills(found: list[tuple[dict[str, Any], str]], source: str, file: Path | None) -> list[Skill]:
+def _skills(found: list[_Found], source: str, file: Path | None) -> list[Skill]:
     skills, slips = [], dict[str, str]()
-    for fields, place in found:
+    for fields, place, code in found:
         for complaint in near_misses(fields, FIELDS):
             slips.setdefault(complaint, place)
-        skills.append(Skill.from_fields(with_schemas(fields, place), Origin(source, file, place)))
+        skills.append(Skill.from_fields(with_schemas(fields, place), Origin(source, file, place, code=code)))
+    skills = newest_of_each(skills)
     refuse_repeats(skills)
     for complaint, place in slips.items():
         log.warning("%s: %s", place, complaint)

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from skillpick.errors import SkillpickError, explain
+from skillpick.skills.code import Operation, Slot
 from skillpick.skills.fields import Texts
 from skillpick.skills.files.document import Document, mappings
 from skillpick.skills.readers.openapi_schema import follow, inlined
@@ -19,6 +20,8 @@ _VERBS |= {"head": "Check", "options": "List the options of", "trace": "Trace"}
 _READ_ONLY = ("get", "head", "options", "trace")
 _IDEMPOTENT = (*_READ_ONLY, "put", "delete")
 _SWAGGER_ONLY = ("collectionFormat", "allowEmptyValue", "style", "explode")
+_SEPARATORS = {"csv": ",", "ssv": " ", "tsv": "\t", "pipes": "|", "spaceDelimited": " ", "pipeDelimited": "|"}
+_JSON, _FORM = "application/json", "application/x-www-form-urlencoded"
 
 
 class _Part(BaseModel):
@@ -45,6 +48,13 @@ class _Input(_Media):
         own = {key: value for key, value in (self.model_extra or {}).items() if key not in _SWAGGER_ONLY}
         return inlined(root, next(shapes, own)) | ({"description": self.description} if self.description else {})
 
+    def slot(self) -> Slot:
+        extra = self.model_extra or {}
+        style = extra.get("style") or extra.get("collectionFormat") or ("csv" if "type" in extra else None)
+        separator = _SEPARATORS.get(str(style), "," if extra.get("explode") is False else None)
+        location = "field" if self.location == "formData" else self.location
+        return Slot(location, self.name, separator, bracketed=style == "deepObject")
+
 
 class _Operation(_Part):
     name: str | None = Field(default=None, alias="operationId")
@@ -60,7 +70,7 @@ def is_openapi(data: object) -> bool:
     )
 
 
-def operations(document: Document) -> Iterator[tuple[dict[str, Any], str]]:
+def operations(document: Document) -> Iterator[tuple[dict[str, Any], str, Operation]]:
     root = document.data
     paths = root.get("paths") or {}
     if not isinstance(paths, dict):
@@ -76,9 +86,12 @@ def operations(document: Document) -> Iterator[tuple[dict[str, Any], str]]:
         for method in filter(_VERBS.__contains__, item):
             place = document.place(item[method])
             try:
-                yield _fields(root, path, method, _operation(root, item, method)), place
+                operation = _operation(root, item, method)
             except ValidationError as error:
                 raise SkillpickError(f"{place}: {method.upper()} {path}: {explain(error)}") from None
+            schema, slots = _arguments(root, operation.parameters)
+            code = Operation(method.upper(), path, slots, _media_type(root, operation))
+            yield _fields(path, method, operation, schema), place, code
 
 
 def _warn_of_lost_references(document: Document) -> None:
@@ -99,13 +112,13 @@ def _operation(root: dict[str, Any], item: dict[str, Any], method: str) -> _Oper
     return _Operation.model_validate(shared | own | {"parameters": [each for each in inputs if each]})
 
 
-def _fields(root: dict[str, Any], path: str, method: str, operation: _Operation) -> dict[str, Any]:
+def _fields(path: str, method: str, operation: _Operation, input_schema: dict[str, Any]) -> dict[str, Any]:
     summary, details = (operation.summary or "").strip(), (operation.description or "").strip()
     written = details if details.startswith(summary) else f"{summary}\n\n{details}".strip()
     return {
         "name": operation.name or "_".join([method, *re.findall(r"\w+", path.replace("{", "by/"))]),
         "description": written or _in_words(method, path),
-        "input_schema": _input_schema(root, operation.parameters),
+        "input_schema": input_schema,
         "tags": operation.tags,
         "read_only": method in _READ_ONLY,
         "idempotent": method in _IDEMPOTENT,
@@ -120,7 +133,21 @@ def _in_words(method: str, path: str) -> str:
     return " ".join([_VERBS[method], *things, *(["by", keys] if keys else [])]) + "."
 
 
-def _input_schema(root: dict[str, Any], inputs: list[_Input]) -> dict[str, Any]:
+def _media_type(root: dict[str, Any], operation: _Operation) -> str | None:
+    """Of the body: JSON where there is a choice."""
+    for each in operation.parameters:
+        if each.location in ("body", "formData"):
+            consumes = (operation.model_extra or {}).get("consumes") or root.get("consumes")
+            offered = list(each.content) or (list(map(str, consumes)) if isinstance(consumes, list) else [])
+            if each.location == "formData":
+                return next((kind for kind in offered if "form" in kind), _FORM)
+            return min(offered, key=lambda kind: "json" not in kind, default=_JSON)
+    return None
+
+
+def _arguments(root: dict[str, Any], inputs: list[_Input]) -> tuple[dict[str, Any], dict[str, Slot]]:
+    """Their schema, and where each goes in a request."""
+    slots: dict[str, Slot] = {}
     properties: dict[str, Any] = {}
     required = []
     # An operation's own parameter replaces that of its path. The body goes last, to see which names are taken.
@@ -129,13 +156,14 @@ def _input_schema(root: dict[str, Any], inputs: list[_Input]) -> dict[str, Any]:
         schema = each.json_schema(root)
         if each.location == "body" and _can_spread(schema, properties):
             properties |= schema["properties"]
+            slots |= {name: Slot("field", name) for name in schema["properties"]}
             required += schema.get("required", [])
             continue
         name = f"{each.location}_{each.name}" if each.name in properties else each.name
-        properties[name] = schema
+        properties[name], slots[name] = schema, each.slot()
         if each.required or each.location == "path":
             required.append(name)
-    return {"type": "object", "properties": properties} | ({"required": required} if required else {})
+    return {"type": "object", "properties": properties} | ({"required": required} if required else {}), slots
 
 
 def _can_spread(body: dict[str, Any], taken: dict[str, Any]) -> bool:

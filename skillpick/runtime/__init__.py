@@ -1,0 +1,1 @@
+"""Running the chosen skill: contracts, isolation, versions and replay."""

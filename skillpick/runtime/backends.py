@@ -1,0 +1,72 @@
+"""What stands behind each kind of skill, and the processes and connections that it keeps warm."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from skillpick.runtime.folders import FolderSkill
+from skillpick.runtime.functions import function_handler
+from skillpick.runtime.processes import Workers
+from skillpick.runtime.result import Failed
+from skillpick.runtime.secrets import Secrets
+from skillpick.settings import Api, Running, SkillRunning
+from skillpick.skills.code import Folder, Function, Operation
+from skillpick.skills.skill import Skill
+
+if TYPE_CHECKING:
+    from skillpick.runtime.apis import ApiClient
+
+Handler = Callable[[Any], Any]
+"""Takes the validated arguments as one dict, and gives data or a result. It may be async."""
+
+_UNSET = SkillRunning()
+
+
+class Backends:
+    def __init__(self, settings: Running, secrets: Secrets) -> None:
+        self._settings, self._secrets = settings, secrets
+        self._workers = Workers()
+        self._clients: dict[int, ApiClient] = {}
+        templates = [value for each in settings.skills.values() for value in each.env.values()]
+        templates += [value for api in settings.apis for value in (api.base_url, *api.headers.values())]
+        for template in templates:
+            secrets.note(template)
+
+    def timeout(self, skill: Skill) -> float:
+        return self._settings_of(skill).timeout or self._settings.timeout
+
+    def backend(self, skill: Skill) -> Handler | FolderSkill:
+        match skill.origin.code:
+            case Folder(path):
+                env = {name: self._secrets.fill(value) for name, value in self._settings_of(skill).env.items()}
+                return FolderSkill(skill, path, env, self._workers)
+            case Function(function):
+                return function_handler(function)
+            case Operation() as operation:
+                return partial(self._client(self._api(skill)).call, operation, self.timeout(skill))
+        message = f'"{skill.name}" is only a definition: there is no code behind it here.'
+        raise Failed("NOT_RUNNABLE", message, "Give it a core.py or a handler, or call the tool where it lives.")
+
+    def close(self) -> None:
+        self._workers.close()
+        for client in self._clients.values():
+            client.close()
+
+    def _settings_of(self, skill: Skill) -> SkillRunning:
+        """By the bare name only while it is unique: another source's namesake must not get this skill's secrets."""
+        return self._settings.skills.get(skill.full_name) or self._settings.skills.get(skill.name, _UNSET)
+
+    def _api(self, skill: Skill) -> Api:
+        file = skill.origin.file
+        for api in self._settings.apis:
+            if file and api.file.resolve() == file.resolve():
+                return api
+        message = f'The settings give no address for the API of "{skill.name}".'
+        raise Failed("NOT_RUNNABLE", message, f'Add [[run.apis]] with file = "{file}" and a "base_url".')
+
+    def _client(self, api: Api) -> "ApiClient":
+        from skillpick.runtime.apis import ApiClient
+
+        if id(api) not in self._clients:
+            self._clients[id(api)] = ApiClient(api, self._secrets)
+        return self._clients[id(api)]

@@ -1,0 +1,88 @@
+"""A schema's objection, in words that a model can act on."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from jsonschema_rs import ValidationError
+
+from skillpick.errors import did_you_mean
+from skillpick.runtime.values import shown
+
+_TYPES = {"array": "a JSON array", "object": "a JSON object", "integer": "an integer", "boolean": "true or false"}
+_FORMATS = {"date": "a date as YYYY-MM-DD", "date-time": "a date and time as YYYY-MM-DDThh:mm:ss+hh:mm"}
+_LIMITS = {
+    "minimum": "at least {}",
+    "maximum": "at most {}",
+    "exclusiveMinimum": "more than {}",
+    "exclusiveMaximum": "less than {}",
+    "minLength": "a text of length {} or more",
+    "maxLength": "a text of length {} or less",
+    "minItems": "a list of length {} or more",
+    "maxItems": "a list of length {} or less",
+    "multipleOf": "a multiple of {}",
+    "pattern": "a text that matches {}",
+    "const": "{}",
+}
+
+
+class Complaint(NamedTuple):
+    field: str
+    problem: str
+    fix: str
+    missing: bool = False
+
+
+def complaint(error: ValidationError, known: Collection[str] = (), ambiguity: str | None = None) -> Complaint:
+    """`known` holds the names of the top-level fields."""
+    path, kind, details = list(error.instance_path), error.kind.name, error.kind.as_dict()
+    if kind in ("anyOf", "oneOf") and (inner := _nearest(details["context"], len(path))):
+        return complaint(inner, known, ambiguity)
+    if kind == "required":
+        field = _field([*path, details["property"]])
+        return Complaint(field, f'"{field}" is missing', f'give "{field}"', missing=True)
+    if kind in ("additionalProperties", "unevaluatedProperties"):
+        return unknown([*path, details["unexpected"][0]], () if path else known)
+    field = _field(path)
+    subject, wanted = f'"{field}"' if field else "the value", _wanted(error)
+    if ambiguity:
+        problem = f"{subject} is ambiguous as {shown(error.instance)}: {ambiguity}"
+    else:
+        problem = f"{subject} must be {wanted}, not {shown(error.instance)}"
+    return Complaint(field, problem, f"give {subject} as {wanted}")
+
+
+def unknown(path: list[str | int], known: Collection[str]) -> Complaint:
+    field = _field(path)[:80]
+    meant = did_you_mean(field, known).removeprefix(" Did you mean ").removesuffix("?")
+    return Complaint(
+        field, f'there is no field "{field}"', f"write {meant} in its place" if meant else f'leave "{field}" out'
+    )
+
+
+def _nearest(branches: list[list[ValidationError]], depth: int) -> ValidationError | None:
+    """The first error of the branch that the value was most likely meant for."""
+    fitting = [
+        errors
+        for errors in filter(None, branches)
+        if not any(each.kind.name == "type" and len(each.instance_path) == depth for each in errors)
+    ]
+    return min(fitting, key=len)[0] if fitting and all(branches) else None
+
+
+def _wanted(error: ValidationError) -> str:
+    kind, details = error.kind.name, error.kind.as_dict()
+    if kind == "type":
+        return " or ".join(_TYPES.get(name, name if name == "null" else f"a {name}") for name in details["types"])
+    if kind == "enum":
+        return f"one of {shown(details['options'], 400)[1:].removesuffix(']')}"
+    if kind == "format":
+        return _FORMATS[details["format"]]
+    if kind in ("anyOf", "oneOf") and all(details["context"]):
+        return " or ".join(dict.fromkeys(_wanted(errors[0]) for errors in details["context"]))
+    if kind in _LIMITS:
+        return _LIMITS[kind].format(shown(next(iter(details.values()))))
+    return f'a value that meets the schema\'s "{kind}"'
+
+
+def _field(path: list[str | int]) -> str:
+    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path).removeprefix(".")

@@ -1,0 +1,44 @@
+"""A skill folder as something to call."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from skillpick.runtime.environments import REQUIREMENTS, python_for
+from skillpick.runtime.processes import Worker, Workers
+from skillpick.runtime.result import Failed
+from skillpick.runtime.signatures import disagreement, function_name
+from skillpick.skills.skill import Skill
+
+
+class FolderSkill:
+    """An edit to core.py or requirements.txt is checked, and takes effect, at the next call."""
+
+    def __init__(self, skill: Skill, folder: Path, env: Mapping[str, str], workers: Workers) -> None:
+        self._skill, self._folder, self._env, self._workers = skill, folder, env, workers
+        self._function = function_name(skill)
+        self._watched = (folder / "core.py", folder / REQUIREMENTS)
+        self._checked: object = None
+        inputs = (skill.input_schema or {}).get("properties") or {}
+        self._defaults = {
+            name: each["default"] for name, each in inputs.items() if isinstance(each, dict) and "default" in each
+        }
+
+    def call(self, arguments: dict[str, Any], seconds: float) -> Any:
+        key = (self._folder, self._function, *map(_stamp, self._watched), *self._env.items())
+        if key != self._checked:
+            if problem := disagreement(self._skill):
+                raise Failed("NOT_RUNNABLE", problem, "Make its code and its definition agree.")
+            self._checked = key
+        return self._workers.call(key, self._start, self._defaults | arguments, seconds)
+
+    def _start(self) -> Worker:
+        return Worker(python_for(self._folder), self._folder, self._function, self._env)
+
+
+def _stamp(file: Path) -> tuple[int, int] | None:
+    try:
+        status = file.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_mtime_ns, status.st_size

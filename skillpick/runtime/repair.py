@@ -1,0 +1,131 @@
+"""What a model meant by a value that its schema refuses. A value that the schema accepts is never touched."""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any
+
+from jsonschema_rs import ValidationError
+
+from skillpick.runtime.dates import Ambiguous, as_date, as_date_time
+from skillpick.runtime.values import parsed
+
+Fixes = dict[tuple[str | int, ...], Any]
+"""New values by their path."""
+
+DROP = object()
+FORMATS = {"date": as_date, "date-time": as_date_time}
+
+_INTEGER = re.compile(r"([-+]?\d{1,100})(\.0+)?")
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_COMMAS = re.compile("[,，、]")
+_WORDS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+def fixes(error: ValidationError) -> Fixes:
+    """Empty if nothing helps. Raises Ambiguous rather than guess."""
+    path, value, details = tuple(error.instance_path), error.instance, error.kind.as_dict()
+    if value is None:
+        # Models in strict mode send null for every argument that they mean to leave out.
+        return {path: DROP} if path and isinstance(path[-1], str) else {}
+    match error.kind.name:
+        case "anyOf" | "oneOf":
+            return _for_a_branch(details["context"], value)
+        case "type":
+            meant = _converted(value, details["types"])
+        case "enum":
+            meant = _chosen(value, details["options"])
+        case "const":
+            meant = _chosen(value, [details["expected_value"]])
+        case "format":
+            meant = FORMATS[details["format"]](str(value))
+        case _:
+            meant = None
+    return {} if meant is None else {path: meant}
+
+
+def applied(value: Any, changes: Fixes) -> Any:
+    """Changes `value` in place, the deepest parts first."""
+    for path in sorted(changes, key=len, reverse=True):
+        if not path:
+            return changes[path]
+        parent = value
+        for key in path[:-1]:
+            parent = parent[key]
+        if changes[path] is DROP:
+            del parent[path[-1]]
+        else:
+            parent[path[-1]] = changes[path]
+    return value
+
+
+def _for_a_branch(branches: list[list[ValidationError]], value: Any) -> Fixes:
+    """Those of a branch in which every place at fault can be repaired. Making a list of the value comes last."""
+    choices = []
+    for errors in filter(None, branches):
+        found = {path: meant for error in errors for path, meant in fixes(error).items()}
+        if all(tuple(error.instance_path) in found or error.kind.name in ("anyOf", "oneOf") for error in errors):
+            choices.append(found)
+    return min(filter(None, choices), key=lambda found: [value] in found.values(), default={})
+
+
+def _converted(value: Any, types: list[str]) -> Any:
+    if isinstance(value, str):
+        for name, convert in _FROM_TEXT.items():
+            if name in types and (meant := convert(value.strip())) is not None:
+                return meant
+        return None
+    if "string" in types and type(value) is int:  # Not a fraction: 1.10 has lost its last digit.
+        return str(value)
+    return [value] if "array" in types else None
+
+
+def _chosen(value: Any, options: Iterable[Any]) -> Any:
+    if isinstance(value, dict | list):
+        return None
+    close = [each for each in options if str(each).casefold() == str(value).strip().casefold()]
+    if len(close) > 1:
+        raise Ambiguous("several choices differ only in case")
+    return close[0] if close else None
+
+
+def _integer(text: str) -> int | None:
+    _refuse_grouped(text)
+    return int(found[1]) if (found := _INTEGER.fullmatch(text)) else None
+
+
+def _number(text: str) -> float | None:
+    if (whole := _integer(text)) is not None:
+        return whole
+    return float(text) if len(text) < 100 and _NUMBER.fullmatch(text) and math.isfinite(float(text)) else None
+
+
+def _object(text: str) -> Any:
+    with suppress(ValueError):
+        return parsed(text) if text.startswith("{") else None
+    return None
+
+
+def _array(text: str) -> Any:
+    if text.startswith(("[", "{")):
+        with suppress(ValueError):
+            return parsed(text) if text.startswith("[") else [parsed(text)]
+        return None
+    _refuse_grouped(text)
+    return [item for item in map(str.strip, _COMMAS.split(text)) if item]
+
+
+def _refuse_grouped(text: str) -> None:
+    if _GROUPED.fullmatch(text):
+        raise Ambiguous("the comma could mark thousands, a fraction or a list")
+
+
+_FROM_TEXT: dict[str, Callable[[str], Any]] = {
+    "integer": _integer,
+    "number": _number,
+    "boolean": lambda text: _WORDS.get(text.casefold()),
+    "object": _object,
+    "array": _array,
+}

@@ -1,0 +1,184 @@
+"""Running a catalogue's skills."""
+
+import asyncio
+import copy
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any, Self
+
+from skillpick.errors import SkillpickError
+from skillpick.runtime.advice import advised
+from skillpick.runtime.backends import Backends, Handler
+from skillpick.runtime.contract import Contract, decoded
+from skillpick.runtime.folders import FolderSkill
+from skillpick.runtime.journal import Entry, Journal
+from skillpick.runtime.ranges import Adapter, serving, version_range
+from skillpick.runtime.result import Failed, Result, Success, raised, result_of
+from skillpick.runtime.secrets import Secrets
+from skillpick.runtime.signatures import disagreement
+from skillpick.runtime.values import plain
+from skillpick.runtime.waiting import Waiter, in_thread
+from skillpick.settings import Settings
+from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.skill import Skill
+from skillpick.skills.writers import Toolbox
+
+_LONGEST_NAME = 300
+_LONGEST_MESSAGE = 2000
+
+
+class Runner:
+    """Safe to share between threads. It needs no model and no store.
+
+    `handlers` supplies the code of further skills, by `source/name` or name, or by `name@version` for one version.
+    It is read at each call, so entries may come and go. `secrets.add(value)` keeps a value out of all that is written.
+    """
+
+    def __init__(
+        self, catalogue: Catalogue, settings: Settings | None = None, handlers: Mapping[str, Handler] | None = None
+    ) -> None:
+        running = (settings or Settings()).run
+        self.secrets = Secrets()
+        self._handlers = {} if handlers is None else handlers
+        self._adapters: dict[str, list[Adapter]] = {}
+        self._backends = Backends(running, self.secrets)
+        self._journal = Journal(running.record, self.secrets)
+        self._serve(catalogue)
+
+    def over(self, catalogue: Catalogue) -> Self:
+        """A runner for a changed catalogue, which shares this one's handlers, adapters and warm processes."""
+        other = copy.copy(self)
+        other._serve(catalogue)
+        return other
+
+    def run(self, name: str, arguments: object = None, version: str | None = None) -> Result:
+        """Never raises. `name` and `arguments` are as a model sent them: a mapping, or its JSON text."""
+        return self._run(name, arguments, version, Waiter())
+
+    async def arun(self, name: str, arguments: object = None, version: str | None = None) -> Result:
+        """`run` without blocking. An async handler runs on the caller's loop, and is cancelled with the caller."""
+        waiter = Waiter(asyncio.get_running_loop())
+        try:
+            return await asyncio.wrap_future(in_thread(partial(self._run, name, arguments, version, waiter)))
+        finally:
+            waiter.cancel()
+
+    def find(self, name: str) -> Skill:
+        """The newest version of the skill with this name, alias or exported name."""
+        if name not in self.catalogue:
+            with suppress(SkillpickError):
+                return self._toolbox.skill(name)
+        return self.catalogue[name]
+
+    def adapt(
+        self,
+        name: str,
+        serves: str,
+        target: str,
+        *,
+        arguments: Callable[[Any], Any] = lambda same: same,
+        data: Callable[[Any], Any] = lambda same: same,
+    ) -> None:
+        """Serves the range `serves` from the newest version in the range `target`, converting on the way in and out."""
+        skill = self.find(name)
+        try:
+            serving(skill, target)
+        except Failed as failed:
+            raise SkillpickError(f"{failed.failure.message} {failed.failure.suggestion}") from None
+        self._adapters.setdefault(skill.full_name, []).append(Adapter(version_range(serves), target, arguments, data))
+
+    def refused(self) -> list[str]:
+        """A message for each folder skill that will not run, because its function disagrees with its definition."""
+        return [problem for skill in self.catalogue for each in skill.versions if (problem := disagreement(each))]
+
+    def close(self) -> None:
+        """Ends the processes of folder skills. They also end with this program."""
+        self._backends.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _serve(self, catalogue: Catalogue) -> None:
+        self.catalogue = catalogue
+        self._toolbox = Toolbox(catalogue.skills)
+        self._contracts: dict[tuple[str, str | None, bool], Contract] = {}
+        self._own: dict[tuple[str, str | None], Handler | FolderSkill] = {}
+
+    def _run(self, name: str, sent: object, version: str | None, waiter: Waiter) -> Result:
+        entry = Entry(self.secrets.masked(str(name))[:_LONGEST_NAME], sent, None if version is None else str(version))
+        skill = None
+        try:
+            skill, adapter = self._chosen(entry)
+            self._journal.began(entry)
+            result = self._result(skill, adapter, entry, waiter)
+        except Exception as error:
+            result = raised(error)
+        if skill:
+            result = advised(result, skill, self.catalogue, entry.arguments)
+        result = self._presentable(result)
+        self._journal.ended(entry, result)
+        return result
+
+    def _chosen(self, entry: Entry) -> tuple[Skill, Adapter | None]:
+        try:
+            newest = self.find(entry.skill)
+        except SkillpickError as error:
+            message, _, suggestion = str(error).partition(". ")
+            message = f"{message[0].upper()}{message[1:].rstrip('.')}."
+            raise Failed("UNKNOWN_SKILL", message, suggestion or "Call one of the skills that are offered.") from None
+        entry.skill = newest.name
+        skill, adapter = serving(newest, entry.asked_version, self._adapters.get(newest.full_name, ()))
+        entry.version = skill.version
+        if skill is not newest:
+            skill = skill.revised(
+                newest.origin._replace(file=skill.origin.file, code=skill.origin.code), name=newest.name
+            )
+        return skill, adapter
+
+    def _result(self, skill: Skill, adapter: Adapter | None, entry: Entry, waiter: Waiter) -> Result:
+        handler = self._handler(skill)
+        contract = self._contract(skill, closed=not handler and skill.origin.code is not None)
+        if adapter:
+            entry.arguments = decoded(entry.sent)
+            arguments = contract.arguments(adapter.converted(plain(entry.arguments)))
+        else:
+            arguments = entry.arguments = contract.arguments(entry.sent)
+
+        if not handler and not skill.origin.code and skill.body:
+            return Success(data={"instructions": skill.body}, message="Follow these instructions.")
+        backend, seconds = handler or self._backend(skill), self._backends.timeout(skill)
+        if isinstance(backend, FolderSkill):
+            result = result_of(backend.call(arguments, seconds))
+        else:
+            result = result_of(waiter.call(partial(backend, plain(arguments)), seconds))
+        if not isinstance(result, Success):
+            return result
+        data = contract.data(result.data)
+        return Success(data=plain(adapter.data(data)) if adapter else data, message=result.message)
+
+    def _handler(self, skill: Skill) -> Handler | None:
+        names = (skill.full_name, skill.name)
+        keys = (*(f"{name}@{skill.version}" for name in names), *names)
+        return next(filter(None, map(self._handlers.get, keys)), None)
+
+    def _contract(self, skill: Skill, *, closed: bool) -> Contract:
+        if (key := (skill.name, skill.version, closed)) not in self._contracts:
+            self._contracts[key] = Contract(skill, closed=closed, dependencies=self.catalogue.dependencies(skill.name))
+        return self._contracts[key]
+
+    def _backend(self, skill: Skill) -> Handler | FolderSkill:
+        if (key := (skill.name, skill.version)) not in self._own:
+            self._own[key] = self._backends.backend(skill)
+        return self._own[key]
+
+    def _presentable(self, result: Result) -> Result:
+        """Secrets are masked before a message is cut, which could leave half of one."""
+        fields = {name: self.secrets.masked(value) for name, value in result if name != "status"}
+        for name in fields.keys() - {"data"}:
+            text = fields[name].encode(errors="replace").decode()
+            fields[name] = text if len(text) <= _LONGEST_MESSAGE else f"{text[: _LONGEST_MESSAGE - 1]}…"
+        return result.model_copy(update=fields)

@@ -1,0 +1,33 @@
+"""Arguments and data are JSON, of a limited size."""
+
+import json
+from typing import Any
+
+import jiter
+from pydantic_core import to_jsonable_python
+
+MAX_MEGABYTES = 16
+MAX_BYTES = MAX_MEGABYTES * 2**20
+TOO_LARGE = f"larger than the limit of {MAX_MEGABYTES} MB"
+
+
+def parsed(text: str | bytes) -> Any:
+    """Raises ValueError on anything but JSON: repeated keys, NaN and nesting past 200 levels included."""
+    if len(text) > MAX_BYTES:
+        raise ValueError(TOO_LARGE)
+    return jiter.from_json(
+        text.encode() if isinstance(text, str) else text, allow_inf_nan=False, catch_duplicate_keys=True
+    )
+
+
+def plain(value: object) -> Any:
+    """A copy made only of what JSON holds, or a ValueError. Dates, models and dataclasses are converted."""
+    try:
+        return parsed(json.dumps(value, ensure_ascii=False, allow_nan=False, default=to_jsonable_python))
+    except (TypeError, RecursionError) as error:
+        raise ValueError(error) from None
+
+
+def shown(value: object, length: int = 80) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= length else f"{text[: length - 1]}…"

@@ -1,0 +1,83 @@
+"""Calling Python code, sync or async, that may hang or exit. It cannot be killed, so it is left behind."""
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable
+from concurrent.futures import CancelledError, Future
+from contextvars import copy_context
+from functools import cache
+from threading import Thread
+from time import monotonic
+from typing import Any, TypeVar
+
+from skillpick.runtime.result import Failed, raised, timed_out
+
+T = TypeVar("T")
+
+
+def in_thread(work: Callable[[], T]) -> Future[T]:
+    """On a thread of its own: in a pool, calls that hang would hold up the others, and the program's exit."""
+    future = Future[T]()
+    future.set_running_or_notify_cancel()
+
+    def settle() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    Thread(target=copy_context().run, args=(settle,), daemon=True).start()
+    return future
+
+
+class Waiter:
+    """Waits for one call. What is async runs on `loop`, the caller's own, where its connections live."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop | None = None) -> None:
+        self._loop = loop
+        self._task: Future[Any] | None = None
+        self._cancelled = False
+
+    def call(self, work: Callable[[], Any], seconds: float) -> Any:
+        """What it returns, or the failure that it ends in."""
+        deadline = monotonic() + seconds
+        try:
+            value = in_thread(lambda: _guarded(work)).result(seconds)
+            if inspect.isawaitable(value):
+                self._task = asyncio.run_coroutine_threadsafe(_awaited(value), self._loop or _own_loop())
+                if self._cancelled:
+                    self.cancel()
+                value = self._task.result(deadline - monotonic())
+        except TimeoutError:
+            self.cancel()
+            raise timed_out(seconds) from None
+        except CancelledError:
+            raise Failed("CRASHED", "The skill was cancelled.") from None
+        return value
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        if self._task:
+            self._task.cancel()
+
+
+def _guarded(work: Callable[[], Any]) -> Any:
+    try:
+        return work()
+    except BaseException as error:
+        return raised(error)
+
+
+async def _awaited(work: Awaitable[Any]) -> Any:
+    try:
+        return await work
+    except (Exception, SystemExit, KeyboardInterrupt) as error:
+        return raised(error)
+
+
+@cache
+def _own_loop() -> asyncio.AbstractEventLoop:
+    """One for all sync callers, so that a handler can keep a connection between calls."""
+    loop = asyncio.new_event_loop()
+    Thread(target=loop.run_forever, daemon=True).start()
+    return loop
