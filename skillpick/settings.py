@@ -4,6 +4,7 @@ import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import unquote
 
 from platformdirs import user_cache_path
 from pydantic import (
@@ -170,6 +171,20 @@ class Running(Section):
     apis: tuple[Api, ...] = ()
 
 
+class Mcp(Section):
+    """The MCP servers behind the gateway; docs/mcp.md describes each key."""
+
+    servers: Locations = ()
+    snapshot: Location | None = None
+    timeout: float = Field(default=60, gt=0, le=86_400)
+    start_wait: float = Field(default=5, ge=0, le=86_400)
+
+    def saved(self) -> list[Source]:
+        """The snapshot's files, each a source that is named after its server."""
+        files = sorted(self.snapshot.glob("*.json")) if self.snapshot else []
+        return [Source(path=file, name=unquote(file.stem)) for file in files]
+
+
 def _url_or_file(address: str, info: ValidationInfo) -> str:
     return address if "://" in address else str(_beside_the_file(Path(address), info))
 
@@ -206,6 +221,7 @@ class Settings(Section):
     store: Annotated[str, AfterValidator(_url_or_file)] = Field("skillpick.db", validate_default=True, repr=False)
     service: Service = Service()
     recording: Recording = Recording()
+    mcp: Mcp = Mcp()
 
     run: Running = Running()
     proxy: Proxy = Proxy()
