@@ -25,7 +25,6 @@ TEMPERATURE = 0.05
 RIVALS = 20
 _CHANCE_SCORE = 0.1
 """A rival that is always there, so that a catalogue of one skill is not sure of everything."""
-_NAMED_IN_SCOPE = 0.99
 
 OUT_OF_SCOPE_SHARE = 0.15
 """The least that is assumed when a team has such cases at all: case files hold far fewer than traffic does."""
@@ -37,7 +36,8 @@ class Signals(NamedTuple):
 
     values: tuple[float, ...]
     schooling: int
-    named: bool
+    known_scope: float | None = None
+    """The chance that the request is in scope, where a rule knows better than the regression."""
 
 
 def signals(
@@ -54,8 +54,9 @@ def signals(
     length = log(min(max(len(query.terms), 3), 60) / 10)
     # Each is scaled to vary by about one, so that one firmness suits all coefficients.
     levels = 5 * top - 2.5, 5 * similarity - 2.5, 10 * keywords, 5 * evidence.outside
+    known_scope = 0.99 if named else max(0.01, 0.7 - evidence.outside) if evidence.outside > 0.5 else None
     values = 1, margin, crowd, *levels, length, 2 * evidence.from_history, choice
-    return Signals(values, ranker.schooling.item(first), named)
+    return Signals(values, ranker.schooling.item(first), known_scope)
 
 
 class Outcome(NamedTuple):
@@ -78,7 +79,7 @@ class Confidence:
     def chances(self, said: Signals) -> tuple[float, float]:
         """That the request is in scope, and that the first match is right if it is."""
         in_scope, right = self._rows[said.schooling]
-        return _NAMED_IN_SCOPE if said.named else _chance(in_scope, said.values), _chance(right, said.values)
+        return said.known_scope or _chance(in_scope, said.values), _chance(right, said.values)
 
     @cached_property
     def _rows(self) -> list[tuple[list[float], list[float]]]:

@@ -12,7 +12,8 @@ from skillpick.router.learner import Learner
 from skillpick.router.reading import Query
 
 _KEYWORD_WEIGHT = 0.03
-_KEYWORD_CEILING, _BODY_CEILING = 0.8, 0.15
+_KEYWORD_CEILING = 0.8
+_BODY_WEIGHT = 0.2
 _KEYWORD_CANDIDATES = 32
 
 
@@ -35,9 +36,10 @@ class Ranker:
 
     def retrieve(self, query: Query, among: Mask | None = None) -> Evidence:
         """The evidence before the learner has its say."""
-        keywords = _levelled(self.keywords.total(query.terms), _KEYWORD_CEILING)
+        # They level off, since a long request shares many words with a long description by chance.
+        keywords = _KEYWORD_CEILING * np.tanh(self.keywords.total(query.terms) * (_KEYWORD_WEIGHT / _KEYWORD_CEILING))
         if self.bodies:
-            keywords += _levelled(self.bodies.total(query.terms), _BODY_CEILING)
+            keywords += _BODY_WEIGHT * self.bodies.relative(query.terms)
         also = None
         if not self.vectors.exhaustive:
             also = highest(keywords if among is None else keywords * among, _KEYWORD_CANDIDATES)
@@ -51,9 +53,3 @@ class Ranker:
     def similarity(self, cosines: Floats) -> Floats:
         """On one scale for every model."""
         return (cosines - self.unrelated) / (1 - self.unrelated)
-
-
-def _levelled(bm25: Floats, ceiling: float) -> Floats:
-    """On the scale of similarity. It levels off, since a long request shares many words with a long text by chance."""
-    levelled: Floats = ceiling * np.tanh(bm25 * (_KEYWORD_WEIGHT / ceiling))
-    return levelled

@@ -60,7 +60,7 @@ def test_calibration_recovers_the_truth():
     random = np.random.default_rng(0)
     margins = random.uniform(0, 3, 4000)
     truth = 1 / (1 + np.exp(2 - margins))
-    said = [Signals((1, margin, 0, 1, 1, 0, 0, 0, 0, 0), 0, False) for margin in margins]
+    said = [Signals((1, margin, 0, 1, 1, 0, 0, 0, 0, 0), 0) for margin in margins]
     fitted = Confidence.shipped().calibrated(list(map(Outcome, said, [True] * 4000, random.random(4000) < truth)))
     assert [np.prod(fitted.chances(each)) for each in said] == pytest.approx(truth, abs=0.04)
 
