@@ -1,0 +1,65 @@
+"""What a catalogue, an overlay and examples do for the tools that callers bring."""
+
+import pytest
+
+CRYPTIC = {"type": "function", "function": {"name": "op_17", "description": "Operation 17."}}
+PLANTS = {"name": "water_plants", "description": "Water the plants in the greenhouse."}
+SECRET = "a-secret-of-enough-length"
+
+
+def test_an_overlay_needs_no_catalogue(start, tools, write):
+    overlay = {
+        "garden/water_plants": {"description": PLANTS["description"], "aliases": ["op_17"]},
+        "find_recipe": {"core": True},
+        "refund_order": {"dependencies": ["track_parcel", "not_in_this_request"]},
+        "restart_service": {"hidden": True},
+    }
+    proxy = start(top_k=1, overlay=write("overlay.yaml", overlay))
+    assert proxy.ask("The plants need water", [*tools, CRYPTIC]).body["tools"] == [tools[7], CRYPTIC]
+    assert proxy.ask("Refund my order", tools).names == ["find_recipe", "refund_order", "track_parcel"]
+    assert "restart_service" not in proxy.ask("Restart the service", tools).names
+
+
+def test_a_hidden_tool_leaves_a_short_list_too_unless_it_is_forced(start, tools, write):
+    proxy = start(overlay=write("overlay.yaml", {"restart_service": {"hidden": True}}))
+    assert proxy.ask("Restart it", tools).body["tools"] == tools[:6] + tools[7:]
+    forced = {"type": "function", "function": {"name": "restart_service"}}
+    assert proxy.ask("Restart it", tools, tool_choice=forced).body["tools"] == tools
+
+
+@pytest.mark.parametrize("with_catalogue", [False, True])
+def test_examples_teach_a_tool(start, tools, write, with_catalogue):
+    requests = ["the ferns look thirsty", "give the ferns a drink", "the tomatoes are thirsty"]
+    examples = write("examples.jsonl", [{"request": request, "expected": "op_17"} for request in requests])
+    sources = [write("garden.json", [{"name": "seventeen", "aliases": ["op_17"]}])] if with_catalogue else None
+    proxy = start(top_k=1, examples=[examples], sources=sources)
+    assert proxy.ask("my ferns are thirsty", [*tools, CRYPTIC]).names == ["op_17"]
+
+
+def test_namesakes_in_the_catalogue_are_known_by_their_exported_names(start, tools, write):
+    sources = [write("garden.json", [PLANTS | {"name": "run"}]), write("band.json", [{"name": "run", "core": True}])]
+    exported = [{"type": "function", "function": {"name": name}} for name in ("run", "band__run", "garden__run")]
+    sent = start(top_k=1, sources=sources).ask("The plants need water", tools + exported)
+    assert sent.names == ["band__run", "garden__run"]
+
+
+def test_the_catalogue_is_added_on_request_only(start, tools, flat, write):
+    source = write("garden.json", [PLANTS, {"name": "get_forecast", "description": "Tell whether it will rain."}])
+    proxy, adding = start(top_k=1, sources=[source]), {"X-Skillpick-Add-Catalogue": "true"}
+    assert "water_plants" not in proxy.ask("The plants need water", tools).names
+    assert proxy.ask("The plants need water", tools, extra_headers=adding).names == ["water_plants"]
+    assert proxy.ask("Will it rain?", tools, extra_headers=adding).body["tools"] == tools[:1]
+    assert proxy.respond(input="The plants need water", tools=flat, extra_headers=adding).names == ["water_plants"]
+    always = start(sources=[source], proxy={"add_catalogue": True})
+    assert always.chat(messages=[{"role": "user", "content": "hi"}]).names == ["water_plants", "get_forecast"]
+
+
+def test_a_token_is_given_its_own_skills_only(start, write, monkeypatch):
+    monkeypatch.setenv("GARDENER", SECRET)
+    proxy = start(
+        sources=[write("garden.json", [PLANTS, {"name": "pay_wages", "description": "Pay the wages."}])],
+        service={"tokens": {"gardener": {"env": "GARDENER", "only": ["water_plants"]}}},
+        proxy={"add_catalogue": True},
+    )
+    sent = proxy.ask("Pay the wages", [CRYPTIC], extra_headers={"X-Skillpick-Token": SECRET})
+    assert sent.names == ["op_17", "water_plants"]
