@@ -85,7 +85,7 @@ class Confidence:
     def _rows(self) -> list[tuple[list[float], list[float]]]:
         return list(zip(self.in_scope.tolist(), self.right.tolist(), strict=True))
 
-    def cross_validated(self, outcomes: Sequence[Outcome], firmness: float = 20) -> Self:
+    def cross_validated(self, outcomes: Sequence[Outcome], firmness: float = 60) -> Self:
         """Moved by examples. They are tidier than traffic, so the shipped coefficients keep much of their say."""
         inside = [outcome for outcome in outcomes if outcome.in_scope]
         right = fit(self.right, inside, [outcome.right for outcome in inside], np.ones(len(inside)), firmness)
