@@ -1,0 +1,29 @@
+"""skillpick mcp"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from skillpick.cli.options import with_routing_options
+from skillpick.cli.store_options import settings_optional
+from skillpick.settings import Settings
+
+ServerFiles = Annotated[
+    list[Path] | None,
+    Option("--servers", metavar="FILE", help="Start the MCP servers in this mcpServers file. Repeatable."),
+]
+
+
+def with_servers(settings: Settings, files: list[Path] | None) -> Settings:
+    mcp = settings.mcp.model_copy(update={"servers": tuple(files or settings.mcp.servers)})
+    return settings.model_copy(update={"mcp": mcp})
+
+
+@settings_optional
+@with_routing_options
+def mcp(settings: Settings, servers: ServerFiles = None) -> None:
+    """Be one MCP server, on standard input and output, in front of your servers and skills."""
+    from skillpick.service.gateway.stdio import serve_stdio
+
+    serve_stdio(with_servers(settings, servers))

@@ -1,0 +1,43 @@
+"""skillpick snapshot"""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from skillpick.cli.mcp import ServerFiles, with_servers
+from skillpick.cli.options import Json
+from skillpick.cli.output import one_line, print_json, print_rows
+from skillpick.settings import SETTINGS_FILE, Settings
+
+_FOLDER = Path("mcp-tools")
+
+
+def snapshot(
+    servers: ServerFiles = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="FOLDER", help="The default is mcp.snapshot, or mcp-tools.")
+    ] = None,
+    check: Annotated[bool, Option("--check", help="Write nothing, and exit 1 if the servers have drifted.")] = False,
+    settings: Annotated[Path | None, Option(metavar="FILE", help="The default is skillpick.toml.")] = None,
+    json: Json = False,
+) -> None:
+    """Save the tools of your MCP servers as a source, and say how they have changed."""
+    from skillpick.service.gateway.saving import take_snapshot
+
+    chosen = with_servers(Settings.load(settings or (SETTINGS_FILE if SETTINGS_FILE.exists() else None)), servers)
+    folder = output or chosen.mcp.snapshot or _FOLDER
+    survey = take_snapshot(chosen, folder, write=not check)
+    passed = not (survey.problems or (check and survey.drift))
+    if json:
+        print_json({"passed": passed, "folder": folder} | asdict(survey))
+    else:
+        for problem in survey.problems:
+            print(f"error: {one_line(problem)}", file=sys.stderr)
+        drift = survey.drift
+        print_rows([(name, f"{n:,} tools", str(drift.get(name, "unchanged"))) for name, n in survey.tools.items()])
+        if survey.tools and not check:
+            print(f"Saved in {folder}.")
+    raise Exit(0 if passed else 1)

@@ -1,0 +1,1 @@
+"""Other people's MCP servers: their settings, and connections to them."""

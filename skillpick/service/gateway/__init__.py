@@ -1,0 +1,1 @@
+"""The MCP gateway: many servers and the catalogue, behind a few tools."""

@@ -1,0 +1,138 @@
+"""What the gateway does when a client lists, searches and calls."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+import anyio
+from mcp import MCPError
+from mcp.types import INVALID_PARAMS, CallToolResult, TextContent, Tool
+
+from skillpick.clients.mcp.servers import Servers
+from skillpick.errors import SkillpickError
+from skillpick.router.router import Router, checked
+from skillpick.runtime.contract import Contract, decoded
+from skillpick.runtime.mcp import answers
+from skillpick.runtime.result import Failed, Failure, Result
+from skillpick.runtime.runner import Runner
+from skillpick.service.gateway.linked import linked_file, links
+from skillpick.service.gateway.tools import CALL, OWN, READ, SEARCH
+from skillpick.service.gateway.view import View, is_instructions, is_read_only
+from skillpick.service.queues import Places
+from skillpick.service.state import Service
+from skillpick.service.tokens import Caller
+from skillpick.skills.skill import Skill
+from skillpick.store.errors import Unavailable
+
+MOST_CALLS = 128
+PATIENCE = 25
+"""Seconds that a search waits for a model. It may wait for two, and clients give up at 60."""
+_SEARCH = Contract(Skill(name=SEARCH.name, input_schema=SEARCH.input_schema), closed=True)
+_NO_FIT = "No skill seems to fit. These are the nearest; other words may find a better one."
+_LINKS = 'To read a file that these instructions link to, call this skill again with {"file": "its path"}.'
+
+
+class Gateway:
+    """It keeps nothing about a client, so any replica can answer any request."""
+
+    def __init__(self, service: Service, servers: Servers) -> None:
+        self._service, self._servers = service, servers
+        self._calls = Places(MOST_CALLS)
+        self._runner = Runner(service.library.live.catalogue, service.settings, servers=servers)
+        self._edition = service.library.live
+        self._views: dict[Caller, View] = {}
+
+    def tools(self, caller: Caller) -> list[Tool]:
+        return list(self._view(caller).listed.values())
+
+    async def call(self, caller: Caller, tool: str, arguments: dict[str, Any]) -> CallToolResult:
+        """What a model could put right is a result. An unknown tool, and a server's own error, are raised."""
+        view = self._view(caller)
+        if tool not in view.listed:
+            raise MCPError(INVALID_PARAMS, f'There is no tool "{tool:.300}". Find skills with {SEARCH.name}.')
+        try:
+            if tool == SEARCH.name:
+                return await self._search(caller, **_SEARCH.arguments(arguments))
+            if tool not in OWN:
+                return await self._run(view, view.skill(tool), arguments)
+            if not isinstance(name := arguments.get("name"), str) or arguments.keys() - {"name", "arguments"}:
+                raise SkillpickError('give the skill as "name", and all of its own arguments inside "arguments".')
+            skill = view.skill(name)
+            if tool == READ.name and not is_read_only(skill):
+                raise SkillpickError(f'"{name}" is not marked as read-only, so it did not run. Use {CALL.name}.')
+            return await self._run(view, skill, arguments.get("arguments"))
+        except Failed as failed:
+            return _result(failed.failure)
+        except SkillpickError as error:
+            return failure(error)
+
+    async def _search(self, caller: Caller, request: str, top_k: int | None = None) -> CallToolResult:
+        service, view, edition = self._service, self._view(caller), self._edition
+        checked(request, None)
+        skills, notes = [], self._outages(caller)
+        if view.skills:
+            router, only = edition.router, caller.only(edition.catalogue)
+            await self._await_language(router, request)
+            route = await service.routing.run(router, lambda: router.route(request, top_k, only=only), len(request))
+            service.metrics.routes(route.decision).inc()
+            service.recorder.add(request)
+            skills = view.found(route)
+            notes += [_NO_FIT] if route.decision == "none" else []
+        return _json({"skills": skills} | ({"note": " ".join(notes)} if notes else {}))
+
+    async def _await_language(self, router: Router, request: str) -> None:
+        """A model would take "try again" for a failure, and the index is usually in the cache."""
+        with anyio.move_on_after(PATIENCE), self._calls.take():
+            while not router.ready_for(request):
+                with suppress(Unavailable):
+                    self._service.routing.require_language(router, [(request, None)])
+                await anyio.sleep(0.1)
+        self._service.routing.require_language(router, [(request, None)])
+
+    async def _run(self, view: View, skill: Skill, arguments: object) -> CallToolResult:
+        with self._calls.take():
+            if is_instructions(skill):
+                return await anyio.to_thread.run_sync(_instructions, view, skill, arguments)
+            answers.set(answered := list[CallToolResult | MCPError]())
+            result = await self._runner.arun(skill.full_name, arguments)
+        if not answered:
+            return _result(result)
+        if isinstance(answered[0], MCPError):
+            raise answered[0]
+        return answered[0]
+
+    def _outages(self, caller: Caller) -> list[str]:
+        """Only their names, since the causes are for the log; and not to a caller who may not know of them."""
+        down = ", ".join(sorted(self._servers.problems)) if caller.limit is None else ""
+        return [f"These MCP servers are not available now: {down}."] if down else []
+
+    def _view(self, caller: Caller) -> View:
+        if (live := self._service.library.live) is not self._edition:
+            self._edition, self._views, self._runner = live, {}, self._runner.over(live.catalogue)
+        if caller not in self._views:
+            self._views[caller] = View(live.catalogue, caller, live.settings.mode)
+        return self._views[caller]
+
+    def close(self) -> None:
+        self._runner.close()
+
+
+def failure(error: SkillpickError) -> CallToolResult:
+    message = str(error)
+    return CallToolResult(content=[TextContent(text=message[0].upper() + message[1:])], is_error=True)
+
+
+def _instructions(view: View, skill: Skill, arguments: object) -> CallToolResult:
+    if isinstance(given := decoded(arguments), dict) and given.get("file"):
+        return CallToolResult(content=[linked_file(skill, str(given["file"]), view.skills)])
+    texts = [skill.body, _LINKS] if any(links(skill, view.skills)) else [skill.body]
+    return CallToolResult(content=[TextContent(text=text) for text in texts])
+
+
+def _result(result: Result) -> CallToolResult:
+    return _json(result.to_dict(), is_error=isinstance(result, Failure))
+
+
+def _json(data: dict[str, Any], *, is_error: bool = False) -> CallToolResult:
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    return CallToolResult(content=[TextContent(text=text)], structured_content=data, is_error=is_error)

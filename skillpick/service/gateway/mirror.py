@@ -1,0 +1,117 @@
+"""The servers' live tools as a passing snapshot, so that they are read exactly as a saved one is."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from skillpick.clients.mcp.listing import Tool
+from skillpick.clients.mcp.servers import Servers
+from skillpick.errors import SkillpickError
+from skillpick.library.files import Files
+from skillpick.service.gateway import snapshot
+from skillpick.service.gateway.snapshot import MARK, Drift
+from skillpick.settings import Settings, Source
+from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.readers import read_file
+
+
+class Mirror:
+    """Until a server has answered, its saved snapshot stands in for it."""
+
+    def __init__(self, servers: Servers, settings: Settings) -> None:
+        self._servers, self._settings = servers, settings
+        self._saved: dict[str, tuple[Source, list[Tool]]] = {}
+        self._others = [other for source in settings.sources for other in self._unless_snapshot(source)]
+        self._seen: dict[str, list[Tool]] = {}
+        self._refused: dict[str, str] = {}
+        self.tools: dict[str, list[Tool]] = {}
+        self.drift: dict[str, str] = {}
+        self.update()
+
+    @property
+    def problems(self) -> dict[str, str]:
+        return self._refused | self._servers.problems
+
+    def update(self) -> bool:
+        """Whether any server's tools have changed since the last time."""
+        seen, self._seen = self._seen, self._servers.tools
+        changed = [server for server, tools in self._seen.items() if tools != seen.get(server)]
+        for server in changed:
+            self._take(server, self._seen[server])
+        return bool(changed)
+
+    def read(self) -> tuple[Files | None, list[str]]:
+        """The files and the servers together, and the names in the settings and cases that neither has now."""
+        settings = self._settings
+        with TemporaryDirectory() as folder:
+            if not (own := list(self._sources(Path(folder)))) and not self._others:
+                return None, []
+            files = Files.read(settings.model_copy(update={"sources": (*self._others, *own), "core": ()}))
+        read = files.catalogue
+        _refuse_strays(read, own)
+        taught = (name for case in (*files.examples, *files.calibration) for name in case.expected)
+        named = dict.fromkeys([*settings.core, *settings.thresholds, *taught])
+        absent = [name for name in named if name not in read and name not in read.hidden]
+        catalogue = Catalogue(
+            read.skills,
+            core=[name for name in settings.core if name in read],
+            problems=read.problems,
+            stale_overlay=read.stale_overlay,
+            hidden=[*read.hidden, *absent],
+        )
+        return replace(files, catalogue=catalogue), absent
+
+    def _take(self, server: str, tools: list[Tool]) -> None:
+        if cause := _unreadable(server, tools):
+            self._refused = self._refused | {server: f'The MCP server "{server}" lists a bad tool: {cause}'}
+            return
+        self.tools[server] = tools
+        self._refused = {name: text for name, text in self._refused.items() if name != server}
+        self.drift.pop(server, None)
+        if self._saved and (drift := Drift.of(server, self._saved[server][1] if server in self._saved else [], tools)):
+            self.drift[server] = f'The MCP server "{server}" differs from the snapshot: {drift}.'
+
+    def _sources(self, folder: Path) -> Iterator[Source]:
+        for server in self._servers.names:
+            file = snapshot.file_of(server, folder)
+            source, saved = self._saved.get(server, (Source(path=file, name=server), []))
+            if self.tools.get(server):
+                snapshot.write(file, server, self.tools[server])
+                yield source.model_copy(update={"path": file})
+            elif saved and server not in self.tools:
+                yield source
+
+    def _unless_snapshot(self, source: Source) -> list[Source]:
+        """Takes note of a snapshot's file or folder, and hands back any other source."""
+        is_folder = source.path.is_dir()
+        files = sorted(source.path.glob("[!.]*")) if is_folder else [source.path]
+        with suppress(SkillpickError):
+            for file, (server, tools) in {file: snapshot.read(file) for file in files}.items():
+                name = server if is_folder or not source.name else source.name
+                self._saved[server] = source.model_copy(update={"path": file, "name": name}), tools
+            return [] if files else [source]
+        return [source]
+
+
+def _unreadable(server: str, tools: list[Tool]) -> str | None:
+    """Such a list must not take the whole catalogue with it."""
+    with TemporaryDirectory() as folder:
+        try:
+            snapshot.write(file := Path(folder, "tools.json"), server, tools)
+            read_file(file, server, named=True)
+        except SkillpickError as error:
+            return str(error).removeprefix(str(file)).lstrip(":0123456789 ")
+    return None
+
+
+def _refuse_strays(catalogue: Catalogue, own: list[Source]) -> None:
+    """Such a skill would call a server under a description and hints that the server never gave."""
+    files = {source.path for source in own}
+    for skill in catalogue:
+        if hasattr(skill, MARK) and skill.origin.file not in files:
+            raise SkillpickError(
+                f'{skill.place}: "{MARK}" belongs in a snapshot, and a snapshot in a folder of its own. '
+                "Move it out of this source, and name the folder as mcp.snapshot."
+            )

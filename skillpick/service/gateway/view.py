@@ -1,0 +1,97 @@
+"""The catalogue as one caller sees it over MCP."""
+
+from functools import cached_property
+from typing import Any
+
+from mcp.types import Tool
+
+from skillpick.errors import SkillpickError, did_you_mean
+from skillpick.router.route import Route
+from skillpick.service.gateway.tools import CALL, OWN, READ
+from skillpick.service.tokens import Caller
+from skillpick.settings import Mode
+from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.names import Names
+from skillpick.skills.skill import Skill
+from skillpick.skills.writers import Toolbox
+from skillpick.skills.writers.names import stand_ins
+
+_FILE = {"type": "string", "description": "A file that the instructions link to. Without it, gives the instructions."}
+
+
+def is_instructions(skill: Skill) -> bool:
+    return bool(skill.body) and not skill.origin.code and not hasattr(skill, "mcp_server")
+
+
+def is_read_only(skill: Skill) -> bool:
+    return skill.read_only or is_instructions(skill)
+
+
+class View:
+    """To it, a skill that the caller may not use does not exist."""
+
+    def __init__(self, catalogue: Catalogue, caller: Caller, mode: Mode) -> None:
+        self._catalogue, self._caller, self._mode = catalogue, caller, mode
+        self.skills = list(filter(caller.may_use, catalogue))
+        self._toolbox = Toolbox(catalogue.skills)
+
+    @cached_property
+    def listed(self) -> dict[str, Tool]:
+        tools = (Tool.model_validate(self._tool(skill)) for skill in self._core.values())
+        return OWN | {tool.name: tool for tool in tools}
+
+    def found(self, route: Route) -> list[dict[str, Any]]:
+        """The matches, best first, and then the other offered skills that the client does not have yet."""
+        found = {
+            each.name: self._shown(each.skill) | {"confidence": round(each.confidence, 2)} for each in route.matches
+        }
+        others = (skill for skill in route.offered if skill.name not in found and skill.name not in self._core)
+        return [*found.values(), *map(self._shown, others)]
+
+    def skill(self, name: str) -> Skill:
+        """By the name that a search or the list gave, or by any name that it has in the catalogue."""
+        if self._names.all_called(name):
+            return self.skills[self._names.position(name)]
+        if skill := self._by_stand_in.get(name):
+            return skill
+        hint = did_you_mean(name[:300], (skill.name for skill in self.skills))
+        raise SkillpickError(f'there is no skill "{name:.300}".{hint or " Find one with search_skills."}')
+
+    @cached_property
+    def _core(self) -> dict[str, Skill]:
+        """With all that they depend on. One with the name of a tool of our own is left to the search."""
+        catalogue = self._catalogue
+        core = {"tiered": catalogue.core, "semantic": (), "full": range(len(catalogue))}[self._mode]
+        skills = (catalogue.skills[position] for position in catalogue.with_dependencies(core))
+        return {skill.name: skill for skill in skills if self._caller.may_use(skill) and skill.name not in OWN}
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names(self.skills)
+
+    @cached_property
+    def _by_stand_in(self) -> dict[str, Skill]:
+        written = stand_ins({skill.name for skill in self._catalogue})
+        return {written[skill.name]: skill for skill in self.skills if skill.name in written}
+
+    def _shown(self, skill: Skill) -> dict[str, Any]:
+        tool = self._tool(skill)
+        shown = {key: tool[key] for key in ("name", "description", "inputSchema", "annotations") if key in tool}
+        return shown | {"call_with": (READ if is_read_only(skill) else CALL).name}
+
+    def _tool(self, skill: Skill) -> dict[str, Any]:
+        tool: dict[str, Any] = self._toolbox.write([skill], "mcp")[0]
+        # Our own skills answer with a whole result, of which their output is only the data.
+        tool.pop("outputSchema", None)
+        if is_instructions(skill):
+            schema = {"type": "object", "properties": {"file": _FILE}}
+            return tool | {"inputSchema": schema, "annotations": {"readOnlyHint": True}}
+        if not hasattr(skill, "mcp_server"):
+            return tool
+        hints = getattr(skill, "annotations", {})
+        ours = {"readOnlyHint": skill.read_only, "idempotentHint": skill.idempotent}
+        overlaid = {hint: holds for hint, holds in ours.items() if holds != hints.get(hint, False)}
+        theirs = {key: getattr(skill, key, None) for key in ("title", "icons")} | {"annotations": hints | overlaid}
+        if (skill.output_schema or {}).get("type") == "object":
+            theirs["outputSchema"] = skill.output_schema
+        return {key: value for key, value in (tool | theirs).items() if value}
