@@ -17,12 +17,14 @@ from skillpick.cli import (
     label,
     lint,
     list_skills,
+    mcp,
     publish,
     recorded,
     rewrite,
     rollback,
     route,
     serve,
+    snapshot,
 )
 from skillpick.errors import SkillpickError
 
@@ -46,6 +48,8 @@ app.command("gate")(gate.gate)
 app.command("compare")(compare.compare)
 app.command("rewrite")(rewrite.rewrite)
 app.command("serve")(serve.serve)
+app.command("mcp")(mcp.mcp)
+app.command("snapshot")(snapshot.snapshot)
 app.command("publish")(publish.publish)
 app.command("history")(history.history)
 app.command("rollback")(rollback.rollback)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from skillpick.cli.mcp import ServerFiles, with_servers
 from skillpick.cli.options import with_routing_options
 from skillpick.cli.store_options import Address, settings_optional
 from skillpick.settings import Settings
@@ -21,6 +22,7 @@ def serve(
         str | None, Option(metavar="URL", help="Be a proxy for this OpenAI-compatible API, and trim requests' tools.")
     ] = None,
     shadow: Annotated[bool, Option("--shadow", help="Trim nothing, and report what trimming would miss.")] = False,
+    servers: ServerFiles = None,
 ) -> None:
     """Serve the router over HTTP, with a web page."""
     from skillpick.service.server import serve
@@ -33,4 +35,4 @@ def serve(
         "service": settings.service.model_copy(update=listening),
         "recording": settings.recording.model_copy(update={"enabled": record or settings.recording.enabled}),
     }
-    serve(settings.model_copy(update=typed))
+    serve(with_servers(settings, servers).model_copy(update=typed))

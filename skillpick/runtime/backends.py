@@ -14,6 +14,7 @@ from skillpick.skills.code import Folder, Function, Operation
 from skillpick.skills.skill import Skill
 
 if TYPE_CHECKING:
+    from skillpick.clients.mcp.servers import Servers
     from skillpick.runtime.apis import ApiClient
 
 Handler = Callable[[Any], Any]
@@ -23,8 +24,8 @@ _UNSET = SkillRunning()
 
 
 class Backends:
-    def __init__(self, settings: Running, secrets: Secrets) -> None:
-        self._settings, self._secrets = settings, secrets
+    def __init__(self, settings: Running, secrets: Secrets, servers: "Servers | None") -> None:
+        self._settings, self._secrets, self._servers = settings, secrets, servers
         self._workers = Workers()
         self._clients: dict[int, ApiClient] = {}
         templates = [value for each in settings.skills.values() for value in each.env.values()]
@@ -33,7 +34,10 @@ class Backends:
             secrets.note(template)
 
     def timeout(self, skill: Skill) -> float:
-        return self._settings_of(skill).timeout or self._settings.timeout
+        default = self._settings.timeout
+        if self._servers and hasattr(skill, "mcp_server"):
+            default = 2 * self._servers.timeout + 1  # The connection times its start and the call, and says which.
+        return self._settings_of(skill).timeout or default
 
     def backend(self, skill: Skill) -> Handler | FolderSkill:
         match skill.origin.code:
@@ -44,6 +48,10 @@ class Backends:
                 return function_handler(function)
             case Operation() as operation:
                 return partial(self._client(self._api(skill)).call, operation, self.timeout(skill))
+        if self._servers and (server := getattr(skill, "mcp_server", None)):
+            from skillpick.runtime.mcp import call_tool
+
+            return partial(call_tool, self._servers, str(server), skill.bare_name)
         message = f'"{skill.name}" is only a definition: there is no code behind it here.'
         raise Failed("NOT_RUNNABLE", message, "Give it a core.py or a handler, or call the tool where it lives.")
 

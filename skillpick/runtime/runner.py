@@ -5,7 +5,7 @@ import copy
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from skillpick.errors import SkillpickError
 from skillpick.runtime.advice import advised
@@ -24,6 +24,9 @@ from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.skill import Skill
 from skillpick.skills.writers import Toolbox
 
+if TYPE_CHECKING:
+    from skillpick.clients.mcp.servers import Servers
+
 _LONGEST_NAME = 300
 _LONGEST_MESSAGE = 2000
 
@@ -33,16 +36,21 @@ class Runner:
 
     `handlers` supplies the code of further skills, by `source/name` or name, or by `name@version` for one version.
     It is read at each call, so entries may come and go. `secrets.add(value)` keeps a value out of all that is written.
+    With `servers`, it calls their tools too.
     """
 
     def __init__(
-        self, catalogue: Catalogue, settings: Settings | None = None, handlers: Mapping[str, Handler] | None = None
+        self,
+        catalogue: Catalogue,
+        settings: Settings | None = None,
+        handlers: Mapping[str, Handler] | None = None,
+        servers: "Servers | None" = None,
     ) -> None:
         running = (settings or Settings()).run
         self.secrets = Secrets()
         self._handlers = {} if handlers is None else handlers
         self._adapters: dict[str, list[Adapter]] = {}
-        self._backends = Backends(running, self.secrets)
+        self._backends = Backends(running, self.secrets, servers)
         self._journal = Journal(running.record, self.secrets)
         self._serve(catalogue)
 
@@ -148,7 +156,7 @@ class Runner:
         else:
             arguments = entry.arguments = contract.arguments(entry.sent)
 
-        if not handler and not skill.origin.code and skill.body:
+        if not handler and not skill.origin.code and skill.body and not hasattr(skill, "mcp_server"):
             return Success(data={"instructions": skill.body}, message="Follow these instructions.")
         backend, seconds = handler or self._backend(skill), self._backends.timeout(skill)
         if isinstance(backend, FolderSkill):

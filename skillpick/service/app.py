@@ -8,9 +8,11 @@ from typing import Any
 from fastapi import FastAPI
 
 from skillpick.errors import SkillpickError
-from skillpick.library.opening import open_library
 from skillpick.service import errors, web
 from skillpick.service.api import evaluations, feedback, history, operations, route, skills
+from skillpick.service.gateway.configured import servers_of
+from skillpick.service.gateway.http import Endpoint
+from skillpick.service.gateway.library import open_with
 from skillpick.service.guard import TOKEN_HEADER, Guard, is_loopback
 from skillpick.service.observer import Observer
 from skillpick.service.proxy.endpoints import Proxy
@@ -42,12 +44,15 @@ def create_app(settings: Settings) -> FastAPI:
             "Set SKILLPICK_TOKEN for routing or SKILLPICK_ADMIN_TOKEN for changes, or listen on 127.0.0.1."
         )
     upstream = Upstream.configured(settings.proxy, tokens)
-    service = Service(open_library(settings))
+    servers = servers_of(settings)
+    service = Service(open_with(servers, settings))
+    gateway = Endpoint(service, servers)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(service.running())
+            await stack.enter_async_context(gateway.running())
             if upstream:
                 await stack.enter_async_context(upstream.running())
             yield
@@ -55,6 +60,7 @@ def create_app(settings: Settings) -> FastAPI:
     # FastAPI's own pages of documentation come from a CDN. Ours is part of the web page.
     app = App(title="skillpick", version=version("skillpick"), lifespan=lifespan, docs_url=None, redoc_url=None)
     app.state.service = service
+    gateway.add_to(app)
     if upstream:
         Proxy(service, upstream).add_to(app)
     for part in (route, skills, history, feedback, evaluations, operations, web):
