@@ -47,8 +47,6 @@ class Edition:
 
     @cached_property
     def catalogue(self) -> Catalogue:
-        if not self.skills:
-            raise Unavailable("the catalogue is empty. Publish a skill, or name a source with -c.")
         hidden = [name for skill in self.retired for name in (skill.name, skill.full_name, *skill.aliases)]
         if not self.files:
             return Catalogue(list(self.skills.values()), hidden=[*hidden, *self.state.listed("hidden")])
@@ -67,8 +65,14 @@ class Edition:
         """The examples that came from feedback."""
         return list(self._cases(version.content for version in sorted(self.state.of_kind("example"))))
 
-    @cached_property
+    @property
     def router(self) -> Router:
+        if not self.skills:
+            raise Unavailable("the catalogue is empty. Publish a skill, or name a source with -c.")
+        return self._router
+
+    @cached_property
+    def _router(self) -> Router:
         if self.files:
             examples, traffic, calibration = self.files.examples, self.files.traffic, self.files.calibration
         else:
@@ -96,7 +100,7 @@ class Edition:
         return version.base if version else None
 
     def find(self, name: str) -> Skill | None:
-        return self.catalogue[name] if self.skills and name in self.catalogue else None
+        return self.catalogue[name] if name in self.catalogue else None  # noqa: SIM401
 
     def full_name(self, name: str) -> str:
         """Of a skill that is live, or that once was."""

@@ -5,12 +5,15 @@ from typing import Any
 
 from skillpick.errors import SkillpickError
 from skillpick.eval.baseline import Baseline
+from skillpick.eval.checks import Check
 from skillpick.eval.gate import Verdict, gate
 from skillpick.library.edition import Edition
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases
 
 _FAILURES_SHOWN = 100
+_NOISE = 0.01
+"""The share of cases that any refit may move."""
 
 
 class Refused(SkillpickError):
@@ -32,14 +35,13 @@ def admit(candidate: Edition, live: Edition) -> Verdict | None:
     baseline = Baseline.of(before.evaluation) if before and before.evaluation.results else None
     verdict = gate(candidate.router, cases, baseline=baseline)
 
-    excused = set()
-    # A catalogue that is under its floor could otherwise never be improved in steps.
-    if before and _right(verdict) >= _right(before):
-        excused = {check.name for check in before.checks if not check.passed} - {"catalogue", "cases"}
-    if reasons := [check.message for check in verdict.checks if not check.passed and check.name not in excused]:
-        if before and (lost := _right(before) - _right(verdict)) > 0:
-            reasons.append(f"It gets {lost:,} fewer right than the live revision.")
-        raise Refused(reasons)
+    failed = [check for check in verdict.checks if not check.passed]
+    lost = _right(before) - _right(verdict) if before else 0
+    if before and lost <= _NOISE * len(verdict.evaluation.results):
+        failed = [check for check in failed if not _inherited(check, before)]
+    if failed:
+        fewer = [f"It gets {lost:,} fewer right than the live revision."] if lost > 0 else []
+        raise Refused([*(check.message for check in failed), *fewer])
     return verdict
 
 
@@ -54,6 +56,13 @@ def report(verdict: Verdict) -> dict[str, Any]:
         "metrics": {name: rate.value for name, rate in evaluation.rates.items()},
         "failures": [result.to_dict() for result in evaluation.failures[:_FAILURES_SHOWN]],
     }
+
+
+def _inherited(check: Check, before: Verdict) -> bool:
+    """A catalogue that is under its floor could otherwise never be improved in steps."""
+    if check.name in ("overlay", "expected skills"):
+        return check in before.checks
+    return check.name != "catalogue" and any(each.name == check.name and not each.passed for each in before.checks)
 
 
 def _right(verdict: Verdict) -> int:

@@ -8,7 +8,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from skillpick.service.errors import failure
-from skillpick.service.tokens import Tokens
+from skillpick.service.tokens import Caller, Tokens
 from skillpick.settings import Service
 
 TOKEN_HEADER = "X-Skillpick-Token"
@@ -50,11 +50,16 @@ class Guard:
         if _PUBLIC.fullmatch(scope["path"]):
             return None
 
-        carrier = TOKEN_HEADER if TOKEN_HEADER in headers else "Authorization"
-        if not (caller := self._tokens.caller(headers.get(carrier, "").rpartition(" ")[2])):
+        if not (caller := self._caller(headers.get(TOKEN_HEADER) or headers.get("authorization", ""))):
             return failure(401, f'a valid token is needed, as "Authorization: Bearer TOKEN" or in {TOKEN_HEADER}.')
         scope["state"]["caller"] = caller
-        if self._tokens or carrier == TOKEN_HEADER:
-            used = carrier.lower().encode()
-            scope["headers"] = [header for header in scope["headers"] if header[0] != used]
+        scope["headers"] = [(key, value) for key, value in scope["headers"] if not self._is_ours(key, value)]
         return None
+
+    def _caller(self, header: str) -> Caller | None:
+        return self._tokens.caller(header.rpartition(" ")[2])
+
+    def _is_ours(self, key: bytes, value: bytes) -> bool:
+        if key == b"authorization":
+            return bool(self._tokens and self._caller(value.decode("latin-1")))
+        return key == b"x-skillpick-token"

@@ -53,7 +53,7 @@ async def metrics(request: Request) -> Response:
 async def status(request: Request) -> Status:
     service, edition, caller = service_of(request), edition_of(request), caller_of(request)
     problems = service.library.problems
-    allowed = caller.only(edition.catalogue) if edition.skills else None
+    allowed = caller.only(edition.catalogue)
     return Status(
         revision=edition.revision,
         change=edition.state.number,

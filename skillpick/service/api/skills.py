@@ -70,7 +70,7 @@ def list_skills(
     limit: Limit = 1000,
 ) -> Skills:
     edition, words = edition_of(request), search.casefold().split()
-    allowed = filter(caller_of(request).may_use, edition.catalogue if edition.skills else ())
+    allowed = filter(caller_of(request).may_use, edition.catalogue)
     found = [skill for skill in allowed if _mentions(skill, words)]
     page = [Listed.model_validate(skill, from_attributes=True) for skill in found[offset : offset + limit]]
     return Skills(revision=edition.revision, total=len(found), skills=page)
