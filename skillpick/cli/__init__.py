@@ -8,6 +8,7 @@ import typer
 
 from skillpick.cli import (
     compare,
+    drift,
     evaluate,
     export,
     gate,
@@ -20,11 +21,14 @@ from skillpick.cli import (
     mcp,
     publish,
     recorded,
+    replay,
     rewrite,
     rollback,
     route,
+    run,
     serve,
     snapshot,
+    test,
 )
 from skillpick.errors import SkillpickError
 
@@ -47,6 +51,10 @@ app.command("eval")(evaluate.evaluate)
 app.command("gate")(gate.gate)
 app.command("compare")(compare.compare)
 app.command("rewrite")(rewrite.rewrite)
+app.command("run")(run.run)
+app.command("test")(test.test)
+app.command("replay")(replay.replay)
+app.command("drift")(drift.drift)
 app.command("serve")(serve.serve)
 app.command("mcp")(mcp.mcp)
 app.command("snapshot")(snapshot.snapshot)

@@ -22,6 +22,8 @@ class Step(BaseModel):
 
     format: Literal[1]
     time: datetime
+    called: str
+    """The name as it was sent."""
     skill: str
     version: str | None = None
     asked_version: str | None = None
@@ -31,12 +33,18 @@ class Step(BaseModel):
     result: Result
     duration_ms: float
 
+    @property
+    def asked(self) -> Any:
+        """The arguments as repaired if they could be, so that "tomorrow" stays the day that it was."""
+        return self.sent if self.arguments is None else self.arguments
+
 
 class Entry:
     """What is known of a run so far."""
 
     def __init__(self, skill: str, sent: object, asked_version: str | None) -> None:
-        self.skill, self.sent, self.asked_version = skill, sent, asked_version
+        self.called = self.skill = skill
+        self.sent, self.asked_version = sent, asked_version
         self.version: str | None = None
         self.arguments: Any = None
         self.time, self.clock = datetime.now(UTC), perf_counter()
@@ -75,7 +83,7 @@ class Journal:
         if self._recording:
             known = {
                 name: self._kept(getattr(entry, name))
-                for name in ("skill", "version", "asked_version", "sent", "arguments")
+                for name in ("called", "skill", "version", "asked_version", "sent", "arguments")
             }
             try:
                 step = Step(format=1, time=entry.time, result=result, duration_ms=duration, **known)

@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import logging
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -26,6 +27,8 @@ from skillpick.skills.writers import Toolbox
 
 if TYPE_CHECKING:
     from skillpick.clients.mcp.servers import Servers
+
+log = logging.getLogger("skillpick")
 
 _LONGEST_NAME = 300
 _LONGEST_MESSAGE = 2000
@@ -96,9 +99,11 @@ class Runner:
             raise SkillpickError(f"{failed.failure.message} {failed.failure.suggestion}") from None
         self._adapters.setdefault(skill.full_name, []).append(Adapter(version_range(serves), target, arguments, data))
 
-    def refused(self) -> list[str]:
-        """A message for each folder skill that will not run, because its function disagrees with its definition."""
-        return [problem for skill in self.catalogue for each in skill.versions if (problem := disagreement(each))]
+    def warn_of_refused(self) -> None:
+        """For start-up: logs each folder skill that will not run, since its function disagrees with its definition."""
+        for skill in self.catalogue:
+            for problem in filter(None, map(disagreement, skill.versions)):
+                log.warning('%s "%s" will not run until then.', problem, skill.name)
 
     def close(self) -> None:
         """Ends the processes of folder skills. They also end with this program."""

@@ -62,6 +62,14 @@ class Catalogue:
         """The skills that must run just before this one."""
         return [self.skills[needed] for needed in self._needs.get(self.position(name), ())]
 
+    def dependants(self, name: str) -> list[str]:
+        """The names of the skills that need this one, directly or not."""
+        needed = self.position(name)
+        return [self.skills[each].name for each in self._needs if needed in self.with_dependencies([each])[1:]]
+
+    def get(self, name: str) -> Skill | None:
+        return self[name] if self._names.all_called(name) else None
+
     def __getitem__(self, name: str) -> Skill:
         return self.skills[self.position(name)]
 

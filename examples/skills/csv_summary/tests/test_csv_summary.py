@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import pytest
+from core import csv_summary
+
+SALES = str(Path(__file__).with_name("sales.csv"))
+
+
+@pytest.fixture
+def summary(tmp_path):
+    def summary(content, **options):
+        (file := tmp_path / "data.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return csv_summary(str(file), **options)
+
+    return summary
+
+
+def test_numeric_columns_are_summarised():
+    found = csv_summary(SALES)
+    assert (found["rows"], list(found["columns"])) == (4, ["units", "price"])
+    units = {"rows": 4, "non_null": 3, "missing": 1, "mean": 20, "median": 20, "min": 10, "max": 30}
+    assert found["columns"]["units"] == units
+
+
+def test_chosen_columns():
+    assert list(csv_summary(SALES, ["price"])["columns"]) == ["price"]
+
+
+def test_80_percent_is_enough_and_75_is_not(summary):
+    assert summary("a\n1\n2\n3\n4\nx\n")["columns"]["a"]["missing"] == 1
+    assert summary("a\n1\n2\n3\nx\n")["columns"] == {}
+
+
+def test_a_header_alone(summary):
+    assert summary("a,b\n") == {"rows": 0, "columns": {}}
+
+
+def test_as_a_spreadsheet_saves_it(summary):
+    assert summary('\ufeff名称,数量\r\n"甲,乙",-1e2\r\n丙\r\n')["columns"]["数量"]["min"] == -100
+
+
+@pytest.mark.parametrize("content", ["", "a,a\n1,2\n", "a\n1,2\n", 'a\n"1', b"a\n\xff\n"])
+def test_bad_files(summary, content):
+    assert summary(content)["error"] == "INVALID_CSV"
+
+
+def test_bad_arguments():
+    assert csv_summary("no-such.csv")["error"] == "FILE_NOT_FOUND"
+    assert csv_summary(SALES, ["cost"])["error"] == "UNKNOWN_COLUMN"
+    assert csv_summary(SALES, ["region"])["error"] == "NOT_NUMERIC"

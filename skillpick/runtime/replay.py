@@ -1,0 +1,128 @@
+"""Recorded runs, played again: from the recording, or against today's code."""
+
+import json
+import logging
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from pydantic import ValidationError
+
+from skillpick.errors import SkillpickError, explain
+from skillpick.runtime.journal import Step
+from skillpick.runtime.ranges import serving
+from skillpick.runtime.result import Failed, Failure, Result
+from skillpick.runtime.runner import Runner
+from skillpick.runtime.secrets import MASK
+from skillpick.runtime.values import plain, shown
+from skillpick.skills.files.document import read_text
+from skillpick.skills.files.json_text import json_value
+
+log = logging.getLogger("skillpick")
+_ABSENT = object()
+
+
+def read_recording(file: Path) -> list[Step]:
+    """A line that a crash cut short is passed over with a warning."""
+    steps = []
+    for number, line in enumerate(map(str.strip, read_text(file).split("\n")), 1):
+        try:
+            steps += [_step(json_value(line, file, number), f"{file}:{number}")] if line else []
+        except SkillpickError as error:
+            if not (line.startswith('{"format":1,') and "EOF while" in str(error)):
+                raise
+            log.warning("%s:%d: this run was cut off while it was being recorded.", file, number)
+    if not steps:
+        raise SkillpickError(f"{file}: no run is recorded in it. Record some with `skillpick run --record {file}`.")
+    return steps
+
+
+def _step(fields: Any, place: str) -> Step:
+    if isinstance(fields, dict) and isinstance(newer := fields.get("format"), int) and newer > 1:
+        raise SkillpickError(f"{place}: recorded in format {newer}, by a later release. Upgrade skillpick.")
+    try:
+        return Step.model_validate(fields)
+    except ValidationError as error:
+        raise SkillpickError(f"{place}: not a recorded run: {explain(error)}") from None
+
+
+class Recorded:
+    """Stands in for a runner, and runs nothing. A call that was recorded several times gives its results in order."""
+
+    def __init__(self, file: str | Path) -> None:
+        self._results = defaultdict[str, deque[Result]](deque)
+        for step in read_recording(Path(file)):
+            self._results[_key(step.called, step.sent, step.asked_version)].append(step.result)
+
+    def run(self, name: str, arguments: object = None, version: str | None = None) -> Result:
+        with suppress(IndexError, ValueError):
+            return self._results[_key(name, plain(arguments), version)].popleft()
+        message = f'The recording has no further call of "{name}" with these arguments.'
+        return Failure(code="NOT_RECORDED", message=message, suggestion="Record the run again.")
+
+    async def arun(self, name: str, arguments: object = None, version: str | None = None) -> Result:
+        return self.run(name, arguments, version)
+
+
+def _key(*call: object) -> str:
+    return json.dumps(call, sort_keys=True)
+
+
+class Rerun(NamedTuple):
+    step: int
+    skill: str
+    outcome: Literal["same", "different", "skipped"]
+    detail: str = ""
+
+
+def rerun(steps: Iterable[Step], runner: Runner, allowed: Collection[str] = ()) -> Iterator[Rerun]:
+    """Up to the first step that differs. A skill that is not read-only runs only if it is `allowed` by name."""
+    permitted = {runner.find(name).name for name in allowed}
+    for number, step in enumerate(steps, 1):
+        if step.skill not in permitted and _may_write(step, runner):
+            yield Rerun(number, step.skill, "skipped", "it is not read-only")
+        elif MASK in json.dumps(step.asked):
+            yield Rerun(number, step.skill, "skipped", "its arguments held a secret")
+        else:
+            now = runner.run(step.skill, step.asked, step.asked_version)
+            if difference := _first_difference(_essence(step.result), _essence(now), ""):
+                yield Rerun(
+                    number,
+                    step.skill,
+                    "different",
+                    difference + (f" {now.message}" if isinstance(now, Failure) else ""),
+                )
+                return
+            yield Rerun(number, step.skill, "same")
+
+
+def _may_write(step: Step, runner: Runner) -> bool:
+    try:
+        versions = runner.find(step.skill).versions
+    except SkillpickError:
+        return False
+    with suppress(Failed):  # An adapter may lead to any of them.
+        versions = serving(versions[0], step.asked_version)[:1]
+    return any(not skill.read_only and (skill.origin.code or not skill.body) for skill in versions)
+
+
+def _essence(result: Result) -> dict[str, Any]:
+    """Messages are reworded, and name lines of code."""
+    return result.model_dump(exclude={"message", "suggestion"})
+
+
+def _first_difference(old: Any, new: Any, path: str) -> str | None:
+    if isinstance(old, dict) and isinstance(new, dict):
+        parts = ((old.get(key, _ABSENT), new.get(key, _ABSENT), f"{path}.{key}") for key in old | new)
+    elif isinstance(old, list) and isinstance(new, list):
+        pairs = enumerate(zip_longest(old, new, fillvalue=_ABSENT))
+        parts = ((was, now, f"{path}[{index}]") for index, (was, now) in pairs)
+    elif old == new and isinstance(old, bool) == isinstance(new, bool):
+        return None
+    else:
+        was, now = ("absent" if each is _ABSENT else shown(each) for each in (old, new))
+        return f"{path[1:]} was {was}, and is now {now}."
+    return next(filter(None, (_first_difference(*part) for part in parts)), None)
