@@ -22,8 +22,9 @@ components:
   schemas:
     Pet:
       type: object
-      required: [name]
+      required: [id, name]
       properties:
+        id: {type: integer, readOnly: true}
         name: {type: string, nullable: true}
         mother: {$ref: "#/components/schemas/Pet"}
 """
@@ -42,14 +43,15 @@ def test_each_operation_is_a_skill(write):
     assert (get.name, get.description, get.read_only) == ("get_v1_pets_by_pet_id", "Get pets by pet id.", True)
     assert (put.name, put.description, put.tags) == ("replacePet", "Replace a pet\n\nAll of it.", ("pets",))
     assert (put.read_only, put.idempotent, put.place) == (False, True, "pets.yaml:8")
+    fields = {"name": {"type": ["string", "null"]}, "mother": {"$ref": "#/$defs/Pet"}}
     assert put.input_schema == {
         "type": "object",
         "properties": {
             "pet_id": {"type": "integer", "exclusiveMinimum": 0, "description": "Which pet."},
-            "name": {"type": ["string", "null"]},
-            "mother": {"type": "object"},
+            **fields,
         },
         "required": ["pet_id", "name"],
+        "$defs": {"Pet": {"type": "object", "required": ["name"], "properties": fields}},
     }
 
 
@@ -68,7 +70,32 @@ def test_schemas_that_all_lead_to_each_other_stay_small():
     definitions = {str(n): {"type": "object", "properties": links} for n in range(20)}
     (skill,) = load_catalogue([api({"parameters": [body(links["to0"])]}, definitions=definitions)])
     assert list(skill.input_schema["properties"]) == list(links)
-    assert len(json.dumps(skill.input_schema)) < 200_000
+    assert len(json.dumps(skill.input_schema)) < 20_000
+
+
+def test_only_a_schema_that_is_used_twice_is_shared():
+    place, note, size = {"properties": {"city": {"type": "string"}}}, {"items": {}}, {"type": "integer"}
+    uses = {"from": "place", "to": "place", "note": "note", "width": "size", "height": "size"}
+    fields = {name: {"$ref": f"#/definitions/{target}"} for name, target in uses.items()}
+    fields["to"]["nullable"] = True
+    definitions = {"place": place, "note": note, "size": size}
+    (skill,) = load_catalogue([api({"parameters": [body({"properties": fields})]}, definitions=definitions)])
+    shared = {"$ref": "#/$defs/place"}
+    assert skill.input_schema["$defs"] == {"place": place}
+    assert skill.input_schema["properties"] == {
+        "from": shared,
+        "to": {"anyOf": [shared, {"type": "null"}]},
+        "note": note,
+        "width": size,
+        "height": size,
+    }
+
+
+def test_an_endless_chain_of_schemas_is_cut():
+    links = [{"$ref": f"#/definitions/{n}"} for n in range(3000)]
+    definitions = {str(n): {"type": "object", "properties": {"a": to, "b": to}} for n, to in enumerate(links[1:])}
+    (skill,) = load_catalogue([api({"parameters": [body(links[0])]}, definitions=definitions)])
+    assert len(skill.input_schema["$defs"]) < 200
 
 
 @pytest.mark.parametrize("reference", ["other.yaml#/Pet", "#/definitions/missing", "#/definitions/loop"])

@@ -11,7 +11,7 @@ from skillpick.errors import SkillpickError, explain
 from skillpick.skills.code import Operation, Slot
 from skillpick.skills.fields import Texts
 from skillpick.skills.files.document import Document, mappings
-from skillpick.skills.readers.openapi_schema import follow, inlined
+from skillpick.skills.readers.openapi_schema import Inputs, follow
 
 log = logging.getLogger("skillpick")
 
@@ -41,12 +41,12 @@ class _Input(_Media):
     description: str | None = None
     content: dict[str, _Media | None] = {}
 
-    def json_schema(self, root: dict[str, Any]) -> dict[str, Any]:
+    def json_schema(self) -> dict[str, Any]:
         offered = sorted(self.content.items(), key=lambda pair: "json" not in pair[0])
         shapes = (media.shape for media in (self, *(media for _, media in offered)) if media and media.shape)
         # OpenAPI 2.0 writes a parameter's schema into the parameter itself.
         own = {key: value for key, value in (self.model_extra or {}).items() if key not in _SWAGGER_ONLY}
-        return inlined(root, next(shapes, own)) | ({"description": self.description} if self.description else {})
+        return next(shapes, own) | ({"description": self.description} if self.description else {})
 
     def slot(self) -> Slot:
         extra = self.model_extra or {}
@@ -152,8 +152,9 @@ def _arguments(root: dict[str, Any], inputs: list[_Input]) -> tuple[dict[str, An
     required = []
     # An operation's own parameter replaces that of its path. The body goes last, to see which names are taken.
     distinct = {(each.name, each.location): each for each in inputs}.values()
-    for each in sorted(distinct, key=lambda each: each.location == "body"):
-        schema = each.json_schema(root)
+    ordered = sorted(distinct, key=lambda each: each.location == "body")
+    written = Inputs(root, [each.json_schema() for each in ordered])
+    for each, schema in zip(ordered, written.schemas, strict=True):
         if each.location == "body" and _can_spread(schema, properties):
             properties |= schema["properties"]
             slots |= {name: Slot("field", name) for name in schema["properties"]}
@@ -163,7 +164,8 @@ def _arguments(root: dict[str, Any], inputs: list[_Input]) -> tuple[dict[str, An
         properties[name], slots[name] = schema, each.slot()
         if each.required or each.location == "path":
             required.append(name)
-    return {"type": "object", "properties": properties} | ({"required": required} if required else {}), slots
+    optional = {"required": required, "$defs": written.definitions}
+    return {"type": "object", "properties": properties} | {key: part for key, part in optional.items() if part}, slots
 
 
 def _can_spread(body: dict[str, Any], taken: dict[str, Any]) -> bool:

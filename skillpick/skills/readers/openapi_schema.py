@@ -1,15 +1,19 @@
 """OpenAPI's schemas and references, as self-contained JSON Schema."""
 
-from collections import deque
+import re
+from collections import Counter, deque
 from typing import Any
 from urllib.parse import unquote
+
+from skillpick.skills.files.document import mappings
 
 MAX_REFERENCES = 200
 MAX_DEPTH = 30
 
-_SCHEMA_MAPS = ("properties", "patternProperties", "$defs")
+_SCHEMA_MAPS = ("properties", "patternProperties")
 _SUBSCHEMAS = ("items", "prefixItems", "additionalProperties", "allOf", "anyOf", "oneOf", "not", "if", "then", "else")
-_ONLY_OPENAPI = ("discriminator", "xml", "externalDocs")
+_DROPPED = ("discriminator", "xml", "externalDocs", "$defs")
+_ANNOTATIONS = frozenset({"$ref", "title", "description", "default", "example", "examples", "deprecated"})
 
 
 def follow(root: dict[str, Any], node: Any) -> Any:
@@ -22,37 +26,77 @@ def follow(root: dict[str, Any], node: Any) -> Any:
     return node
 
 
-def inlined(root: dict[str, Any], schema: Any) -> dict[str, Any]:
-    """The schema with its references written out, the shallowest first.
+class Inputs:
+    """The schemas of one operation's inputs, written out. One that they use in several places goes into `$defs`.
 
-    A reference inside itself or past the limits keeps only its type and description: in large APIs nearly every
-    schema leads to all the others.
+    Past the limits a reference keeps only its type and description: in large APIs nearly every schema leads to all
+    the others.
     """
-    result: dict[str, Any] = {}
-    waiting = deque([(schema, result, frozenset[str](), 0)])
-    references = 0
 
-    def later(child: Any) -> Any:
+    def __init__(self, root: dict[str, Any], schemas: list[dict[str, Any]]) -> None:
+        self._root, self._uses = root, _uses(root, schemas)
+        self._names: dict[str, str] = {}
+        self._waiting = deque[tuple[dict[str, Any], dict[str, Any], int]]()
+        self.definitions: dict[str, Any] = {}
+        self.schemas: list[dict[str, Any]] = self._later(schemas, 0)
+        while self._waiting:
+            node, copy, depth = self._waiting.popleft()
+            copy |= self._written(node, depth)
+
+    def _later(self, child: Any, depth: int) -> Any:
+        """A queue, since schemas can lead deeper than Python's stack."""
         if isinstance(child, list):
-            return [later(each) for each in child]
+            return [self._later(each, depth) for each in child]
         if not isinstance(child, dict):
             return child
-        waiting.append((child, blank := dict[str, Any](), inside, depth + 1))
+        self._waiting.append((child, blank := dict[str, Any](), depth))
         return blank
 
-    while waiting:
-        node, copy, inside, depth = waiting.popleft()
+    def _written(self, node: dict[str, Any], depth: int) -> dict[str, Any]:
+        schema = follow(self._root, node)
         if isinstance(reference := node.get("$ref"), str):
-            node, references = follow(root, node), references + 1
-            if reference in inside or references > MAX_REFERENCES or depth > MAX_DEPTH:
-                node = {key: node[key] for key in ("type", "description", "nullable") if key in node}
-            inside |= {reference}
-        for key, value in as_json_schema(node).items():
+            if reference not in self._uses or depth > MAX_DEPTH:
+                schema = {key: schema[key] for key in ("type", "description", "nullable") if key in schema}
+            elif depth and self._uses[reference] > 1 and not schema.keys().isdisjoint(_SCHEMA_MAPS + _SUBSCHEMAS):
+                shared = {key: node[key] for key in node if key in _ANNOTATIONS} | {"$ref": self._defined(reference)}
+                return {"anyOf": [shared, {"type": "null"}]} if node.get("nullable") is True else shared
+        written = {}
+        for key, value in self._without_read_only(as_json_schema(schema)).items():
             if key in _SCHEMA_MAPS and isinstance(value, dict):
-                copy[key] = {name: later(child) for name, child in value.items()}
-            elif key not in _ONLY_OPENAPI and not key.startswith("x-"):
-                copy[key] = later(value) if key in _SUBSCHEMAS else value
-    return result
+                written[key] = {name: self._later(child, depth + 1) for name, child in value.items()}
+            elif key not in _DROPPED and not key.startswith("x-"):
+                written[key] = self._later(value, depth + 1) if key in _SUBSCHEMAS else value
+        return written
+
+    def _defined(self, reference: str) -> str:
+        if reference not in self._names:
+            name = re.sub(r"[^A-Za-z0-9]+", "_", reference.rpartition("/")[2])
+            self._names[reference] = name = f"{name}.{len(self._names)}" if name in self.definitions else name
+            self.definitions[name] = self._later(follow(self._root, {"$ref": reference}), 0)
+        return f"#/$defs/{self._names[reference]}"
+
+    def _without_read_only(self, schema: dict[str, Any]) -> dict[str, Any]:
+        """The server sets these fields, such as an id, and `required` then speaks of its responses only."""
+        if not isinstance(fields := schema.get("properties"), dict):
+            return schema
+        followed = ((name, follow(self._root, field)) for name, field in fields.items())
+        gone = {name for name, field in followed if isinstance(field, dict) and field.get("readOnly") is True}
+        if isinstance(required := schema.get("required"), list):
+            schema = schema | {"required": [name for name in required if str(name) not in gone]}
+        return schema | {"properties": {name: field for name, field in fields.items() if name not in gone}}
+
+
+def _uses(root: dict[str, Any], schemas: list[dict[str, Any]]) -> Counter[str]:
+    """How often each of the nearest references is written."""
+    uses, reached = Counter[str](), list(schemas)
+    for schema in reached:
+        for reference in (each["$ref"] for each in mappings(schema) if isinstance(each.get("$ref"), str)):
+            if reference in uses:
+                uses[reference] += 1
+            elif len(uses) < MAX_REFERENCES:
+                uses[reference] = 1
+                reached.append(follow(root, {"$ref": reference}))
+    return uses
 
 
 def as_json_schema(schema: dict[str, Any]) -> dict[str, Any]:
