@@ -87,9 +87,11 @@ def _rows(file: Path, columns: Columns) -> list[tuple[dict[str, Any], str]]:
     rows = document.data or []
     if isinstance(rows, dict):
         rows = rows.get("cases", [rows])
-    for row in rows if isinstance(rows, list) else [None]:
+    if not isinstance(rows, list):
+        raise SkillpickError(f'{file}: expected a list of cases, each with a "request", not {rows!r:.60}.')
+    for number, row in enumerate(rows, 1):
         if not isinstance(row, dict):
-            raise SkillpickError(f'{file}: expected a list of cases, each with a "request", not {row or rows!r:.60}.')
+            raise SkillpickError(f'{file}: entry {number} should be a case with a "request", not {row!r:.60}.')
     return [(row, document.place(row)) for row in rows]
 
 

@@ -21,11 +21,11 @@ Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
 def near_misses(keys: Collection[str], known: frozenset[str]) -> Iterator[str]:
     """A complaint for each key that looks like an attempt at a known field that is absent."""
     for key in keys:
-        if key not in known and (meant := _nearest(str(key), known)) and meant not in keys:
+        if key not in known and (meant := nearest(str(key), known)) and meant not in keys:
             yield f'there is no field "{key}". Did you mean "{meant}"?'
 
 
 @lru_cache(maxsize=1024)
-def _nearest(key: str, known: frozenset[str]) -> str | None:
+def nearest(key: str, known: frozenset[str]) -> str | None:
     # At this cutoff "tag" and "histroy" are slips, while "task" and "request_id" are fields of their own.
     return next(iter(get_close_matches(key.strip().casefold(), known, n=1, cutoff=0.85)), None)

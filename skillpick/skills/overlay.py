@@ -15,6 +15,8 @@ from skillpick.skills.names import Names
 from skillpick.skills.skill import FIELDS, Skill
 
 _EXPECTED = "expected each skill's name, with the fields to replace indented below it"
+_GUESSES = {"hide": "hidden", "disabled": "hidden", "enabled": "hidden", "pin": "core", "pinned": "core"}
+"""As a user's own fields these would do nothing, and leave on offer a skill that was meant to be gone."""
 
 
 class _Visibility(BaseModel):
@@ -61,6 +63,8 @@ def _entries(file: Path) -> Iterator[tuple[str, dict[str, Any], str]]:
 def _changed(skill: Skill, fields: dict[str, Any], place: str) -> Skill:
     for complaint in near_misses(fields, FIELDS | {"hidden"}):
         raise SkillpickError(f"{place}: {complaint}")
+    for guess in sorted(fields.keys() & _GUESSES):
+        raise SkillpickError(f'{place}: there is no field "{guess}". Did you mean "{_GUESSES[guess]}"?')
     if fields.get("name", skill.name) != skill.name:
         raise SkillpickError(f'{place}: an overlay cannot rename "{skill.name}". Give it "aliases" instead.')
     own = {key: value for key, value in fields.items() if key != "hidden"}

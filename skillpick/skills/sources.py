@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from os import PathLike
+from os.path import realpath
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -37,7 +38,8 @@ def load_catalogue(
     """The skills of all the sources, changed by the overlay, with those named in `core` pinned."""
     given = list(_flattened(sources))
     # Sorted, so that the order in which sources are given changes nothing.
-    on_disk = sorted({each for each in given if isinstance(each, Source)}, key=lambda each: (_name(each), repr(each)))
+    ordered = sorted((each for each in given if isinstance(each, Source)), key=lambda each: (_name(each), repr(each)))
+    on_disk = list({(_name(each), realpath(each.path), each.include, each.exclude): each for each in ordered}.values())
 
     skills: list[Skill] = []
     removed: list[Skill] = []

@@ -55,3 +55,8 @@ def test_traffic_needs_no_labels(write):
     assert read_traffic(write("log.txt", "\ufeffone, two\r\n\r\n {three} \r\n")) == ["one, two", "{three}"]
     assert read_traffic(write("log.jsonl", '{"request": "a"}\n{"request": "b", "expected": {}}')) == ["a", "b"]
     assert read_traffic(write("log.csv", "request,history\na,{broken")) == ["a"]
+
+
+def test_an_entry_that_is_no_case_is_named_by_its_number(write):
+    with pytest.raises(SkillpickError, match=r"entry 2 should be a case .* not None"):
+        read_cases(write("cases.json", [{"request": "hi", "expected": []}, None]))

@@ -67,3 +67,16 @@ def test_namesakes_in_one_folder_are_named_by_their_paths(write):
     write("all/sales/review/SKILL.md", SKILL_MD)
     write("all/legal/review/SKILL.md", SKILL_MD)
     assert [skill.name for skill in load_catalogue(["all"])] == ["legal/review", "sales/review"]
+
+
+def test_a_slip_does_not_take_a_file_out_without_a_word(write, caplog):
+    write("tools/a.yaml", "{name: a, descripton: Does a.}")
+    write("tools/b.yaml", "{Name: b, description: Does b.}")
+    catalogue = load_catalogue(["tools"])
+    assert [skill.name for skill in catalogue] == ["a"] and not catalogue.complete
+    assert 'Did you mean "description"?' in caplog.text
+
+
+def test_two_paths_to_one_source_read_it_once(write):
+    file = write("tools/a.yaml", "{name: a, description: Does a.}")
+    assert len(load_catalogue([file, Path(file).absolute(), "tools/../tools/a.yaml"])) == 1

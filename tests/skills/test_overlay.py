@@ -47,3 +47,7 @@ def test_an_entry_for_no_skill_is_reported_unless_the_skill_was_excluded(write, 
 )
 def test_bad_overlays(write, refusal, sources, overlay, message):
     assert message in refusal(*sources, overlay=write("overlay.yaml", overlay))
+
+
+def test_another_word_for_hidden_is_not_kept_as_a_field(write, refusal):
+    assert 'Did you mean "hidden"' in refusal({"name": "a"}, overlay=write("overlay.yaml", "a: {hide: true}"))

@@ -89,3 +89,9 @@ def test_skill_yaml_is_read_without_running_its_code(write):
 )
 def test_bad_inputs(write, refusal, text, message):
     assert message in refusal(write("a/skill.yaml", text))
+
+
+def test_prose_may_start_on_the_next_line_and_hold_a_hash(write):
+    header = "description:\n  Use when: a box is full\n  or torn\nwhen_to_use: issue #12 comes up\n"
+    (skill,) = load_catalogue([write("pack/SKILL.md", f"---\n{header}---\n")])
+    assert (skill.description, skill.scenarios) == ("Use when: a box is full or torn", ("issue #12 comes up",))

@@ -7,7 +7,7 @@ from typing import Any
 
 from skillpick.errors import SkillpickError
 from skillpick.skills.code import Code, Folder
-from skillpick.skills.fields import near_misses
+from skillpick.skills.fields import near_misses, nearest
 from skillpick.skills.files import read_document
 from skillpick.skills.files.document import Document, WrongKindOfFile
 from skillpick.skills.files.table import Columns
@@ -30,6 +30,7 @@ _COLUMNS = Columns(
     sentences=("examples", "scenarios", "constraints"),
     json=("input_schema", "output_schema", "parameters"),
 )
+_SIGNS = frozenset({"name", "description", "input_schema"})
 _EXPECTED = (
     'expected skills that each have a "name" and a "description", '
     "an OpenAI, Anthropic, Gemini, Bedrock or MCP tool list, or an OpenAPI description"
@@ -88,8 +89,10 @@ def _definitions(document: Document, *, named: bool) -> list[_Found]:
 
 
 def _signs_of_a_skill(fields: dict[str, Any]) -> int:
+    """Misspelt ones count, or a slip would take a file out of the catalogue without a word."""
     is_something_else = "mcpServers" in fields or {"request", "expected"} <= fields.keys()
-    return 0 if is_something_else else sum(key in fields for key in ("name", "description", "input_schema", "inputs"))
+    signs = {nearest(str(key), _SIGNS) for key in fields} & _SIGNS
+    return 0 if is_something_else else len(signs) + ("inputs" in fields)
 
 
 def _skills(found: list[_Found], source: str, file: Path | None) -> list[Skill]:

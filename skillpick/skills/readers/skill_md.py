@@ -9,7 +9,10 @@ from skillpick.skills.files.document import read_text
 from skillpick.skills.files.yaml_text import parse_yaml
 
 _FRONT_MATTER = re.compile(r"(\s*---[ \t]*\n(?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
-_ENTRY = re.compile(r"^(?P<key>[\w-]+):[ \t]+(?P<value>[^\s#].*(?:\n+[ \t]+\S.*)*)", re.MULTILINE)
+_ENTRY = re.compile(
+    r"^(?P<head>description:[ \t]*\n[ \t]+|[\w-]+:[ \t]+)(?P<value>[^\s#].*(?:\n+[ \t]+\S.*)*)", re.MULTILINE
+)
+_PLAIN_PROSE = re.compile(r"description:\s+[^\s\"'|>]|when_to_use:\s+[^\s\"'|>\[]")
 _CLOSERS = {'"': '"', "'": "'", "[": "]", "{": "}"}
 
 
@@ -42,8 +45,7 @@ def _parse(front_matter: str, file: Path) -> Any:
 
 def _keep_hash(entry: re.Match[str]) -> str:
     """YAML would cut "Fixes issue #12" short without a word."""
-    is_plain = entry["value"][0] not in "\"'|>"
-    return _quoted(entry) if entry["key"] == "description" and is_plain else entry[0]
+    return _quoted(entry) if _PLAIN_PROSE.match(entry[0]) else entry[0]
 
 
 def _repair(entry: re.Match[str], file: Path) -> str:
@@ -59,4 +61,4 @@ def _repair(entry: re.Match[str], file: Path) -> str:
 
 
 def _quoted(entry: re.Match[str]) -> str:
-    return "{}: '{}'".format(entry["key"], entry["value"].rstrip().replace("'", "''"))
+    return "{}'{}'".format(entry["head"], entry["value"].rstrip().replace("'", "''"))
