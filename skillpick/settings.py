@@ -231,7 +231,7 @@ class Settings(Section):
         """The settings in `file`, if there is one, under the `overrides` that are not None."""
         given = {key: value for key, value in overrides.items() if value is not None}
         try:
-            stored = cls._read(file) if file else cls()
+            stored = cls.read(file, file.parent) if file else cls()
             merged = cls.model_validate(dict(stored) | given)
             # So that a top_k of 5 that someone wrote can be told from the default.
             merged.model_fields_set.intersection_update(stored.model_fields_set | given.keys())
@@ -240,15 +240,16 @@ class Settings(Section):
             raise SkillpickError(explain(error)) from None
 
     @classmethod
-    def _read(cls, file: Path) -> Self:
+    def read(cls, file: Path, folder: Path) -> Self:
+        """The settings in `file`, whose paths start from `folder`."""
         try:
-            settings = cls.model_validate(tomllib.loads(file.read_text("utf-8-sig")), context=file.parent)
+            settings = cls.model_validate(tomllib.loads(file.read_text("utf-8-sig")), context=folder)
         except FileNotFoundError:
             raise SkillpickError(f"{file}: no such file. Name a source of skills (-c), or write this file.") from None
         except ValidationError as error:
             raise SkillpickError(f"{file}: {explain(error)}") from None
         except (OSError, ValueError) as error:
             raise SkillpickError(f"{file}: {error}") from None
-        if settings.model and (file.parent / settings.model).is_dir():
-            return settings.model_copy(update={"model": str(file.parent / settings.model)})
+        if settings.model and (folder / settings.model).is_dir():
+            return settings.model_copy(update={"model": str(folder / settings.model)})
         return settings

@@ -33,7 +33,7 @@ def evaluate(
     """Measure the router on labelled requests, and see what goes wrong."""
     from skillpick.eval.evaluation import evaluate
     from skillpick.eval.findings import findings
-    from skillpick.eval.llm import score_calls
+    from skillpick.eval.llm.scoring import score_calls
     from skillpick.eval.reports.page import page
     from skillpick.eval.reports.spreadsheet import spreadsheet
     from skillpick.eval.saving import save
@@ -41,10 +41,10 @@ def evaluate(
     if not llm and (chat_model or chat_url or chat_key_env):
         raise SkillpickError("a chat model is only asked with --llm. Add it.")
     chat = ChatClient(chat_endpoint(settings, chat_model, chat_url, chat_key_env)) if llm else None
-    protect_inputs([html, csv], files, settings)
-    cases = cases_of(files, settings)
+    cases, router = cases_of(files, settings), Router.from_settings(settings)
+    protect_inputs([html, csv], files, router)
 
-    evaluation = evaluate(Router.from_settings(settings), cases)
+    evaluation = evaluate(router, cases)
     found = findings(evaluation) | ({"llm": score_calls(evaluation, chat)} if chat else {})
     if html:
         save(html, page(found))

@@ -44,10 +44,10 @@ def gate(
     rules = _rules(settings.gate, typed, floors or [])
     if save_baseline and rules.baseline and rules.baseline.resolve() == save_baseline.resolve():
         rules = rules if save_baseline.exists() else rules.model_copy(update={"baseline": None})
-    protect_inputs([save_baseline, junit, markdown], files, settings)
-    cases = cases_of(files, settings)
+    cases, router = cases_of(files, settings), Router.from_settings(settings)
+    protect_inputs([save_baseline, junit, markdown], files, router)
 
-    verdict = gate(Router.from_settings(settings), cases, rules)
+    verdict = gate(router, cases, rules)
     if junit:
         save(junit, reports.junit(verdict))
     if markdown:

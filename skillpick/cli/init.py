@@ -25,7 +25,7 @@ def init(
     json: Json = False,
 ) -> None:
     """Start a project here: skillpick.toml and a file of cases. Never overwrites."""
-    from skillpick.eval.creating import check_new, create
+    from skillpick.eval.saving import check_new, create
     from skillpick.eval.starter import CASES_FILE, starter_cases, starter_settings
 
     if not (given := [*(sources or ()), *(more or ())]):

@@ -30,9 +30,9 @@ def rewrite(
 ) -> None:
     """Have a chat model reword the worst skills, and keep what wins on cases that it never saw."""
     from skillpick.clients.chat import ChatClient
-    from skillpick.eval.creating import check_new, create
     from skillpick.eval.rewrite.overlay import Draft
     from skillpick.eval.rewrite.trials import Rewriting
+    from skillpick.eval.saving import check_new, create
 
     check_new(out, "Move it away, or name another file with --out.")
     chat = ChatClient(chat_endpoint(settings, chat_model, chat_url, chat_key_env))

@@ -17,20 +17,23 @@ from skillpick.skills.case import Case
 from skillpick.skills.files.document import read_text
 
 _METRICS = ("accuracy", "recall_at_k")
-Marks = dict[str, tuple[bool, ...]]
 
 
 class Baseline(BaseModel):
     """These two keys are in the JSON of `eval` and of `gate`, so either is a baseline too."""
 
     revision: str
-    outcomes: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{12}:[01]{2}( [0-9a-f]{12}:[01]{2})*$")]
-    """For each case a hash, which keeps its text private, and whether it counted for each of _METRICS."""
+    outcomes: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{12}:[01]{2}m?( [0-9a-f]{12}:[01]{2}m?)*$")]
+    """For each case a hash, which keeps its text private, whether it counted for each of _METRICS, and "m" if a model
+    labelled it."""
 
     @classmethod
     def of(cls, evaluation: Evaluation) -> Self:
-        marks = sorted(_marks(evaluation.results).items())
-        outcomes = " ".join(f"{key}:{right:d}{recalled:d}" for key, (right, recalled) in marks)
+        words = (
+            f"{key}:{each.right:d}{each.recalled:d}{'m' if each.case.labelled_by == 'model' else ''}"
+            for key, each in _by_key(evaluation.results).items()
+        )
+        outcomes = " ".join(sorted(words))
         return cls(revision=evaluation.router.revision, outcomes=outcomes)
 
     @classmethod
@@ -42,10 +45,13 @@ class Baseline(BaseModel):
 
     def checks(self, results: Sequence[Result], given: Iterable[Case]) -> Iterator[Check]:
         """`given` also holds the cases that were left out of the results."""
-        before = {word[:-3]: (word[-2] == "1", word[-1] == "1") for word in self.outcomes.split()}
-        after = _marks(results)
+        written = dict(word.split(":") for word in self.outcomes.split())
+        before = {key: (marks[0] == "1", marks[1] == "1") for key, marks in written.items()}
+        after = {key: (each.right, each.recalled) for key, each in _by_key(results).items()}
         shared = before.keys() & after.keys()
-        gone = before.keys() - {_key(identity(case.request, case.history), case) for case in given}
+        # Passing a person's label off as a model's takes the case out as surely as deleting it.
+        present = {(_key(identity(case.request, case.history), case), case.labelled_by == "model") for case in given}
+        gone = {key for key in before.keys() - shared if present.isdisjoint({(key, False), (key, "m" in written[key])})}
         if not shared:
             yield Check("baseline", False, "The baseline shares no case with these. Save it again on these cases.")
             return
@@ -68,8 +74,8 @@ class Baseline(BaseModel):
             yield Check(f"{metric} against the baseline", not (test.worse or hidden), said)
 
 
-def _marks(results: Iterable[Result]) -> Marks:
-    return {_key(key, result.case): (result.right, result.recalled) for key, result in once(results).items()}
+def _by_key(results: Iterable[Result]) -> dict[str, Result]:
+    return {_key(key, result.case): result for key, result in once(results).items()}
 
 
 def _key(key: Identity, case: Case) -> str:

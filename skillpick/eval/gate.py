@@ -42,6 +42,15 @@ class Verdict:
         counts = Counter(result.case.labelled_by or "unstated" for result in self.evaluation.results)
         return {who: counts[who] for who in ("person", "model", "unstated")}
 
+    @property
+    def lenient(self) -> dict[str, int]:
+        """The cases that are easier to get right than those with one skill, which has to come first."""
+        in_scope = [result for result in self.evaluation.results if result.expected]
+        return {
+            "needs_all": sum(result.case.needs_all for result in in_scope),
+            "any_of_several": sum(len(result.expected) > 1 and not result.case.needs_all for result in in_scope),
+        }
+
     def to_dict(self) -> dict[str, Any]:
         """As `skillpick gate --json` prints it."""
         evaluation = self.evaluation
@@ -52,6 +61,7 @@ class Verdict:
             **{name: rate.value for name, rate in evaluation.rates.items()},
             "cases": len(evaluation.results),
             "labels": self.labels,
+            "lenient": self.lenient,
             "skills_without_cases": len(evaluation.uncovered),
             "left_out": {
                 "duplicates": self.screened.duplicates,

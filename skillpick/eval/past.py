@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import tomllib
 from pathlib import Path
 
 from skillpick.errors import SkillpickError
@@ -29,8 +28,6 @@ class Past:
         if file and (old_file := self._then(file)):
             stored, old = Settings.load(file), self._read(old_file, file)
             fields |= {key: getattr(old, key) for key, value in now if value == getattr(stored, key)}
-            if old.model and now.model == str(file.parent / old.model):
-                fields["model"] = now.model  # A folder beside the file.
 
         moved = ((source, self._then(source.path)) for source in fields["sources"])
         fields["sources"] = [source.model_copy(update={"path": path}) for source, path in moved if path]
@@ -55,8 +52,8 @@ class Past:
 
     def _read(self, old_file: Path, file: Path) -> Settings:
         try:
-            return Settings.model_validate(tomllib.loads(old_file.read_text("utf-8-sig")), context=file.parent)
-        except ValueError:
+            return Settings.read(old_file, file.parent)
+        except SkillpickError:
             raise SkillpickError(f'{file} is not valid at "{self._revision}". Name the sources with -c.') from None
 
     def _git(self, *arguments: str, stdin: str = "", past: bool = False) -> str | None:

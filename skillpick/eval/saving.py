@@ -1,20 +1,48 @@
-"""Writing a file whole or not at all."""
+"""Writing files without losing what was there."""
 
+import os
+import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from skillpick.errors import SkillpickError
 
 
 def save(file: Path, text: str) -> None:
+    """Replaces the file whole or not at all."""
     data = text.encode(errors="replace")
-    try:
+    with writing(file):
         if file.exists() and not file.is_file():
             file.write_bytes(data)  # Such as /dev/stdout, which must not be replaced.
             return
         (target := file.resolve()).parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent) as folder:
             (draft := Path(folder, target.name)).write_bytes(data)
+            if target.exists():
+                shutil.copymode(target, draft)
             draft.replace(target)
+
+
+def check_new(file: Path, fix: str) -> None:
+    """For before the work that the file will hold."""
+    if os.path.lexists(file):
+        raise SkillpickError(f"{file}: it exists already, and is left as it is. {fix}")
+    if not os.access(file.parent, os.W_OK):
+        raise SkillpickError(f"{file}: cannot be written: its folder is missing or read-only.")
+
+
+def create(file: Path, text: str) -> None:
+    """Never takes the place of another file."""
+    with writing(file), file.open("x", encoding="utf-8", errors="replace") as stream:
+        stream.write(text)
+
+
+@contextmanager
+def writing(file: Path) -> Iterator[None]:
+    """Turns the system's refusal into a message."""
+    try:
+        yield
     except OSError as error:
         raise SkillpickError(f"{file}: cannot be written: {error.strerror}.") from None

@@ -1,19 +1,19 @@
 """Which cases are evidence: each counts once, and none that the router has already seen."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from skillpick.eval.result import Result
 from skillpick.router.conversation import recent_turns
-from skillpick.router.lessons import normalised
 from skillpick.router.router import Router
 from skillpick.skills.case import Case, Message
 
 Identity = tuple[str, ...]
 
-_PUNCTUATION = re.compile(r"[.,;:!?\"'`*()\[\]。、“”‘’「」《》\u00ad\u200b-\u200f\u2060\ufeff]+")
+_MEANINGFUL = "#%&@"
+"""Punctuation to Unicode, but C# is not C."""
 
 
 def identity(request: str, history: Sequence[Message] = ()) -> Identity:
@@ -67,7 +67,17 @@ def once(results: Iterable[Result]) -> dict[Identity, Result]:
 
 
 def _bare(text: str) -> str:
-    return normalised(_PUNCTUATION.sub("", unicodedata.normalize("NFKC", text)))
+    return unicodedata.normalize("NFKC", text).casefold().translate(_unspoken())
+
+
+@cache
+def _unspoken() -> list[str | None]:
+    """A table for str.translate that drops spaces, punctuation and invisible characters."""
+    dropped = ("Z", "P", "Cc", "Cf")
+    return [
+        None if each in "`~" or (unicodedata.category(each).startswith(dropped) and each not in _MEANINGFUL) else each
+        for each in map(chr, range(0x10000))
+    ]
 
 
 def _merged(one: Case, other: Case) -> Case:

@@ -56,6 +56,38 @@ def test_repeating_an_easy_case_earns_nothing(gate, mixed):
     assert verdict["left_out"]["duplicates"] == 300
 
 
+@pytest.mark.parametrize("mark", [" -", " —", "_", " /", "~", "¿", "«", "\x00"])
+def test_no_punctuation_or_spacing_disguises_a_leak(gate, mixed, write, mark):
+    cases = mixed(20, 0)
+    disguised = [case | {"request": case["request"].replace(" job", f"{mark}job")} for case in cases]
+    assert len(gate(cases, "--examples", write("examples.jsonl", disguised))["left_out"]["fitted"]) == 20
+
+
+def test_symbols_still_tell_requests_apart(gate):
+    requests = ("book C", "book C#", "book C++", "book 👍", "book 👎")
+    assert gate([{"request": request, "expected": "book_room"} for request in requests])["cases"] == 5
+
+
+def test_labels_that_are_easy_to_satisfy_are_disclosed(gate, naming, tmp_path):
+    cases = naming("book_room", 3, needs_all=True) + naming("book_room", 2, expected=["book_room", "send_email"])
+    verdict = gate(cases + naming("book_room"), "--markdown", tmp_path / "gate.md")
+    assert verdict["lenient"] == {"needs_all": 3, "any_of_several": 2}
+    assert "3 whose skills need only be offered" in (tmp_path / "gate.md").read_text()
+
+
+def test_a_report_does_not_replace_a_file_in_a_folder_of_skills(cli, four_skills, mixed, write):
+    skills = four_skills.read_text()
+    for command, option in (("gate", "--save-baseline"), ("eval", "--csv")):
+        done = cli(command, "-c", four_skills.parent, write("cases.jsonl", mixed(20, 0)), option, four_skills)
+        assert (done.code, four_skills.read_text()) == (2, skills)
+
+
+def test_a_private_report_stays_private(gate, mixed, write):
+    (report := write("gate.md", "old")).chmod(0o600)
+    gate(mixed(1, 0), "--markdown", report)
+    assert report.stat().st_mode & 0o777 == 0o600 and "skillpick gate" in report.read_text()
+
+
 def test_the_same_words_in_another_conversation_are_another_case(gate, naming):
     (case,) = naming("book_room")
     verdict = gate([case | {"history": [{"role": "user", "content": f"it is for team {team}"}]} for team in "AB"])
@@ -226,9 +258,15 @@ class TestBaseline:
         )
 
     def test_deleting_or_relabelling_what_broke_does_not_hide_it(self, gate, cases, release, saved):
-        for rest in ([], [case | {"expected": "send_email"} for case in cases[-8:]]):
+        changes = ({"expected": "send_email"}, {"labelled_by": "model"})
+        for rest in ([], *([case | change for case in cases[-8:]] for change in changes)):
             verdict = gate(cases[:-8] + rest, *release("send_email"), "--baseline", saved)
             assert "8 cases that the baseline got right are gone" in verdict["reasons"][0]
+
+    def test_a_models_labels_in_the_baseline_are_not_missed(self, gate, cases, release, saved, naming):
+        cases += naming("get_weather", 20, labelled_by="model")
+        gate(cases, *release("play_music"), "--allow-model-labels", "--save-baseline", saved)
+        assert gate(cases, *release("play_music"), "--baseline", saved)["passed"]
 
     def test_a_baseline_of_other_cases_fails(self, gate, naming, saved):
         assert "shares no case" in reason(gate(naming("get_weather", 30), "--baseline", saved))

@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from skillpick.eval.arguments import wrong_arguments
+from skillpick.eval.llm.arguments import wrong_arguments
 
 
 def calling(*names, arguments="{}", finish="tool_calls"):

@@ -128,3 +128,17 @@ def test_halves_share_no_wording_and_split_each_skill_evenly(seed):
     assert shown.keys().isdisjoint(held_out) and len(shown) + len(held_out) == 60
     for skill in "abcde":
         assert abs(list(shown.values()).count((skill,)) - list(held_out.values()).count((skill,))) <= 1
+
+
+@pytest.mark.parametrize("key", ["007", "null", "1.10", "2024-01-02"])
+def test_an_entry_whose_name_does_not_look_like_text_is_written_once(rewrite, write, key):
+    write("skills.jsonl", [SKILLS[0] | {"aliases": [key]}, *SKILLS[1:]])
+    rewrite(GOOD, "--overlay", write("overlay.yaml", f"{key}: &mine {{core: true}}\nbook_room: *mine\n"))
+    assert list(yaml.safe_load(PROPOSED.read_text())) == [key, "book_room"]
+    catalogue = load_catalogue(["skills.jsonl"], overlay=PROPOSED)
+    assert [(skill.core, hasattr(skill, "generated")) for skill in catalogue][::2] == [(True, True), (True, False)]
+
+
+def test_an_overlay_of_comments_alone_keeps_them(rewrite, write):
+    rewrite(GOOD, "--overlay", write("overlay.yaml", "# book_room: {core: true}"))
+    assert PROPOSED.read_text().startswith("# book_room: {core: true}\nsvc_seven:")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from skillpick.errors import SkillpickError
+from skillpick.eval.saving import writing
 from skillpick.index.pieces import well_formed
 from skillpick.skills.case import read_cases
 
@@ -48,13 +49,10 @@ class Labels:
     @contextmanager
     def _opened(self) -> Iterator[BinaryIO]:
         # Opened anew for each label: an editor that saves meanwhile puts another file under this name.
-        try:
-            with self.file.open("a+b") as stream:
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-        except OSError as error:
-            raise SkillpickError(f"{self.file}: cannot be written: {error.strerror}.") from None
+        with writing(self.file), self.file.open("a+b") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
 
 
 def _tail(stream: BinaryIO, size: int) -> bytes:

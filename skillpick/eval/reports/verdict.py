@@ -14,9 +14,14 @@ _LONGEST_REQUEST = 200
 def account(verdict: Verdict) -> list[str]:
     """Sentences on what the verdict rests on."""
     evaluation, labels, screened = verdict.evaluation, verdict.labels, verdict.screened
+    lenient = (
+        "Judged leniently: {needs_all:,} whose skills need only be offered (needs_all), "
+        "{any_of_several:,} that accept any of several skills."
+    )
     return [
         f"{len(evaluation.results):,} cases count: {labels['person']:,} labelled by people, {labels['model']:,} by a "
         f"model, {labels['unstated']:,} unstated.",
+        *([lenient.format_map(verdict.lenient)] if any(verdict.lenient.values()) else []),
         f"Left out: {screened.duplicates:,} repeated, {len(screened.fitted):,} that the router was fitted on, "
         f"{verdict.model_labels_left_out:,} labelled by a model.",
         f"{len(evaluation.uncovered):,} of {len(evaluation.router.catalogue):,} skills have no case.",

@@ -11,8 +11,8 @@ from skillpick.skills.skill import Skill
 
 _A_COPY_FROM = 0.75
 """The share of their terms that two requests have in common."""
-_A_QUOTATION_FROM = 24
-"""Bytes. A shorter request turns up in other texts by chance."""
+_A_QUOTATION_FROM = 20
+"""Bytes, without spaces. A shorter request turns up in other texts by chance."""
 
 
 class Copies:

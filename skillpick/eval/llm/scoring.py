@@ -6,9 +6,9 @@ from typing import Any, Literal, NamedTuple
 from skillpick.clients.chat import ChatClient
 from skillpick.clients.connection import EndpointError
 from skillpick.errors import SkillpickError
-from skillpick.eval.answers import Answers, Calls
-from skillpick.eval.arguments import wrong_arguments
 from skillpick.eval.evaluation import Evaluation
+from skillpick.eval.llm.answers import Answers, Calls
+from skillpick.eval.llm.arguments import wrong_arguments
 from skillpick.eval.result import Result
 from skillpick.eval.stats import Rate
 from skillpick.router.router import Router

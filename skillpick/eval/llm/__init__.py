@@ -1,0 +1,1 @@
+"""A chat model calls the offered tools, and its calls are scored."""
