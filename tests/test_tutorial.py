@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sysconfig
+import tomllib
 
 
 def test_each_command_of_the_tutorial_ends_as_it_says(workplace, tmp_path):
@@ -16,6 +17,9 @@ def test_each_command_of_the_tutorial_ends_as_it_says(workplace, tmp_path):
     )
 
     assert finished.returncode == 0, finished.stderr + finished.stdout[-2000:]
-    assert re.findall(r"^(Passed|Failed)", finished.stdout, re.MULTILINE) == 4 * ["Failed"] + 2 * ["Passed"]
-    assert len(re.findall(r"^FAIL recall_at_k", finished.stdout, re.MULTILINE)) == 2
-    assert "FAIL The router was fitted on" in finished.stdout
+    assert re.findall(r"^(Passed|Failed)", finished.stdout, re.MULTILINE) == ["Failed", "Failed", "Passed"]
+    assert re.findall(r"^FAIL (\w+)", finished.stdout, re.MULTILINE) == ["accuracy", "recall_at_k", "accuracy"]
+    reached, shipped = (
+        (folder / "skillpick.toml").read_text("utf-8") for folder in (tmp_path / "my-router", workplace)
+    )
+    assert tomllib.loads(reached) == tomllib.loads(shipped)
