@@ -1,25 +1,33 @@
-import os
 import re
+import shlex
 import subprocess
-import sysconfig
 import tomllib
+from pathlib import Path
 
 
-def test_each_command_of_the_tutorial_ends_as_it_says(workplace, tmp_path):
+def commands(page):
+    """A command is a line, or several if it has a here-document."""
+    script = "".join(re.findall(r"```sh\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
+    return re.findall(r".*<<END\n(?s:.*?)\nEND|.+", script)
+
+
+def test_each_command_of_the_tutorial_ends_as_it_says(cli, workplace, tmp_path, monkeypatch):
     root = workplace.parent.parent
     (tmp_path / "examples").symlink_to(root / "examples")
-    commands = "".join(re.findall(r"```sh\n(.*?)```", (root / "docs" / "tutorial.md").read_text("utf-8"), re.DOTALL))
-    script = commands.replace("# fails", "&& exit 99 || test $? = 1")
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    monkeypatch.chdir(tmp_path)
 
-    finished = subprocess.run(
-        ["sh", "-exc", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, encoding="utf-8"
-    )
+    shown = ""
+    for command in commands(root / "docs" / "tutorial.md"):
+        match shlex.split(command, comments=True):
+            case ["skillpick", *arguments]:
+                finished = cli(*arguments)
+                assert finished.code == (1 if command.endswith("# fails") else 0), (command, finished)
+                shown += finished.out
+            case ["cd", folder]:
+                monkeypatch.chdir(folder)
+            case _:
+                subprocess.run(["sh", "-ec", command], check=True)
 
-    assert finished.returncode == 0, finished.stderr + finished.stdout[-2000:]
-    assert re.findall(r"^(Passed|Failed)", finished.stdout, re.MULTILINE) == ["Failed", "Failed", "Passed"]
-    assert re.findall(r"^FAIL (\w+)", finished.stdout, re.MULTILINE) == ["accuracy", "recall_at_k", "accuracy"]
-    reached, shipped = (
-        (folder / "skillpick.toml").read_text("utf-8") for folder in (tmp_path / "my-router", workplace)
-    )
-    assert tomllib.loads(reached) == tomllib.loads(shipped)
+    assert re.findall(r"^FAIL (\w+)", shown, re.MULTILINE) == ["accuracy", "recall_at_k", "accuracy"]
+    reached, shipped = (tomllib.loads((folder / "skillpick.toml").read_text("utf-8")) for folder in (Path(), workplace))
+    assert reached == shipped
