@@ -2,8 +2,6 @@
 
 import functools
 import getpass
-import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
@@ -31,8 +29,8 @@ def settings_optional(command: Command) -> Command:
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
-        if not arguments["settings"] and not SETTINGS_FILE.exists():
-            arguments["settings"] = Path(os.devnull)
+        if not (arguments["sources"] or arguments["settings"] or SETTINGS_FILE.exists()):
+            arguments["sources"] = ()  # Given, though empty, so that no settings file is looked for.
         command(**arguments)
 
     return run
