@@ -5,7 +5,6 @@ from typing import Literal
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import Field
-from starlette.responses import PlainTextResponse
 
 from skillpick.service.api.common import Answer, endpoints
 from skillpick.service.errors import Failure
@@ -44,7 +43,12 @@ async def readiness(request: Request) -> Health:
     return Health(revision=edition_of(request).router.revision)
 
 
-@probes.get("/metrics", summary="For Prometheus", response_class=PlainTextResponse, responses={401: {"model": Failure}})
+@probes.get(
+    "/metrics",
+    summary="For Prometheus",
+    response_class=Response,
+    responses={200: {"content": {"text/plain": {}}}, 401: {"model": Failure}},
+)
 async def metrics(request: Request) -> Response:
     return Response(generate_latest(service_of(request).metrics.registry), media_type=CONTENT_TYPE_LATEST)
 

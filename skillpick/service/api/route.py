@@ -4,13 +4,13 @@ from dataclasses import asdict
 from typing import Annotated, Any
 
 from fastapi import Request, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 from pydantic_core import to_json
 
 from skillpick.errors import SkillpickError
 from skillpick.router.reasons import Reason
 from skillpick.router.route import Decision, Route
-from skillpick.router.router import LONGEST_REQUEST, Router
+from skillpick.router.router import LONGEST_REQUEST
 from skillpick.service.api.common import Answer, Body, endpoints
 from skillpick.service.state import caller_of, edition_of, service_of
 from skillpick.skills.case import Message
@@ -20,7 +20,9 @@ api = endpoints("routing")
 
 LARGEST_BATCH = 1000
 _MOST_EXPLAINED = 20
+_MOST_MATCHES = 50_000
 _COSTLY = 1_000_000
+"""A size that no work done on the event loop has."""
 Text = Annotated[str, Field(min_length=1, max_length=LONGEST_REQUEST, examples=["is the 3 pm room free tomorrow?"])]
 History = Annotated[list[Message] | None, Field(max_length=10_000, description="The chat messages before it.")]
 
@@ -42,8 +44,14 @@ class Turn(Body):
     history: History = None
 
 
+def _as_turn(value: object) -> object:
+    return {"request": value} if isinstance(value, str) else value
+
+
 class BatchBody(Options):
-    requests: list[Text | Turn] = Field(max_length=LARGEST_BATCH)
+    requests: list[Annotated[Turn, BeforeValidator(_as_turn, json_schema_input_type=Text | Turn)]] = Field(
+        max_length=LARGEST_BATCH
+    )
 
 
 class Match(BaseModel):
@@ -70,11 +78,11 @@ class BatchAnswer(Answer):
 
 @api.post("/route", response_model=RouteAnswer, summary="Find the skills for a request")
 async def route(body: RouteBody, request: Request) -> Response:
-    service, router = service_of(request), edition_of(request).router
+    service, caller, router = service_of(request), caller_of(request), edition_of(request).router
 
     def work() -> bytes:
         service.routing.require_language(router, [(body.request, body.history)])
-        found = router.route(body.request, body.top_k, body.history, _only(request, router, body))
+        found = router.route(body.request, body.top_k, body.history, caller.only(router.catalogue, body.only))
         answer = _answered(request, body.request, found, body)
         if body.explain:
             names = [match.name for match in found.matches[:_MOST_EXPLAINED]]
@@ -87,23 +95,19 @@ async def route(body: RouteBody, request: Request) -> Response:
 
 @api.post("/route/batch", response_model=BatchAnswer, summary="Route many requests on one revision")
 async def route_batch(body: BatchBody, request: Request) -> Response:
-    service, router = service_of(request), edition_of(request).router
-    asked = [(each, None) if isinstance(each, str) else (each.request, each.history) for each in body.requests]
+    service, caller, router = service_of(request), caller_of(request), edition_of(request).router
+    asked = [(each.request, each.history) for each in body.requests]
     texts, histories = [text for text, _ in asked], [history for _, history in asked]
-    if len(texts) * (body.top_k or 0) > 50 * LARGEST_BATCH:
-        raise SkillpickError(f'"top_k" times the number of requests is over the limit of {50 * LARGEST_BATCH:,}.')
+    if len(texts) * (body.top_k or 0) > _MOST_MATCHES:
+        raise SkillpickError(f'"top_k" times the number of requests is over the limit of {_MOST_MATCHES:,}.')
 
     def work() -> bytes:
         service.routing.require_language(router, asked)
-        found = router.route_many(texts, body.top_k, histories, _only(request, router, body))
+        found = router.route_many(texts, body.top_k, histories, caller.only(router.catalogue, body.only))
         routes = [_answered(request, text, each, body) for text, each in zip(texts, found, strict=True)]
         return to_json({"routes": routes, "revision": router.revision})
 
     return Response(await service.routing.run(router, work, _COSTLY), media_type="application/json")
-
-
-def _only(request: Request, router: Router, options: Options) -> Any:
-    return caller_of(request).only(router.catalogue, options.only)
 
 
 def _answered(request: Request, text: str, found: Route, options: Options) -> dict[str, Any]:

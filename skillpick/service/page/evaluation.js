@@ -5,7 +5,7 @@ const METRICS = {
   accuracy: "Accuracy",
   top1: "First match right",
   recall_at_k: "Right skill offered",
-  select_precision: "Selects that are right",
+  select_precision: "Right selects",
   coverage: "Requests selected",
   none_recall: "Out of scope caught",
 };

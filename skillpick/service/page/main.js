@@ -25,6 +25,7 @@ async function show() {
   }
   if (turn !== shown) return;
   fill(main, content);
+  scrollTo(0, 0);
   main.querySelector("[autofocus]")?.focus();
 }
 

@@ -24,7 +24,7 @@ export function tryRequest() {
 async function routed(request) {
   const route = await post("v1/route", { request, explain: true });
   const skills = await Promise.all(route.matches.map((match) => get(skillPath(match.name))));
-  const outcome = h("div");
+  const outcome = h("div.floating");
   const mark = (label, expected) => action("button", label, outcome, () => sendFeedback(request, expected()));
   const other = picker();
   const verdict = route.question ?? (route.decision === "select" ? route.matches[0].name : "No skill seems to fit.");

@@ -1,0 +1,3 @@
+from tests.serving import app, team
+
+__all__ = ["app", "team"]

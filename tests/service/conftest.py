@@ -1,0 +1,4 @@
+from tests.postgres import postgres, postgres_url
+from tests.serving import app, serve, team
+
+__all__ = ["app", "postgres", "postgres_url", "serve", "team"]
