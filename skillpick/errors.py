@@ -21,7 +21,7 @@ def explain(error: ValidationError) -> str:
     """Pydantic's first complaint, on one line."""
     first = error.errors(include_url=False)[0]
     field = ".".join(map(str, first["loc"]))
-    message = first["msg"].removeprefix("Value error, ").removesuffix(".")
+    message = first["msg"].removeprefix("Value error, ").removesuffix(".").replace("tuple", "list")
     if first["type"] not in ("missing", "value_error"):
         message += f", not {first['input']!r:.60}"
     if not message.endswith("?"):

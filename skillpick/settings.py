@@ -13,6 +13,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    HttpUrl,
     ValidationError,
     ValidationInfo,
     model_validator,
@@ -72,11 +73,19 @@ def _source(value: object) -> object:
     return {"path": value} if isinstance(value, str | os.PathLike) else value
 
 
+def _http_url(address: str) -> str:
+    try:
+        HttpUrl(address)
+    except ValidationError:
+        raise ValueError('write an address such as "http://localhost:11434/v1"') from None
+    return address
+
+
 class Endpoint(Section):
     """A model behind an OpenAI-compatible API. The key stays in the environment, out of files."""
 
     model: str
-    base_url: str | None = None
+    base_url: Annotated[str, AfterValidator(_http_url)] | None = None
     api_key_env: str | None = None
     timeout: float = Field(default=60, gt=0)
 
@@ -118,7 +127,7 @@ class Token(Section):
     """Who may call the service. The secret stays in the environment variable `env`, out of files."""
 
     env: str
-    role: Literal["route", "admin"] = "route"
+    role: Literal["route", "run", "admin"] = "route"
     only: Words | None = None
 
 
@@ -225,6 +234,11 @@ class Settings(Section):
 
     run: Running = Running()
     proxy: Proxy = Proxy()
+
+    @model_validator(mode="after")
+    def _snapshot_is_a_source(self) -> Self:
+        vars(self)["sources"] = tuple(dict.fromkeys([*self.sources, *self.mcp.saved()]))
+        return self
 
     @classmethod
     def load(cls, file: Path | None = None, /, **overrides: Any) -> Self:

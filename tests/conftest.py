@@ -107,6 +107,10 @@ class ScriptedEndpoint(ThreadingHTTPServer):
         self.bodies, self.headers = [], []
         self.answer = lambda body: (500, {"error": {"message": "nothing is scripted"}})
 
+    def handle_error(self, request, client_address):
+        if not isinstance(sys.exception(), ConnectionError):  # A client that gave up waiting.
+            super().handle_error(request, client_address)
+
 
 class ScriptedHandler(BaseHTTPRequestHandler):
     def do_POST(self):

@@ -20,7 +20,10 @@ class ChatClient(Connection):
                 model=self.endpoint.model,
                 messages=[
                     {"role": "system", "content": instructions},
-                    {"role": "user", "content": json.dumps(question, ensure_ascii=False)},
+                    {
+                        "role": "user",
+                        "content": json.dumps(question, ensure_ascii=False).encode(errors="replace").decode(),
+                    },
                 ],
             )
             text = (answer.choices[0].message.content or "").rpartition("</think>")[2]

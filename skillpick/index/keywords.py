@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from math import log1p
+from math import log1p, sqrt
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -76,7 +76,7 @@ class KeywordIndex:
     def relative(self, query: Collection[str]) -> Floats:
         """`total` on one scale for long and short queries, in large and small indexes: a unique term scores up to 1."""
         length = len(set(query) - SMALL_TERMS) or 1
-        return self.total(query) / (length**0.5 * log1p(self.size / 1.5))
+        return self.total(query) / (sqrt(length) * log1p(self.size / 1.5))
 
     def cosine(self, query: Collection[str]) -> Floats:
         found = self._find(query)

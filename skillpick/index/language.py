@@ -23,11 +23,38 @@ _OTHER_SMALL_WORDS = frozenset(
     puedes que quiero se su un una y ao como da das eu hoje meu minha na nao pra qual quero uma voce au aux avec ce
     dans demain des du est et il je le les ma mes moi mon nous pas peux pour quel quelle qui sur une veux vous che
     della di domani fa gli mia mio puoi sono vorrei auf bitte dem den der die ein eine einen einem für heute ich im
-    ist kannst mein meine meinen mich mir mit morgen nach nicht sie und von wie wird zu een het ik mijn naar niet
+    ist kannst mein meine meinen mich mir mit morgen nach nicht sie und von wie wird zu een het ik mijn naar niet weer
     van voor wat att det ett jag jeg och og på är czy jak jaka jest mnie nie się bir bu için nasıl apa dan saya
     tolong untuk yang""".split()  # noqa: SIM905
 )
 
+_SHARED_SMALL_WORDS = frozenset(
+    [
+        "a",
+        "am",
+        "an",
+        "as",
+        "d",
+        "do",
+        "her",
+        "i",
+        "in",
+        "is",
+        "m",
+        "me",
+        "of",
+        "on",
+        "s",
+        "so",
+        "t",
+        "was",
+        "we",
+        "will",
+    ]
+)
+"""English, but as frequent in one of those languages."""
+
+_NAME = re.compile(r"(?<=\S )[A-ZÀ-Þ][A-Za-zÀ-ɏ]+|\bet al\b")
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
 _CODE = re.compile(r"(?<![!-~])[!-~]*?[A-Za-z0-9][_/.@-][A-Za-z0-9][!-~]*")
 _CHINESE = re.compile("[\u4e00-\u9fff]")
@@ -38,19 +65,19 @@ _SAMPLE = 2000
 
 def is_english(text: str) -> bool:
     """A foreign name or quotation in an English sentence leaves it English."""
-    sample = ends(text, _SAMPLE).lower()
-    if sample.isascii() and _OTHER_SMALL_WORDS.isdisjoint(sample.split()):
+    sample = ends(text, _SAMPLE)
+    if sample.isascii() and _OTHER_SMALL_WORDS.isdisjoint(sample.lower().split()):
         return True
     english = foreign = 0.0
-    for word in _WORD.findall(_CODE.sub(" ", sample)):
+    for word in _WORD.findall(_NAME.sub("x", _CODE.sub(" ", sample)).lower()):
         if _END_OF_LATIN <= word[0] < "\u1e00" or word[0] >= "\u1f00":
             foreign += 1.25
         elif word in _OTHER_SMALL_WORDS:
             foreign += 1
         elif not word.isascii():
             foreign += 0.75
-        elif word in ENGLISH_SMALL_WORDS:
-            english += 1.5 if len(word) > 1 else 0.25
+        elif word in ENGLISH_SMALL_WORDS and word not in _SHARED_SMALL_WORDS:
+            english += 1.5
         else:
             english += 0.25
     return foreign <= max(english, 1)

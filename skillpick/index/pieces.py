@@ -6,10 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 _SENTENCE_END = r"(?<=[.!?;])\s+|(?<=[。！？；])|\n\s*"
 _SENTENCES = re.compile(_SENTENCE_END)
 _CLAUSES = re.compile(
-    rf"{_SENTENCE_END}|(?<=,)\s+|(?<=，)|(?<=\S)\s+(?=(?:and|then|also|plus)\s)|(?=然后|并且|顺便|另外|以及|还有|同时)"
+    rf"{_SENTENCE_END}|(?<=,)\s+|(?<=，)|(?<=\S)\s+(?=(?:and|then|also|plus)\s)|(?=然后|顺便|另外|以及|还有|同时|再|和)|(?<!合)(?=并)"
 )
-_SHORTEST_CLAUSE = 12
-"""In bytes, which weigh a Chinese character like half a word."""
 
 
 def sentences(text: str) -> list[str]:
@@ -20,7 +18,7 @@ def clauses(text: str) -> list[str]:
     """The parts that could each be an ask. One that is too short for that joins its neighbour."""
     found: list[str] = []
     for part in filter(None, map(str.strip, _CLAUSES.split(text))):
-        if found and min(size(found[-1]), size(part)) < _SHORTEST_CLAUSE:
+        if found and (_is_one_word(found[-1]) or _is_one_word(part)):
             found[-1] += f" {part}"
         else:
             found.append(part)
@@ -55,6 +53,10 @@ def size(text: str) -> int:
 def well_formed(text: str) -> str:
     """Without the half emoji that JavaScript leaves when it cuts a text, which tokenizers refuse."""
     return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _is_one_word(text: str) -> bool:
+    return len(text) < 4 or (text.isascii() and " " not in text)
 
 
 def _packed(parts: Iterable[str], limit: int) -> Iterator[str]:

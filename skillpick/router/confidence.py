@@ -28,7 +28,7 @@ _CHANCE_SCORE = 0.1
 
 OUT_OF_SCOPE_SHARE = 0.15
 """The least that is assumed when a team has such cases at all: case files hold far fewer than traffic does."""
-_FEWEST_OUT_OF_SCOPE = 10
+_FEWEST_CASES = 10
 
 
 class Signals(NamedTuple):
@@ -94,13 +94,15 @@ class Confidence:
     def calibrated(self, outcomes: Sequence[Outcome], firmness: float = 2) -> Self:
         """Fitted to a sample of real requests, so that the product of the two chances is right on it."""
         scoped = type(self)(self._scope_from(outcomes, firmness), self.right)
+        if sum(outcome.in_scope for outcome in outcomes) < _FEWEST_CASES:
+            return scoped
         ceilings = np.array([scoped.chances(outcome.signals)[0] for outcome in outcomes])
         targets = [outcome.right for outcome in outcomes]
         return type(self)(scoped.in_scope, fit(self.right, outcomes, targets, _weights(outcomes), firmness, ceilings))
 
     def _scope_from(self, outcomes: Sequence[Outcome], firmness: float) -> Floats:
         targets = [outcome.in_scope for outcome in outcomes]
-        if min(targets.count(False), targets.count(True)) < _FEWEST_OUT_OF_SCOPE:
+        if min(targets.count(False), targets.count(True)) < _FEWEST_CASES:
             return self.in_scope
         return fit(self.in_scope, outcomes, targets, _weights(outcomes), firmness)
 
@@ -131,7 +133,7 @@ def fit(
 
 def _weights(outcomes: Sequence[Outcome]) -> Floats:
     inside = np.array([outcome.in_scope for outcome in outcomes], bool)
-    if (outside := len(inside) - inside.sum()) < _FEWEST_OUT_OF_SCOPE:
+    if (outside := len(inside) - inside.sum()) < _FEWEST_CASES:
         return np.ones(len(inside))
     return np.where(inside, 1, max(1, OUT_OF_SCOPE_SHARE / (1 - OUT_OF_SCOPE_SHARE) * inside.sum() / outside))
 

@@ -1,6 +1,7 @@
 """Follow-ups: the less a request says by itself, the more the turns before it count."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import exp
 from typing import NamedTuple
 
@@ -52,6 +53,10 @@ class Turn(NamedTuple):
 def recent_turns(history: Sequence[Message]) -> list[Turn]:
     """Newest first. System prompts are left out: they are the same whatever the user wants."""
     spoken = [message for message in history if message.role in _ROLE_WEIGHTS and message.content.strip()]
+    # Of a run of tool results the last will do, or they would push out what the user said.
+    spoken = [
+        each for each, after in pairwise([*spoken, None]) if each and not (after and each.role == after.role == "tool")
+    ]
     return [Turn(ends(each.content, _TURN_CHARACTERS), _ROLE_WEIGHTS[each.role]) for each in spoken[: -_TURNS - 1 : -1]]
 
 

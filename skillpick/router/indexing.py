@@ -1,6 +1,6 @@
 """Building a ranker from what the skills say about themselves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from skillpick.router.conversation import FOLLOW_UPS
 from skillpick.router.evidence import Schooling
 from skillpick.router.ranker import Ranker
 from skillpick.router.reading import Query
-from skillpick.router.views import Views, views
+from skillpick.router.views import Views, described_in_english, views
 from skillpick.skills.catalogue import Catalogue
 
 _DETAIL_WEIGHT = 1.0
@@ -39,7 +39,9 @@ def index_skills(
     """The ranker, and each skill's description as if it were a request. `bridge` is for an English-only encoder."""
     seen = [views(skill) for skill in catalogue]
     texts = list(dict.fromkeys(text for each in seen for text in _texts(each)))
-    vectors, glosses = _embedded(texts, encoder, bridge)
+    vectors = {text: rows[0] for text, rows in zip(texts, encoder.read([(text,) for text in texts]), strict=True)}
+    foreign = (each for skill, each in zip(catalogue, seen, strict=True) if not described_in_english(skill))
+    glosses = _carry_over(foreign, vectors, bridge) if bridge else {}
 
     described, further, owners, keywords = [], [], [], []
     for position, each in enumerate(seen):
@@ -67,16 +69,14 @@ def _texts(each: Views) -> list[str]:
     return list(filter(None, [*each.main, *each.details, each.outline]))
 
 
-def _embedded(
-    texts: list[str], encoder: Encoder, bridge: Callable[[], Bridge] | None
-) -> tuple[dict[str, Floats], dict[str, str]]:
-    vectors = {text: rows[0] for text, rows in zip(texts, encoder.read([(text,) for text in texts]), strict=True)}
-    if not bridge or not (foreign := [text for text in texts if not is_english(text)]):
-        return vectors, {}
-    glosses, crossed = bridge().cross(foreign)
-    for text, vector in zip(foreign, crossed, strict=True):
+def _carry_over(skills: Iterable[Views], vectors: dict[str, Floats], bridge: Callable[[], Bridge]) -> dict[str, str]:
+    """Replaces the vectors of their foreign texts, and gives English words for each."""
+    if not (texts := list({text: None for each in skills for text in _texts(each) if not is_english(text)})):
+        return {}
+    glosses, crossed = bridge().cross(texts)
+    for text, vector in zip(texts, crossed, strict=True):
         vectors[text] = np.array([vector, *vectors[text][1:]])
-    return vectors, dict(zip(foreign, glosses, strict=True))
+    return dict(zip(texts, glosses, strict=True))
 
 
 def _usual_cosine(vectors: Floats) -> float:

@@ -12,6 +12,7 @@ from skillpick.router.fitting import Fit, fit, method
 from skillpick.router.lane import Lane
 from skillpick.router.lessons import Lessons
 from skillpick.router.mentions import Mentions
+from skillpick.router.views import described_in_english
 from skillpick.settings import Settings
 from skillpick.skills.catalogue import Catalogue
 
@@ -30,7 +31,7 @@ class Lanes:
         self._mentions = Mentions(catalogue)
         self._model = settings.model or settings.embeddings
         sample = catalogue.skills[:: 1 + len(catalogue) // _SKILLS_SAMPLED]
-        if not self._model and 2 * sum(is_english(skill.description or skill.name) for skill in sample) < len(sample):
+        if not self._model and 2 * sum(map(described_in_english, sample)) < len(sample):
             self._model = MULTILINGUAL.name
         self.content = fingerprint([(skill.full_name, dict(skill)) for skill in catalogue], lessons)
         self._built: dict[bool, Lane] = {}
@@ -59,9 +60,9 @@ class Lanes:
     def shows_other_languages(self) -> bool:
         """In the catalogue, the lessons or the settings."""
         lessons = self._lessons
-        texts = [skill.description or skill.name for skill in self._catalogue]
-        texts += [*lessons.traffic, *(case.request for case in lessons.examples + lessons.calibration)]
-        return not self._model and (self._settings.multilingual or not all(map(is_english, texts)))
+        texts = [*lessons.traffic, *(case.request for case in lessons.examples + lessons.calibration)]
+        english = all(map(described_in_english, self._catalogue)) and all(map(is_english, texts))
+        return not self._model and (self._settings.multilingual or not english)
 
     def _build(self, english: bool) -> Lane:
         encoder = load_encoder(self._model or (ENGLISH if english else MULTILINGUAL).name)

@@ -23,6 +23,7 @@ _DEPTH_WEIGHTS = (1.0, 0.4)
 _TERM_WEIGHT = 0.2
 _RIDGE = 0.015
 _SHORTLIST = 24
+_OUTSIDE_BIAS = 0.15
 _CHUNK = 2048
 
 # How much of a skill's score the learner decides: nothing without examples, up to _FULL_SAY with many.
@@ -88,6 +89,8 @@ class Learner:
     """For each skill, and then for OUTSIDE."""
     say: Floats
     """For each skill."""
+    outside_bias: float
+    """Where few skills have examples, any request looks somewhat like the only requests seen: those out of scope."""
 
     def revise(self, evidence: Evidence, query: Query) -> Evidence:
         likeness = self.kernel.row(query)
@@ -101,7 +104,7 @@ class Learner:
         scores = rest * (evidence.similarity + rest * evidence.keywords)
         scores[shortlist] += self.say[shortlist] * predicted[:-1]
         scores[evidence.scores == EXCLUDED] = EXCLUDED
-        return Evidence(scores, evidence.similarity, evidence.keywords, float(predicted[-1]))
+        return Evidence(scores, evidence.similarity, evidence.keywords, float(predicted[-1]) - self.outside_bias)
 
 
 _ONLY_OUTSIDE = np.array([OUTSIDE])
@@ -140,7 +143,8 @@ def learn(rows: Sequence[Row], examples: Floats, held_out: Sequence[int]) -> tup
     # With too few landmarks for each skill, the kernel cannot tell the skills apart.
     capacity = min(1, LANDMARKS / (_LANDMARKS_A_SKILL * max(1, len(taught))))
     say = capacity * _FULL_SAY * examples / (examples + _EXAMPLES_FOR_HALF_SAY)
-    return Learner(kernel, np.ascontiguousarray(weights, np.float32), row_of, say.astype(np.float32)), predictions
+    bias = _OUTSIDE_BIAS * (1 - len(taught) / len(examples)) if sums[OUTSIDE].any() else 0.0
+    return Learner(kernel, np.ascontiguousarray(weights, np.float32), row_of, say.astype(np.float32), bias), predictions
 
 
 def _spread(rows: Sequence[Row]) -> list[Row]:

@@ -1,6 +1,6 @@
 """What a team knows beyond its descriptions: examples, traffic and calibration cases."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -33,15 +33,18 @@ class Lessons:
     @classmethod
     def load(cls, catalogue: Catalogue, settings: Settings) -> Self:
         """From the skills themselves and the files that the settings name."""
-        calibration = [case for file in settings.calibrate for case in read_cases(file)]
-        if settings.calibrate and not calibration:
-            raise SkillpickError(f"{settings.calibrate[0]}: there are no cases in it to calibrate on.")
-        return cls.of(
+        lessons = cls.of(
             catalogue,
             examples=(case for file in settings.examples for case in read_cases(file)),
             traffic=(request for file in settings.traffic for request in read_traffic(file)),
-            calibration=calibration,
+            calibration=(case for file in settings.calibrate for case in read_cases(file)),
         )
+        if settings.calibrate and not any(case.expected for case in lessons.calibration):
+            raise SkillpickError(
+                f"{settings.calibrate[0]}: there is nothing to calibrate on. It takes cases that expect a skill and "
+                "are not examples too."
+            )
+        return lessons
 
     @classmethod
     def of(
@@ -70,12 +73,16 @@ class Lessons:
         )
 
 
-def in_english(request: str, history: Iterable[Message]) -> bool:
-    """An "OK" in a Chinese conversation is Chinese."""
-    if not is_english(request):
-        return False
-    said = [message.content for message in history if message.role == "user" and message.content]
-    return not said or len(request.split(maxsplit=2)) > 2 or is_english(said[-1])
+def in_english(request: str, history: Sequence[Message]) -> bool:
+    return is_english(language_sample(request, history))
+
+
+def language_sample(request: str, history: Sequence[Message]) -> str:
+    """The text that tells the conversation's language: an "OK, go ahead" in a Chinese one is Chinese."""
+    if not history:
+        return request
+    said = [request, *(message.content for message in reversed(history) if message.role == "user")]
+    return next((text for text in said if len(text.split(maxsplit=3)) > 3 or not is_english(text)), request)
 
 
 def _labelled(cases: Iterable[Case], catalogue: Catalogue) -> Iterator[Labelled]:

@@ -1,12 +1,13 @@
 """From a request to its skills in order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from skillpick.index.arrays import Floats, Mask, highest
 from skillpick.index.encoders.base import Encoder
+from skillpick.index.pieces import size
 from skillpick.router.confidence import RIVALS, Signals, signals
 from skillpick.router.conversation import Turn, recent_turns, with_history
 from skillpick.router.evidence import EXCLUDED, Evidence
@@ -17,7 +18,9 @@ from skillpick.skills.case import Message
 
 _BEST_PASSAGE_WEIGHT = 0.7
 _AN_ASK_FROM = 0.3
-_MENTION_LEAD = 0.15
+_MOST_ASKS = 10
+_EDGE_LEAD, _MENTION_LEAD = 0.1, 0.15
+_PASTED_BYTES = 600
 
 Asked = tuple[str, Sequence[Message]]
 
@@ -58,13 +61,14 @@ def rank(ranker: Ranker, mentions: Mentions, request: Request, among: Mask | Non
     order, falling = best.tolist(), scores[best].tolist()
     said = signals(falling, evidence, order[0], reading.whole, ranker, named=bool(named))
 
-    parts = [ranker.retrieve(part, among).scores for part in reading.clauses or reading.passages]
+    leaders = [order[0], *(namesakes[0] for namesakes in named)]
     if evidence.from_history:
         # Whatever the history says, a new subject must be within the model's reach.
-        parts.append(own.scores)
-    leaders = order[:1]
-    if parts or named:
-        leaders = list(dict.fromkeys([order[0], *(namesakes[0] for namesakes in named), *_leaders(parts)]))
+        leaders += _leaders([own.scores])
+    for parts in filter(None, (reading.edges, reading.parts)):
+        leaders += _leaders(ranker.retrieve(part, among).scores for part in parts)
+    if len(leaders) > 1:
+        leaders = list(dict.fromkeys(leaders))[:_MOST_ASKS]
         order = list(dict.fromkeys(leaders + order))[: len(order)]
     if among is not None:
         order = [position for position in order if among[position]]
@@ -73,16 +77,17 @@ def rank(ranker: Ranker, mentions: Mentions, request: Request, among: Mask | Non
 
 def _weigh(ranker: Ranker, reading: Reading, among: Mask | None) -> Evidence:
     whole = ranker.weigh(reading.whole, among)
-    if not reading.passages:
+    if not reading.long and not (reading.edges and size(reading.text) > _PASTED_BYTES):
         return whole
     scores, similarity = np.full_like(whole.scores, EXCLUDED), whole.similarity
-    for passage in reading.passages:
-        evidence = ranker.weigh(passage, among)
-        scores, similarity = np.maximum(scores, evidence.scores), np.maximum(similarity, evidence.similarity)
+    for parts, lead in ((reading.parts if reading.long else [reading.whole], 0), (reading.edges, _EDGE_LEAD)):
+        for evidence in (ranker.weigh(part, among) for part in parts):
+            scores, similarity = np.maximum(scores, evidence.scores + lead), np.maximum(similarity, evidence.similarity)
+    scores[whole.scores == EXCLUDED] = EXCLUDED
     return whole._replace(scores=whole.scores + _BEST_PASSAGE_WEIGHT * (scores - whole.scores), similarity=similarity)
 
 
-def _leaders(parts: list[Floats]) -> list[int]:
+def _leaders(parts: Iterable[Floats]) -> list[int]:
     """The best skill of each part that asks for something, the clearest first."""
     best = sorted((-float(scores.max()), int(scores.argmax())) for scores in parts)
     return [position for score, position in best if -score > _AN_ASK_FROM]

@@ -10,7 +10,7 @@ from skillpick.index.encoders.base import Encoder, Passage
 from skillpick.index.pieces import clauses, passages, sentences, size
 from skillpick.index.terms import terms
 
-_LONG_REQUEST_BYTES = 1000
+_SHORT_BYTES, _LONG_BYTES = 300, 1000
 _PASSAGE_BYTES = 400
 _MOST_CLAUSES = 32
 
@@ -24,28 +24,25 @@ class Query(NamedTuple):
 class Reading(NamedTuple):
     text: str
     whole: Query
-    passages: list[Query]
-    """Of a long request."""
-    clauses: list[Query]
-    """Each may be an ask of its own."""
+    long: bool
+    parts: list[Query]
+    """Its clauses, or the passages of a long request. Each may be an ask of its own."""
+    edges: list[Query]
+    """The clauses of its opening and close: people paste a text, and put what they want before or after it."""
 
 
 def read(encoder: Encoder, requests: Sequence[str]) -> Iterator[Reading]:
-    outlines = [_outline(request) for request in requests]
-    vectors = encoder.read([passage for outline in outlines for passage in outline])
-    for request, outline in zip(requests, outlines, strict=True):
-        wholes, parts = [], []
-        for passage in outline:
-            rows, words = next(vectors), [terms(clause) for clause in passage]
-            if len(passage) > 1:
-                parts += list(map(Query, rows[1:], words))
-                words = [[term for clause in words for term in clause]]
-            wholes.append(Query(rows[0], words[0]))
+    outlines = [(_body(request), _edges(request)) for request in requests]
+    vectors = encoder.read([passage for body, edges in outlines for passage in body + edges])
+    for request, (body, edges) in zip(requests, outlines, strict=True):
+        wholes = [_queries(passage, next(vectors)) for passage in body]
         if len(wholes) == 1:
-            yield Reading(request, wholes[0], [], parts if len(parts) <= _MOST_CLAUSES else [])
+            whole, *parts = wholes[0]
         else:
-            whole = Query(unit(np.sum([each.vectors for each in wholes], axis=0)), terms(request))
-            yield Reading(request, whole, wholes, [])
+            parts = [each for each, *_ in wholes]
+            whole = Query(unit(np.sum([each.vectors for each in parts], axis=0)), terms(request))
+        ends = [query for edge in edges for query in _queries(edge, next(vectors))[-len(edge) :]]
+        yield Reading(request, whole, len(wholes) > 1, parts, ends)
 
 
 def read_whole(encoder: Encoder, texts: Sequence[str]) -> list[Query]:
@@ -54,10 +51,25 @@ def read_whole(encoder: Encoder, texts: Sequence[str]) -> list[Query]:
     return [Query(rows[0], terms(text)) for rows, text in zip(vectors, texts, strict=True)]
 
 
-def _outline(request: str) -> list[Passage]:
-    if size(request) <= _LONG_REQUEST_BYTES:
-        return [tuple(clauses(request))]
-    # People paste a log or a document, and put what they want before or after it.
-    first, *rest = dict.fromkeys(sentences(request))
-    parts = [first, "\n".join(rest[:-1]), *rest[-1:]]
-    return [(passage,) for part in parts for passage in passages(part, _PASSAGE_BYTES)]
+def _queries(passage: Passage, rows: Floats) -> list[Query]:
+    """The whole, then each clause if there are several."""
+    words = [terms(clause) for clause in passage]
+    if len(words) > 1:
+        words.insert(0, [term for clause in words for term in clause])
+    return list(map(Query, rows, words))
+
+
+def _body(request: str) -> list[Passage]:
+    if size(request) <= _LONG_BYTES:
+        found = clauses(request)
+        return [tuple(found) if len(found) <= _MOST_CLAUSES else (request,)]
+    distinct = "\n".join(dict.fromkeys(sentences(request)))
+    return [(passage,) for passage in dict.fromkeys(passages(distinct, _PASSAGE_BYTES))]
+
+
+def _edges(request: str) -> list[Passage]:
+    if size(request) <= _SHORT_BYTES or len(every := sentences(request)) < 3:
+        return []
+    lines = request.strip().splitlines()
+    edges = (lines[end] if size(lines[end]) <= _SHORT_BYTES else every[end] for end in (0, -1))
+    return [tuple(clauses(edge)) for edge in edges if size(edge) <= _SHORT_BYTES]

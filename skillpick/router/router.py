@@ -1,6 +1,7 @@
 """The router: a catalogue and what was learnt about it, answering requests."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -15,14 +16,14 @@ from skillpick.router.confidence import of_matches, shares
 from skillpick.router.fitting import method
 from skillpick.router.lane import Lane
 from skillpick.router.lanes import Lanes
-from skillpick.router.lessons import Lessons, in_english
+from skillpick.router.lessons import Lessons, in_english, language_sample
 from skillpick.router.question import question
 from skillpick.router.ranking import Ranking
 from skillpick.router.reasons import Reason, reason
 from skillpick.router.route import Match, Route
 from skillpick.router.second_opinion import SecondOpinion
 from skillpick.router.targets import MOST_OFFERED, Record
-from skillpick.router.tiers import Tiers
+from skillpick.router.tiers import Names, Tiers, names_in
 from skillpick.settings import SETTINGS_FILE, Settings
 from skillpick.skills.case import Message
 from skillpick.skills.catalogue import Catalogue
@@ -31,7 +32,6 @@ from skillpick.skills.sources import SourceLike, catalogue_of
 from skillpick.skills.writers import Platform, Toolbox
 
 History = Sequence[Message | Mapping[str, Any]]
-Only = str | Iterable[str]
 
 LONGEST_REQUEST = 200_000
 _MESSAGES = TypeAdapter(tuple[Message, ...])
@@ -81,7 +81,7 @@ class Router:
         return cls(catalogue_of(settings), settings)
 
     def route(
-        self, request: str, top_k: int | None = None, history: History | None = None, only: Only | None = None
+        self, request: str, top_k: int | None = None, history: History | None = None, only: Names | None = None
     ) -> Route:
         """`history` holds the chat messages before the request, and `only` the names or tags of the caller's skills."""
         messages, among = checked(request, history), self._tiers.allowed(only)
@@ -96,7 +96,7 @@ class Router:
         requests: Iterable[str],
         top_k: int | None = None,
         histories: Iterable[History | None] | None = None,
-        only: Only | None = None,
+        only: Names | None = None,
         *,
         cache: bool = False,
     ) -> list[Route]:
@@ -121,11 +121,11 @@ class Router:
                 routes[index] = self._decided(*asked[index], lane, ranking, top_k, among)
         return [routes[index] for index in range(len(asked))]
 
-    def explain(self, request: str, names: Iterable[str], history: History | None = None) -> list[Reason]:
+    def explain(self, request: str, names: Names, history: History | None = None) -> list[Reason]:
         """What speaks for each of these skills."""
         lane = self._lanes.get(english=in_english(request, checked(request, history)))
         vector, reasons = lane.encoder.encode([request])[0, 0], []
-        for position in map(self.catalogue.position, names):
+        for position in map(self.catalogue.position, names_in(names)):
             examples = [example.request for example in self.lessons.examples if position in example.expected]
             reasons.append(reason(lane, request, vector, self.catalogue.skills[position], examples))
         return reasons
@@ -196,8 +196,13 @@ class Router:
             return Route("none", matches[:count], offered, None, self._toolbox)
         if matches[0].confidence >= self.threshold(matches[0].name):
             return Route("select", matches[:count], offered, None, self._toolbox)
-        route = Route("ask", matches[:count], offered, question(request, matches), self._toolbox)
-        return self._second_opinion.reconsider(route, request, history) if self._second_opinion else route
+        route = Route("ask", matches, offered, question(language_sample(request, history), matches), self._toolbox)
+        if self._second_opinion:
+            route = self._second_opinion.reconsider(route, request, history)
+            if route.matches[0].skill not in offered:
+                chosen = self.catalogue.position(route.matches[0].name)
+                route = replace(route, offered=self._tiers.offered([chosen], count, among))
+        return route if len(matches) <= count else replace(route, matches=route.matches[:count])
 
 
 def checked(request: str, history: History | None) -> tuple[Message, ...]:

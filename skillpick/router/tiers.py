@@ -13,6 +13,16 @@ from skillpick.settings import Mode
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.skill import Skill
 
+Names = str | Iterable[str | Skill]
+
+
+def names_in(given: Names) -> tuple[str, ...]:
+    items = given if isinstance(given, Iterable) and not isinstance(given, str | Skill) else [given]
+    names = tuple([each.name if isinstance(each, Skill) else each for each in items])
+    if not all(isinstance(name, str) for name in names):
+        raise SkillpickError(f"expected names of skills, not {given!r:.60}.")
+    return names
+
 
 class Tiers:
     def __init__(self, catalogue: Catalogue, mode: Mode) -> None:
@@ -20,9 +30,9 @@ class Tiers:
         self.core = dict.fromkeys(catalogue.core if mode == "tiered" else ())
         self._mask = lru_cache(maxsize=256)(self._mask_of)
 
-    def allowed(self, only: str | Iterable[str] | None) -> Mask | None:
+    def allowed(self, only: Names | None) -> Mask | None:
         """The skills with one of these names or tags."""
-        return None if only is None else self._mask((only,) if isinstance(only, str) else tuple(only))
+        return None if only is None else self._mask(names_in(only))
 
     def offered(self, ranked: Iterable[int], count: int, among: Mask | None) -> list[Skill]:
         """Core skills, the best `count` others, and what these depend on. Never a skill that the caller lacks."""

@@ -48,6 +48,10 @@ def views(skill: Skill) -> Views:
     return Views(titled, main, details, _outline(skill.body), " ".join(keywords))
 
 
+def described_in_english(skill: Skill) -> bool:
+    return is_english(skill.description or skill.bare_name)
+
+
 def _details(description: list[str]) -> list[str]:
     """Its sentences. Of very many, the first and last stay apart, and the rest are read in passages."""
     if len(description) <= _MOST_DETAILS:

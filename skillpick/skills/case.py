@@ -17,8 +17,10 @@ from skillpick.skills.files.table import Columns
 def _plain_text(content: Any) -> Any:
     if not isinstance(content, list | tuple):
         return "" if content is None else content
-    texts = (part.get("text") if isinstance(part, dict) else part for part in content)
-    return "\n".join(text for text in texts if isinstance(text, str))
+    texts = (
+        part.get("text") or _plain_text(part.get("content")) if isinstance(part, dict) else part for part in content
+    )
+    return "\n".join(text for text in texts if text and isinstance(text, str))
 
 
 def _lower_case(value: object) -> object:
@@ -32,6 +34,17 @@ class Message(BaseModel):
 
     role: Annotated[Text, BeforeValidator(_lower_case)]
     content: Annotated[str, BeforeValidator(_plain_text)] = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tool_results_are_the_tools(cls, fields: Any) -> Any:
+        """Anthropic's form sends them in the user's name."""
+        parts = fields.get("content") if isinstance(fields, dict) else None
+        if isinstance(parts, list) and {isinstance(p, dict) and p.get("type") == "tool_result" for p in parts} == {
+            True
+        }:
+            return fields | {"role": "tool"}
+        return fields
 
 
 class Case(BaseModel):

@@ -148,6 +148,19 @@ def test_a_failing_endpoint_is_named(embeddings, endpoint, empty_cache, monkeypa
         Router.load(SKILLS, embeddings=embeddings | {"api_key_env": "KEY"})
 
 
+@pytest.mark.parametrize(("vector", "message"), [([1.0, 2.0], "but gave 384 before"), ([0.0] * 384, "is zero")])
+def test_unusable_vectors_are_refused(embeddings, endpoint, empty_cache, vector, message):
+    Router.load(SKILLS, embeddings=embeddings)
+    endpoint.answer = lambda body: {"data": [{"index": 0, "embedding": vector}]}
+    with pytest.raises(SkillpickError, match=message):
+        Router.load(SKILLS, embeddings=embeddings).route("rain?")
+
+
+def test_a_mistyped_address_is_refused():
+    with pytest.raises(SkillpickError, match="write an address such as"):
+        Router.load(SKILLS, embeddings={"model": "mini", "base_url": "http://localhost:11434v1"})
+
+
 def test_openai_needs_its_key():
     with pytest.raises(SkillpickError, match="Set OPENAI_API_KEY"):
         Router.load(SKILLS, model="openai:text-embedding-3-small")

@@ -40,6 +40,11 @@ def test_bm25_is_the_textbook_formula():
         "book a flight to Los Angeles",
         "flights Las Vegas to El Paso",
         "MIT license",
+        "email José García",
+        "call Dan 3pm ET",
+        "im free 3pm EST",
+        "Los Angeles Las Vegas flights",
+        "Based on Kovács et al.",
         "email the résumé to José at the café",
         "how do you say 你好 in French",
         "what does por favor mean",
@@ -63,6 +68,9 @@ def test_english(text):
         "quiero reservar una sala",
         "Wie wird das Wetter morgen",
         "je veux annuler ma commande",
+        "Ich will mein Passwort in Outlook ändern",
+        "Was ist das Wetter in Berlin?",
+        "Wat is het weer in Amsterdam?",
     ],
 )
 def test_not_english(text):
@@ -79,6 +87,8 @@ def test_clauses_keep_short_parts_together():
         "and pepper for lunch,",
         "then mail the minutes",
     ]
+    assert clauses("send email and submit my expenses") == ["send email", "and submit my expenses"]
+    assert clauses("合并分支并提交报销单") == ["合并分支", "并提交报销单"]
     assert clauses("订一间会议室，然后查一下明天的天气") == ["订一间会议室，", "然后查一下明天的天气"]
 
 

@@ -27,7 +27,7 @@ def small(tools):
 
 @pytest.fixture(scope="session")
 def taught(workplace, cache):
-    return Router.load(settings=workplace / "skillpick.toml")
+    return Router.load(workplace / "skills", examples=workplace / "examples.jsonl")
 
 
 @pytest.fixture(scope="session")

@@ -106,6 +106,13 @@ def test_too_few_cases_for_a_target_is_said(write, target, message):
         Router.load(TWINS, calibrate=write("val.jsonl", rows), **target)
 
 
+@pytest.mark.parametrize("expected", [[], "cancel_order"])
+def test_calibration_needs_new_cases_in_scope(write, expected):
+    cases = write("val.jsonl", [{"request": "cancel my order", "expected": expected}])
+    with pytest.raises(SkillpickError, match="nothing to calibrate on"):
+        Router.load(TWINS, calibrate=cases, examples=cases if expected else ())
+
+
 def test_a_target_out_of_reach_is_said(write):
     rows = [{"request": f"cancel order {number}", "expected": "get_forecast"} for number in range(60)]
     with pytest.raises(SkillpickError, match="no threshold reaches"):
@@ -126,6 +133,13 @@ def test_a_second_opinion_settles_an_ask(advised, endpoint):
     assert route.matches[0].confidence == 0.9
     assert sum(match.confidence for match in route.matches) <= 1
     assert route.offered == first.offered
+
+
+def test_what_a_second_opinion_selects_is_offered(advised, endpoint):
+    runner_up = Router.load(TWINS).route(UNCLEAR).matches[1].name
+    endpoint.answer = lambda body: f'{{"skill": "{runner_up}", "confidence": 0.9}}'
+    route = advised.route(UNCLEAR + " \ud83d", top_k=1)
+    assert [route.matches[0].skill] == route.offered == [advised.catalogue[runner_up]]
 
 
 def test_a_second_opinion_is_sought_only_on_ask(advised, endpoint):

@@ -36,7 +36,19 @@ def test_a_history_is_no_reason_to_select_for_an_unrelated_request(small):
 
 def test_ok_in_a_chinese_conversation_is_read_with_it(small):
     history = [{"role": "user", "content": "订单坏了，我要退款"}, {"role": "assistant", "content": "要现在退款吗？"}]
-    assert small.route("OK", history=history).matches[0].name == "refund_order"
+    history += [{"role": "user", "content": "OK"}, {"role": "assistant", "content": "确定吗？"}]
+    for request in ("OK", "yes, go ahead"):
+        assert small.route(request, history=history).matches[0].name == "refund_order"
+
+
+def test_tool_results_count_alike_in_both_forms_and_do_not_push_the_user_out(small):
+    result = "The parcel is delayed at the depot."
+    openai = [{"role": "tool", "tool_call_id": "1", "content": result}]
+    anthropic = [{"role": "user", "content": [{"type": "tool_result", "content": [{"type": "text", "text": result}]}]}]
+    assert small.route("check again", history=openai) == small.route("check again", history=anthropic)
+    assert small.route("check again", history=openai).matches[0].name == "track_parcel"
+    noise = [{"role": "tool", "content": f'{{"ok": true, "page": {page}}}'} for page in range(8)]
+    assert small.route("yes, go ahead", history=REFUND[:2] + noise).matches[0].name == "refund_order"
 
 
 def test_a_turn_is_embedded_once(small, embedded):

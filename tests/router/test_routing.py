@@ -172,6 +172,40 @@ def test_several_asks_each_get_their_skill(small, router):
         assert {"book_room", "reset_password"} <= set(router.route(text).to_dict()["offered"])
 
 
+MAIL = (
+    "Hi all, the supplier has sent a revised quote for the forty laptops, and finance wants an order by Friday. "
+    "The invoice from March is still unpaid, so please check the budget before anyone signs. "
+    "The offsite hotel is confirmed, although two flights still have to be changed. "
+    "Remember that timesheets are due and that the printer on the third floor is broken again. "
+    "The sales pipeline looks healthy, with three new leads and one renewal at risk. "
+    "Visitors must be registered at the front desk a day ahead, and parking is limited. "
+    "The last deployment was rolled back, and the incident review is on Monday. "
+)
+MORE = (
+    "Payslips come a day late this month. The holiday calendar is out. " * 2 + "Desks can now be booked by the week. "
+)
+
+
+@pytest.mark.parametrize("pasted", [MAIL, MAIL + MORE + MAIL.upper()])
+@pytest.mark.parametrize("layout", ["{ask}\n{pasted}", "{pasted}\n{ask}"])
+@pytest.mark.parametrize(
+    ("ask", "needed"),
+    [
+        ("Translate this into French.", {"translate_text"}),
+        ("Forward this email to legal.", {"forward_email"}),
+        ("Reset my password. Book a meeting room for tomorrow.", {"reset_password", "book_room"}),
+    ],
+)
+def test_a_pasted_text_does_not_crowd_out_the_ask(router, pasted, layout, ask, needed):
+    assert needed <= set(names(router.route(layout.format(ask=ask, pasted=pasted))))
+
+
+def test_a_foreign_sentence_in_an_english_description_needs_no_second_model(tools, monkeypatch):
+    monkeypatch.delattr("skillpick.router.lanes.Bridge")
+    tools[0]["description"] += " It is the one that the whole team uses for trips. 也支持中文。"
+    assert names(Router.load(tools).route("will it rain?"))[0] == "get_forecast"
+
+
 def test_a_reason_shows_shared_words_and_the_nearest_text(tools):
     tools[0]["examples"] = ["do I need an umbrella"]
     (reason,) = Router.load(tools).explain("need an umbrella in the towns?", ["get_forecast"])
@@ -195,6 +229,7 @@ def test_the_revision_follows_all_that_decides_a_route(tools, write):
         ({"request": " \n"}, "the request is empty"),
         ({"request": None}, "a request is a text"),
         ({"request": "x" * 200_001}, "limit is 200,000"),
+        ({"request": "rain?", "only": 5}, "expected names of skills"),
         ({"request": "rain?", "top_k": 0}, "top_k must be"),
         ({"request": "rain?", "history": ["hello"]}, "list of chat messages"),
         ({"request": "rain?", "only": ["book_rom"]}, 'Did you mean "book_room"'),

@@ -38,5 +38,6 @@ class ModelFiles:
         except Exception as error:  # The hub's HTTP client, and so its errors, change between its releases.
             raise SkillpickError(
                 f'cannot download the model "{self.name}" ({type(error.__cause__ or error).__name__}). Check its name '
-                "and the network. To work offline, run `skillpick index` first where there is one."
+                "and the network. To work offline, first run `skillpick index` where there is one, with "
+                "--multilingual if requests come in other languages than English."
             ) from None

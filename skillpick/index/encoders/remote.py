@@ -7,9 +7,10 @@ import numpy as np
 from skillpick.clients.embeddings import EmbeddingClient
 from skillpick.index.arrays import Floats
 from skillpick.index.bundles import fingerprint
+from skillpick.index.embedding_cache import DiskCache
 from skillpick.index.encoders.base import BatchEncoder
 from skillpick.index.pieces import size
-from skillpick.settings import Embeddings
+from skillpick.settings import Embeddings, cache_dir
 
 # An endpoint tells neither its tokenizer nor its limit. A token is at least a byte, so this fits the
 # common 512-token models, and 512 such texts stay under OpenAI's 300,000 tokens a request.
@@ -20,6 +21,7 @@ _BYTES_A_TOKEN = 4
 class RemoteEncoder(BatchEncoder):
     def __init__(self, endpoint: Embeddings) -> None:
         self._client = EmbeddingClient(endpoint)
+        self._width = 0
         self.batch_size = endpoint.batch_size
         self.fingerprint = fingerprint(self._client.address, endpoint.model)
 
@@ -30,4 +32,17 @@ class RemoteEncoder(BatchEncoder):
         return size(text) <= _MAX_BYTES
 
     def embed(self, batch: list[str]) -> Floats:
-        return np.array(self._client.embed(batch), np.float32)
+        vectors = np.array(self._client.embed(batch), np.float32)
+        self._width = self._width or self._first_width(vectors.shape[1])
+        if vectors.shape[1] != self._width:
+            change = f"gives vectors of {vectors.shape[1]} numbers, but gave {self._width} before"
+            raise self._client.failure(f"{change}. If it is another model now, delete {cache_dir()}")
+        return vectors
+
+    def _first_width(self, width: int) -> int:
+        """Only its name tells an endpoint's model from another, so the cache also remembers the width."""
+        cache = DiskCache(self.fingerprint)
+        if stored := cache.get(["width"]):
+            return int(stored["width"])
+        cache.put({"width": b"%d" % width})
+        return width
