@@ -32,7 +32,7 @@ _CONTEXT = 8
 """How many turns before a turn have a say in its route."""
 _STRIDE = 500
 """Of a very long conversation, the assistant's and tools' words count in the last one or two such runs of turns."""
-_REMEMBERED_TURNS = 100_000
+_REMEMBERED_TURNS = 50_000
 
 
 class Trimmer:

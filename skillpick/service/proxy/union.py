@@ -1,12 +1,16 @@
 """One list for a whole conversation. It depends on nothing but the turns so far, so any replica gives the same."""
 
+import heapq
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
+from operator import itemgetter
 
 from skillpick.service.proxy.picker import Picks
 
 _WORTH_A_CHANGE = 0.15
-"""A longer list misses the prompt cache, so a turn's long shots get in only if together they are this likely."""
+"""A longer list misses the prompt cache, so a turn's runners-up get in only if together they are this likely."""
+_BEST = 5
+"""How many of its matches count for that. A vague follow-up has a long tail, which would always add up."""
 
 
 class Union:
@@ -21,7 +25,8 @@ class Union:
     def offer(self, picks: Picks) -> None:
         """What the user's turn asks for."""
         first, self._latest = not self._latest, picks.confidences
-        missed = sum(confidence for name, confidence in picks.confidences.items() if name not in self.names)
+        best = heapq.nlargest(_BEST, picks.confidences.items(), key=itemgetter(1))
+        missed = sum(confidence for name, confidence in best if name not in self.names)
         if first or missed >= _WORTH_A_CHANGE or any(name not in self.names for name in picks.needed):
             self.suggest(picks)
 
