@@ -4,11 +4,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
 
-from typer import Context, Option
+from typer import Context, Exit, Option
 
 from skillpick.cli.case_options import CaseFiles, cases_of
 from skillpick.cli.options import Json, with_routing_options
-from skillpick.cli.output import print_json
+from skillpick.cli.output import one_line, print_json
 from skillpick.cli.tables import print_table
 from skillpick.errors import SkillpickError
 from skillpick.router.router import Router
@@ -49,6 +49,7 @@ def compare(
         print_json(found)
     else:
         _print(found)
+    raise Exit(int(any(change["refused"] for change in found["schema_changes"])))
 
 
 def _router_at(revision: str, settings: Settings, context: Context) -> Router:
@@ -70,3 +71,5 @@ def _print(found: dict[str, Any]) -> None:
     for key in ("fixed", "broken"):
         print_table(comparison.moved(found, key), _ROWS)
     print(*comparison.conclusion(found), sep="\n")
+    for change in found["schema_changes"]:
+        print("FAIL" if change["refused"] else "ok  ", one_line(change["message"]))

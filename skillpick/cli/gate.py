@@ -1,6 +1,7 @@
 """skillpick gate"""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -39,6 +40,7 @@ def gate(
     from skillpick.eval.gate import gate
     from skillpick.eval.reports import verdict as reports
     from skillpick.eval.saving import save
+    from skillpick.eval.skill_tests import skill_test_checks
 
     typed = {"min_accuracy": min_accuracy, "baseline": baseline, "allow_model_labels": allow_model_labels or None}
     rules = _rules(settings.gate, typed, floors or [])
@@ -48,6 +50,7 @@ def gate(
     protect_inputs([save_baseline, junit, markdown], files, router)
 
     verdict = gate(router, cases, rules)
+    verdict = replace(verdict, checks=verdict.checks + skill_test_checks(router.catalogue))
     if junit:
         save(junit, reports.junit(verdict))
     if markdown:

@@ -1,14 +1,25 @@
 """skillpick publish"""
 
+import sys
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from skillpick.cli.options import Json, with_routing_options
+from skillpick.cli.output import one_line
 from skillpick.cli.store_options import Address, Author, Reason, change, settings_optional
 from skillpick.errors import SkillpickError
 from skillpick.settings import Settings
+from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.sources import load_catalogue
+
+if TYPE_CHECKING:
+    from skillpick.library.edition import Edition
+    from skillpick.library.library import Plan
+    from skillpick.store.changes import Version
 
 _FILES = "Publish just the skills in these, each in place of its namesake. The default is the whole catalogue."
 
@@ -36,10 +47,22 @@ def publish(
     if files or retire:
         definitions = read_definitions(files or [])
         library = Library(settings, Store(store or settings.store))
-        change(library, lambda live: upload_some(live, definitions, retire or []), author, reason, json=json)
+        tested = load_catalogue(files) if files else Catalogue([])
+        plan = partial(upload_some, definitions=definitions, retired=retire or [])
     elif settings.sources:
         catalogue = Files.read(settings)
         library = Library(settings, Store(store or settings.store), read_files=False)
-        change(library, lambda stored: upload(stored, catalogue, overwrite=overwrite), author, reason, json=json)
+        tested, plan = catalogue.catalogue, partial(upload, files=catalogue, overwrite=overwrite)
     else:
         raise SkillpickError("there is nothing to publish. Name a file of skills, or a source with -c.")
+    change(library, partial(_checked, plan, tested), author, reason, json=json)
+
+
+def _checked(plan: "Plan", tested: Catalogue, live: "Edition") -> "Sequence[Version]":
+    from skillpick.library.promises import require_compatible, require_tests
+
+    written = plan(live)
+    require_tests(tested)
+    for each in require_compatible(live, written):
+        print(one_line(str(each)), file=sys.stderr)
+    return written

@@ -15,6 +15,7 @@ from skillpick.eval.screening import Screened, once, screen
 from skillpick.eval.stats import ALPHA, Paired, holm, paired_test
 from skillpick.eval.unknown import unknown_skills
 from skillpick.router.router import Router
+from skillpick.runtime.compatibility import schema_changes
 from skillpick.skills.case import Case
 
 log = logging.getLogger("skillpick")
@@ -99,6 +100,9 @@ class Comparison:
             "cases": test.cases,
             "left_out": {"duplicates": self.screened.duplicates, "fitted": len(self.screened.fitted)},
             "changed_skills": sorted(self.changed),
+            "schema_changes": [
+                each.to_dict() for each in schema_changes(self.before.router.catalogue, self.after.router.catalogue)
+            ],
             "by_skill": self.by_skill(),
             "robbed": self.robbed(),
             "fixed": [pair.to_dict() for pair in self.fixed],

@@ -12,6 +12,7 @@ from skillpick.settings import Settings
 from skillpick.skills.case import Case
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.skill import Skill
+from skillpick.skills.versions import with_code
 from skillpick.store.changes import State, Version
 from skillpick.store.errors import NotFound, Unavailable
 
@@ -38,7 +39,7 @@ class Edition:
             if self.published[name].action == "retire":
                 skills.pop(name, None)
             else:
-                skills[name] = skill_of(self.published[name])
+                skills[name] = with_code(skill_of(self.published[name]), skills.get(name))
         return skills
 
     @cached_property

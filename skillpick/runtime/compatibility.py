@@ -40,22 +40,19 @@ class SchemaChange:
 def schema_changes(before: Catalogue, after: Catalogue) -> list[SchemaChange]:
     """Of the skills that both have."""
     by_full_name, by_name = ({getattr(skill, key): skill for skill in before} for key in ("full_name", "name"))
-    changes = []
-    for skill in after:
-        earlier = by_full_name.get(skill.full_name) or by_name.get(skill.name)
-        for old, new in _successions(earlier, skill) if earlier else ():
-            found = differences(old.input_schema, new.input_schema, "input")
-            found += differences(old.output_schema, new.output_schema, "output")
-            if found:
-                breaking, compatible = (
-                    [each.text for each in found if each.breaking is kind] for kind in (True, False)
-                )
-                refused = bool(breaking) and _major(old) >= max(_major(new), 0)
-                dependants = after.dependants(skill.name)
-                changes.append(
-                    SchemaChange(skill.name, old.version, new.version, breaking, compatible, dependants, refused)
-                )
-    return changes
+    pairs = ((by_full_name.get(skill.full_name) or by_name.get(skill.name), skill) for skill in after)
+    return [change for earlier, skill in pairs if earlier for change in changes_between(earlier, skill, after)]
+
+
+def changes_between(earlier: Skill, skill: Skill, catalogue: Catalogue) -> Iterator[SchemaChange]:
+    for old, new in _successions(earlier, skill):
+        found = differences(old.input_schema, new.input_schema, "input")
+        found += differences(old.output_schema, new.output_schema, "output")
+        if found:
+            breaking, compatible = ([each.text for each in found if each.breaking is kind] for kind in (True, False))
+            refused = bool(breaking) and _major(old) >= max(_major(new), 0)
+            dependants = catalogue.dependants(skill.full_name)
+            yield SchemaChange(skill.name, old.version, new.version, breaking, compatible, dependants, refused)
 
 
 def _successions(old: Skill, new: Skill) -> Iterator[tuple[Skill, Skill]]:

@@ -29,7 +29,10 @@ def python_for(folder: Path, *extra: str) -> Path:
 
     def build() -> None:
         uv(folder, "venv", "--clear", "--no-project", "--python", sys.executable, home)
-        uv(folder, "pip", "install", "--python", python, "--requirement", REQUIREMENTS, *extra)
+        uv(folder, "pip", "install", "--python", python, "--requirement", REQUIREMENTS)
+        # Apart, since the requirements may name an index of their own.
+        for package in extra:
+            uv(folder, "pip", "install", "--python", python, package)
 
     build_once(home, build)
     return python

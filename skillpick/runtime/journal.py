@@ -61,25 +61,12 @@ class Journal:
             raise SkillpickError(f"{recording}: runs cannot be recorded there: {error.strerror}.") from None
 
     def began(self, entry: Entry) -> None:
-        if log.isEnabledFor(logging.INFO):
-            fields = {"skill": entry.skill, "version": entry.version}
-            if self._recording:
-                fields["arguments"] = self._kept(entry.sent)
-            log.info("Running %s.", entry.skill, extra={"fields": fields})
+        self._log("Running", entry, {}, arguments=entry.sent)
 
     def ended(self, entry: Entry, result: Result) -> None:
         duration = round((perf_counter() - entry.clock) * 1000, 3)
-        if log.isEnabledFor(logging.INFO):
-            code = result.code if isinstance(result, Failure) else result.status.upper()
-            fields: dict[str, Any] = {
-                "skill": entry.skill,
-                "version": entry.version,
-                "duration_ms": duration,
-                "code": code,
-            }
-            if self._recording:
-                fields["result"] = result.to_dict()
-            log.info("Ran %s in %.1f ms: %s.", entry.skill, duration, code, extra={"fields": fields})
+        code = result.code if isinstance(result, Failure) else result.status.upper()
+        self._log("Ran", entry, {"duration_ms": duration, "code": code}, result=result)
         if self._recording:
             known = {
                 name: self._kept(getattr(entry, name))
@@ -91,6 +78,12 @@ class Journal:
             except (OSError, ValueError) as error:
                 cause = getattr(error, "strerror", type(error).__name__)
                 log.warning("%s: a run was not recorded: %s.", self._recording, cause)
+
+    def _log(self, verb: str, entry: Entry, facts: dict[str, object], **values: object) -> None:
+        if log.isEnabledFor(logging.INFO):
+            skill = self._secrets.masked(entry.skill)
+            kept = {name: self._kept(value) for name, value in values.items() if self._recording}
+            log.info("%s %r.", verb, skill, extra={"fields": {"skill": skill, "version": entry.version} | facts | kept})
 
     def _kept(self, value: object) -> Any:
         try:

@@ -122,7 +122,7 @@ class Runner:
         self._own: dict[tuple[str, str | None], Handler | FolderSkill] = {}
 
     def _run(self, name: str, sent: object, version: str | None, waiter: Waiter) -> Result:
-        entry = Entry(self.secrets.masked(str(name))[:_LONGEST_NAME], sent, None if version is None else str(version))
+        entry = Entry(str(name)[:_LONGEST_NAME], sent, None if version is None else str(version))
         skill = None
         try:
             skill, adapter = self._chosen(entry)
@@ -189,9 +189,8 @@ class Runner:
         return self._own[key]
 
     def _presentable(self, result: Result) -> Result:
-        """Secrets are masked before a message is cut, which could leave half of one."""
-        fields = {name: self.secrets.masked(value) for name, value in result if name != "status"}
-        for name in fields.keys() - {"data"}:
-            text = fields[name].encode(errors="replace").decode()
-            fields[name] = text if len(text) <= _LONGEST_MESSAGE else f"{text[: _LONGEST_MESSAGE - 1]}…"
+        fields = {"data": self.secrets.masked(result.data)} if isinstance(result, Success) else {}
+        for name in type(result).model_fields.keys() - {"status", "data"}:
+            text = self.secrets.masked_message(getattr(result, name), _LONGEST_MESSAGE)
+            fields[name] = text.encode(errors="replace").decode()
         return result.model_copy(update=fields)

@@ -45,12 +45,25 @@ class Secrets:
         self.note(template)
         return _VARIABLE.sub(lambda found: os.environ[found[1]].strip(), template)
 
+    def masked_message(self, message: str, length: int) -> str:
+        """At most this long, and without the start of a secret in a value that it quotes in part."""
+        message = self.masked(message)
+        *cut, last = (message if len(message) <= length else f"{message[: length - 1]}…").split("…")
+        return "…".join([*map(self._without_start, cut), last])
+
+    def _without_start(self, text: str) -> str:
+        starts = (form[:length] for form in self._forms for length in range(1, min(len(form), len(text) + 1)))
+        longest = max(filter(text.endswith, starts), key=len, default="")
+        return text.removesuffix(longest) + MASK if len(longest) >= SHORTEST else text
+
     def masked(self, value: Any) -> Any:
         """A text, or any JSON value, without the secrets."""
         if self._pattern is None:
             return value
         if isinstance(value, str):
             return self._pattern.sub(MASK, value)
+        if isinstance(value, int) and str(value) in self._forms:
+            return MASK
         if isinstance(value, dict):
             return {self.masked(key): self.masked(each) for key, each in value.items()}
         return list(map(self.masked, value)) if isinstance(value, list) else value

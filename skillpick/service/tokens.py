@@ -14,7 +14,11 @@ from skillpick.skills.skill import Skill
 from skillpick.store.errors import NotFound
 
 SHORTEST_SECRET = 16
-_WITHOUT_SETTINGS = {"route": Token(env="SKILLPICK_TOKEN"), "admin": Token(env="SKILLPICK_ADMIN_TOKEN", role="admin")}
+_WITHOUT_SETTINGS = {
+    "route": Token(env="SKILLPICK_TOKEN"),
+    "run": Token(env="SKILLPICK_RUN_TOKEN", role="run"),
+    "admin": Token(env="SKILLPICK_ADMIN_TOKEN", role="admin"),
+}
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,8 @@ class Caller:
     admin: bool = False
     limit: frozenset[str] | None = None
     """The names and tags of its skills. None stands for all."""
+    runs: bool = False
+    """Whether it may run skills, which act with the service's own files and credentials. No other right implies it."""
 
     def may_use(self, skill: Skill) -> bool:
         """Not by alias, which any source could give to a skill of its own."""
@@ -33,7 +39,7 @@ class Caller:
         if self.limit is None:
             skill = edition.find(name)
         else:
-            own = self._skills(edition.catalogue)
+            own = self._skills(edition.catalogue).values()
             skill = next((each for each in own if name in (each.bare_name, each.full_name, *each.aliases)), None)
         if not skill:
             raise NotFound(f'there is no skill "{name:.300}".')
@@ -43,21 +49,23 @@ class Caller:
         """The `only` to route with: what was `asked` for, within this caller's skills."""
         if self.limit is None:
             return asked
-        wanted = Caller(self.name, limit=None if asked is None else frozenset(asked))
-        return [skill.full_name for skill in self._skills(catalogue) if wanted.may_use(skill)]
+        if asked is None:
+            return list(self._skills(catalogue))
+        wanted = Caller(self.name, limit=frozenset(asked))
+        return [name for name, skill in self._skills(catalogue).items() if wanted.may_use(skill)]
 
-    def _skills(self, catalogue: Catalogue) -> list[Skill]:
+    def _skills(self, catalogue: Catalogue) -> dict[str, Skill]:
         known = _SKILLS.setdefault(catalogue, {})
         if self not in known:
-            known[self] = list(filter(self.may_use, catalogue))
+            known[self] = {skill.full_name: skill for skill in catalogue if self.may_use(skill)}
         return known[self]
 
 
-_SKILLS: WeakKeyDictionary[Catalogue, dict[Caller, list[Skill]]] = WeakKeyDictionary()
+_SKILLS: WeakKeyDictionary[Catalogue, dict[Caller, dict[str, Skill]]] = WeakKeyDictionary()
 
 
 class Tokens:
-    """With none, whoever can reach the service may do everything, which is why it then keeps to loopback."""
+    """With none, whoever can reach the service may route and edit, which is why it then keeps to loopback."""
 
     def __init__(self, configured: dict[str, Token]) -> None:
         named = {token.env for token in configured.values()}
@@ -72,12 +80,17 @@ class Tokens:
                 )
             if token.role == "admin" and token.only is not None:
                 raise SkillpickError(f'the token "{name}": an admin can change any skill. Remove "only" or "role".')
-            caller = Caller(name, token.role == "admin", None if token.only is None else frozenset(token.only))
+            limit = None if token.only is None else frozenset(token.only)
+            caller = Caller(name, token.role == "admin", limit, runs=token.role == "run")
             if (other := self._callers.setdefault(_digest(secret), caller)) is not caller:
                 raise SkillpickError(f'the tokens "{other.name}" and "{name}" are the same. Give each its own secret.')
 
     def __bool__(self) -> bool:
         return bool(self._callers)
+
+    @property
+    def any_runs(self) -> bool:
+        return any(caller.runs for caller in self._callers.values())
 
     def caller(self, secret: str) -> Caller | None:
         return self._callers.get(_digest(secret)) if self._callers else Caller("local", admin=True)

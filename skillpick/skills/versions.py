@@ -40,6 +40,16 @@ def newest_of_each(skills: Sequence[Skill]) -> list[Skill]:
     return list(kept.values())
 
 
+def with_code(skill: Skill, local: Skill | None) -> Skill:
+    """A stored definition, with the code and the older versions that the files hold for that same version."""
+    versions = local.versions if local else ()
+    for position, each in enumerate(versions):
+        if each.version == skill.version:
+            origin = skill.origin._replace(file=each.origin.file, code=each.origin.code, older=versions[position + 1 :])
+            return skill.revised(origin)
+    return skill
+
+
 def _home(skill: Skill) -> Path | None:
     """Versions share a file, or their folders share a parent. Namesakes elsewhere are other teams' skills."""
     file = skill.origin.file

@@ -9,6 +9,7 @@ from skillpick.errors import SkillpickError
 from skillpick.library import edits
 from skillpick.library.definitions import definition, etag
 from skillpick.library.edition import Edition
+from skillpick.library.promises import require_compatible
 from skillpick.service.api.common import (
     ADMIN,
     MOST,
@@ -98,7 +99,8 @@ def publish_skill(name: str, body: PublishBody, request: Request) -> Changed:
 
     def plan(edition: Edition) -> list[Version]:
         edits.expect(edition, name, body.based_on)
-        return edits.publish(edition, name, fields)
+        require_compatible(edition, written := edits.publish(edition, name, fields))
+        return written
 
     return make_change(request, plan, body.reason)
 
