@@ -6,7 +6,9 @@ from typing import Any
 
 import jiter
 from fastapi import HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
+from pydantic import ValidationError
 from starlette.requests import ClientDisconnect
 
 LARGEST_BODY = 4_000_000
@@ -57,5 +59,25 @@ class JsonRoute(APIRoute):
         async def handle(request: Request) -> Response:
             request.scope["headers"] = [(b"content-type", b"application/json"), *request.scope["headers"]]
             return await handler(JsonRequest(request.scope, request.receive))
+
+        return handle
+
+
+class DirectRoute(APIRoute):
+    """For a hot `async (body, request) -> Response`. It leaves out FastAPI's solving of dependencies."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        model = self.endpoint.__annotations__["body"]
+
+        async def handle(request: Request) -> Response:
+            request = JsonRequest(request.scope, request.receive)
+            try:
+                body = model.model_validate(await request.json())
+            except ValidationError as error:
+                raise RequestValidationError(
+                    [each | {"loc": ("body", *each["loc"])} for each in error.errors()]
+                ) from None
+            response: Response = await self.endpoint(body, request)
+            return response
 
         return handle

@@ -35,7 +35,7 @@ def test_it_says_why(app):
 @pytest.mark.parametrize(
     ("body", "status", "named"),
     [
-        (b"", 422, "body"),
+        (b"", 400, "body"),
         (b"{", 400, "JSON"),
         (b"\xff\xfe", 400, "JSON"),
         (b"[" * 100_000, 400, "recursion limit"),

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field
 
 from skillpick.library.library import Plan
@@ -33,11 +34,11 @@ class Changed(Answer):
     change: Change | None = Field(description="Null if there was nothing to change.")
 
 
-def endpoints(tag: str) -> APIRouter:
+def endpoints(tag: str, route_class: type[APIRoute] = JsonRoute) -> APIRouter:
     failures: dict[int | str, dict[str, Any]] = {
         status: {"model": Failure, "description": code.replace("_", " ")} for status, code in CODES.items()
     }
-    return APIRouter(prefix="/v1", tags=[tag], route_class=JsonRoute, responses=failures)
+    return APIRouter(prefix="/v1", tags=[tag], route_class=route_class, responses=failures)
 
 
 async def _queued(request: Request) -> AsyncIterator[None]:

@@ -12,11 +12,12 @@ from skillpick.router.reasons import Reason
 from skillpick.router.route import Decision, Route
 from skillpick.router.router import LONGEST_REQUEST
 from skillpick.service.api.common import Answer, Body, endpoints
+from skillpick.service.bodies import DirectRoute
 from skillpick.service.state import caller_of, edition_of, service_of
 from skillpick.skills.case import Message
 from skillpick.skills.writers import Platform
 
-api = endpoints("routing")
+api = endpoints("routing", DirectRoute)
 
 LARGEST_BATCH = 1000
 _MOST_EXPLAINED = 20
