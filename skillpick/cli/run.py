@@ -6,14 +6,16 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from skillpick.cli.mcp import ServerFiles, with_servers
 from skillpick.cli.options import Json, with_catalogue_options
 from skillpick.cli.output import one_line, print_json
+from skillpick.cli.store_options import settings_optional
 from skillpick.settings import Settings
-from skillpick.skills.sources import catalogue_of
 
 _BAD_INPUT = ("UNKNOWN_SKILL", "UNKNOWN_VERSION", "INVALID_ARGUMENTS", "NOT_RUNNABLE")
 
 
+@settings_optional
 @with_catalogue_options
 def run(
     settings: Settings,
@@ -23,18 +25,19 @@ def run(
     timeout: Annotated[float | None, Option(metavar="SECONDS", help="The time limit (default 10).")] = None,
     record: Annotated[Path | None, Option(metavar="FILE", help="Add the run to this recording.")] = None,
     verbose: Annotated[bool, Option("-v", "--verbose", help="Log its start and end.")] = False,
+    servers: ServerFiles = None,
     json: Json = False,
 ) -> None:
     """Run a skill on arguments as a model would send them."""
     from skillpick.runtime.result import Failure, Success
-    from skillpick.runtime.runner import Runner
     from skillpick.runtime.values import MAX_BYTES
+    from skillpick.service.gateway.running import open_runner
     from skillpick.service.logs import log_as_json
 
     if verbose:
         log_as_json()
     sent = sys.stdin.read(MAX_BYTES + 1) if arguments == "-" else arguments
-    with Runner(catalogue_of(settings), _with_typed(settings, timeout, record)) as runner:
+    with open_runner(_with_typed(with_servers(settings, servers), timeout, record), [name]) as runner:
         result = runner.run(name, sent, version)
 
     if json:
@@ -55,4 +58,5 @@ def _with_typed(settings: Settings, timeout: float | None, record: Path | None) 
     if timeout is not None:
         for each in (running, *running["skills"].values()):
             each["timeout"] = timeout
-    return settings.model_copy(update={"run": Settings.load(run=running).run})
+    mcp = settings.mcp.model_copy(update={"timeout": timeout or settings.mcp.timeout})
+    return settings.model_copy(update={"run": Settings.load(run=running).run, "mcp": mcp})

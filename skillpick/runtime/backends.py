@@ -32,6 +32,8 @@ class Backends:
         templates += [value for api in settings.apis for value in (api.base_url, *api.headers.values())]
         for template in templates:
             secrets.note(template)
+        for secret in servers.secrets if servers else ():
+            secrets.add(secret)
 
     def timeout(self, skill: Skill) -> float:
         default = self._settings.timeout

@@ -9,7 +9,7 @@ from fastapi import FastAPI
 
 from skillpick.errors import SkillpickError
 from skillpick.service import errors, web
-from skillpick.service.api import evaluations, feedback, history, operations, route, skills
+from skillpick.service.api import evaluations, feedback, history, operations, route, run, skills
 from skillpick.service.gateway.configured import servers_of
 from skillpick.service.gateway.http import Endpoint
 from skillpick.service.gateway.library import open_with
@@ -46,24 +46,26 @@ def create_app(settings: Settings) -> FastAPI:
     upstream = Upstream.configured(settings.proxy, tokens)
     servers = servers_of(settings)
     service = Service(open_with(servers, settings))
-    gateway = Endpoint(service, servers)
+    runs = run.Runs(service, servers, wanted=tokens.any_runs)
+    gateway = Endpoint(service, servers, runs)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(service.running())
             await stack.enter_async_context(gateway.running())
+            await stack.enter_async_context(runs.running())
             if upstream:
                 await stack.enter_async_context(upstream.running())
             yield
 
     # FastAPI's own pages of documentation come from a CDN. Ours is part of the web page.
     app = App(title="skillpick", version=version("skillpick"), lifespan=lifespan, docs_url=None, redoc_url=None)
-    app.state.service = service
+    app.state.service, app.state.runs = service, runs
     gateway.add_to(app)
     if upstream:
         Proxy(service, upstream).add_to(app)
-    for part in (route, skills, history, feedback, evaluations, operations, web):
+    for part in (route, run, skills, history, feedback, evaluations, operations, web):
         app.include_router(part.api)
     app.include_router(operations.probes)
     for kind in errors.HANDLED:

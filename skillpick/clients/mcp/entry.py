@@ -35,6 +35,9 @@ class Entry(BaseModel):
     include: list[str] | None = Field(None, validation_alias="includeTools")
     exclude: list[str] = Field([], validation_alias=AliasChoices("excludeTools", "disabledTools"))
 
+    secrets: list[str] = []
+    """What the variables in "env" and "headers" hold."""
+
     @classmethod
     def read(cls, written: object, folder: Path) -> Self:
         """With its variables filled in. A command runs in `folder`, unless the entry says otherwise."""
@@ -51,7 +54,9 @@ class Entry(BaseModel):
             first = error.errors()[0]
             field = f'"{".".join(map(str, first["loc"]))}": ' if first["loc"] else ""
             raise SkillpickError(f"{field}{first['msg'].removeprefix('Value error, ')}.") from None
-        return entry.model_copy(update={"cwd": folder / entry.cwd.expanduser()})
+        private = _VARIABLE.finditer(str([given.get("env"), given.get("headers")]))
+        secrets = [os.environ.get(found["braced"] or found["bare"], "") for found in private]
+        return entry.model_copy(update={"cwd": folder / entry.cwd.expanduser(), "secrets": secrets})
 
     @model_validator(mode="after")
     def _can_be_reached(self) -> Self:

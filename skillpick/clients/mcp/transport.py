@@ -44,6 +44,10 @@ async def _opened(entry: Entry, stack: AsyncExitStack) -> Any:
             return await stack.enter_async_context(stdio_client(child, sys.__stderr__ or sys.stderr))
         except OSError as error:
             raise SkillpickError(f'it cannot be started: {error.strerror}. Check "command" and "cwd".') from None
+        except ValueError:
+            raise SkillpickError(
+                'it cannot be started: "args" or "env" holds a character that no program can get.'
+            ) from None
 
     def http(**_: Any) -> httpx2.AsyncClient:
         headers = {name: value.strip() for name, value in entry.headers.items()}

@@ -1,6 +1,7 @@
 """What the gateway does when a client lists, searches and calls."""
 
 import json
+from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
@@ -14,8 +15,9 @@ from skillpick.router.router import Router, checked
 from skillpick.runtime.contract import Contract, decoded
 from skillpick.runtime.mcp import answers
 from skillpick.runtime.result import Failed, Failure, Result
-from skillpick.runtime.runner import Runner
+from skillpick.service.api.run import MOST_CALLS, RunBody, Runs
 from skillpick.service.gateway.linked import linked_file, links
+from skillpick.service.gateway.snapshot import MARK
 from skillpick.service.gateway.tools import CALL, OWN, READ, SEARCH
 from skillpick.service.gateway.view import View, is_instructions, is_read_only
 from skillpick.service.queues import Places
@@ -24,7 +26,6 @@ from skillpick.service.tokens import Caller
 from skillpick.skills.skill import Skill
 from skillpick.store.errors import Unavailable
 
-MOST_CALLS = 128
 PATIENCE = 25
 """Seconds that a search waits for a model. It may wait for two, and clients give up at 60."""
 _SEARCH = Contract(Skill(name=SEARCH.name, input_schema=SEARCH.input_schema), closed=True)
@@ -35,10 +36,10 @@ _LINKS = 'To read a file that these instructions link to, call this skill again 
 class Gateway:
     """It keeps nothing about a client, so any replica can answer any request."""
 
-    def __init__(self, service: Service, servers: Servers) -> None:
-        self._service, self._servers = service, servers
-        self._calls = Places(MOST_CALLS)
-        self._runner = Runner(service.library.live.catalogue, service.settings, servers=servers)
+    def __init__(self, service: Service, servers: Servers, runs: Runs) -> None:
+        self._service, self._servers, self._runs = service, servers, runs
+        # For each server, so that one that hangs cannot take every place.
+        self._places = defaultdict[object, Places](lambda: Places(MOST_CALLS * 3 // 4))
         self._edition = service.library.live
         self._views: dict[Caller, View] = {}
 
@@ -54,13 +55,13 @@ class Gateway:
             if tool == SEARCH.name:
                 return await self._search(caller, **_SEARCH.arguments(arguments))
             if tool not in OWN:
-                return await self._run(view, view.skill(tool), arguments)
+                return await self._run(caller, view.skill(tool), arguments)
             if not isinstance(name := arguments.get("name"), str) or arguments.keys() - {"name", "arguments"}:
                 raise SkillpickError('give the skill as "name", and all of its own arguments inside "arguments".')
             skill = view.skill(name)
             if tool == READ.name and not is_read_only(skill):
                 raise SkillpickError(f'"{name}" is not marked as read-only, so it did not run. Use {CALL.name}.')
-            return await self._run(view, skill, arguments.get("arguments"))
+            return await self._run(caller, skill, arguments.get("arguments"))
         except Failed as failed:
             return _result(failed.failure)
         except SkillpickError as error:
@@ -82,19 +83,23 @@ class Gateway:
 
     async def _await_language(self, router: Router, request: str) -> None:
         """A model would take "try again" for a failure, and the index is usually in the cache."""
-        with anyio.move_on_after(PATIENCE), self._calls.take():
+        with anyio.move_on_after(PATIENCE), self._places[SEARCH.name].take():
             while not router.ready_for(request):
                 with suppress(Unavailable):
                     self._service.routing.require_language(router, [(request, None)])
                 await anyio.sleep(0.1)
         self._service.routing.require_language(router, [(request, None)])
 
-    async def _run(self, view: View, skill: Skill, arguments: object) -> CallToolResult:
-        with self._calls.take():
-            if is_instructions(skill):
-                return await anyio.to_thread.run_sync(_instructions, view, skill, arguments)
-            answers.set(answered := list[CallToolResult | MCPError]())
-            result = await self._runner.arun(skill.full_name, arguments)
+    async def _run(self, caller: Caller, skill: Skill, arguments: object) -> CallToolResult:
+        if is_instructions(skill):
+            return await anyio.to_thread.run_sync(_instructions, self._view(caller), skill, arguments)
+        if not caller.runs:
+            raise SkillpickError('running a skill needs a token with role = "run", such as SKILLPICK_RUN_TOKEN.')
+        answers.set(answered := list[CallToolResult | MCPError]())
+        with self._places[getattr(skill, MARK, None)].take():
+            result = await self._runs.run(
+                self._edition, caller, RunBody.model_construct(name=skill.name, arguments=arguments)
+            )
         if not answered:
             return _result(result)
         if isinstance(answered[0], MCPError):
@@ -108,13 +113,10 @@ class Gateway:
 
     def _view(self, caller: Caller) -> View:
         if (live := self._service.library.live) is not self._edition:
-            self._edition, self._views, self._runner = live, {}, self._runner.over(live.catalogue)
+            self._edition, self._views = live, {}
         if caller not in self._views:
             self._views[caller] = View(live.catalogue, caller, live.settings.mode)
         return self._views[caller]
-
-    def close(self) -> None:
-        self._runner.close()
 
 
 def failure(error: SkillpickError) -> CallToolResult:

@@ -10,6 +10,7 @@ from mcp.types import CallToolResult, Tool
 from starlette.types import Receive, Scope, Send
 
 from skillpick.clients.mcp.servers import Servers
+from skillpick.service.api.run import Runs
 from skillpick.service.bodies import LARGEST_BODY
 from skillpick.service.gateway.gateway import Gateway
 from skillpick.service.gateway.protocol import Context, server
@@ -20,8 +21,8 @@ from skillpick.service.tokens import Caller
 class Endpoint:
     """The service's guard has checked Host, Origin and the token. There are no sessions, and no streams."""
 
-    def __init__(self, service: Service, servers: Servers) -> None:
-        self._gateway, self._servers = Gateway(service, servers), servers
+    def __init__(self, service: Service, servers: Servers, runs: Runs) -> None:
+        self._gateway, self._servers = Gateway(service, servers, runs), servers
         self._manager = StreamableHTTPSessionManager(
             server(self._tools, self._call),
             stateless=True,
@@ -35,12 +36,9 @@ class Endpoint:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        try:
+        with self._servers:
             async with self._manager.run():
                 yield
-        finally:
-            self._gateway.close()
-            self._servers.close()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self._manager.handle_request(scope, receive, send)

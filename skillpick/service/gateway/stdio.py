@@ -4,7 +4,6 @@ import asyncio
 import os
 import signal
 from collections.abc import Callable
-from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,6 +18,7 @@ from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from skillpick.clients.mcp.servers import Servers
 from skillpick.errors import SkillpickError
+from skillpick.service.api.run import Runs
 from skillpick.service.gateway.configured import servers_of
 from skillpick.service.gateway.gateway import PATIENCE, Gateway, failure
 from skillpick.service.gateway.library import GatewayLibrary
@@ -30,7 +30,7 @@ from skillpick.service.tokens import Caller
 from skillpick.settings import Settings
 from skillpick.store.database import Store
 
-_OWNER = Caller("local", admin=True)
+_OWNER = Caller("local", runs=True)
 _WATCH_SECONDS = 0.2
 
 
@@ -73,8 +73,9 @@ class _Session:
     async def _open(self) -> None:
         library = await _aside(lambda: GatewayLibrary(self._settings, self._store, self._servers))
         service = Service(library)
-        self._gateway = Gateway(service, self._servers)
-        with closing(self._gateway):
+        runs = Runs(service, self._servers, wanted=True)
+        self._gateway = Gateway(service, self._servers, runs)
+        async with runs.running():
             self._opened.set()
             await _aside(library.prepare)
             async with service.running():

@@ -7,6 +7,7 @@ from mcp.types import Tool
 
 from skillpick.errors import SkillpickError, did_you_mean
 from skillpick.router.route import Route
+from skillpick.service.gateway.snapshot import MARK
 from skillpick.service.gateway.tools import CALL, OWN, READ
 from skillpick.service.tokens import Caller
 from skillpick.settings import Mode
@@ -20,7 +21,7 @@ _FILE = {"type": "string", "description": "A file that the instructions link to.
 
 
 def is_instructions(skill: Skill) -> bool:
-    return bool(skill.body) and not skill.origin.code and not hasattr(skill, "mcp_server")
+    return bool(skill.body) and not skill.origin.code and not hasattr(skill, MARK)
 
 
 def is_read_only(skill: Skill) -> bool:
@@ -86,7 +87,7 @@ class View:
         if is_instructions(skill):
             schema = {"type": "object", "properties": {"file": _FILE}}
             return tool | {"inputSchema": schema, "annotations": {"readOnlyHint": True}}
-        if not hasattr(skill, "mcp_server"):
+        if not hasattr(skill, MARK):
             return tool
         hints = getattr(skill, "annotations", {})
         ours = {"readOnlyHint": skill.read_only, "idempotentHint": skill.idempotent}

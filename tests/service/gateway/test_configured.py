@@ -1,0 +1,71 @@
+"""Reading mcpServers settings. No server is started here."""
+
+import pytest
+
+from skillpick.errors import SkillpickError
+from skillpick.service.gateway.configured import read_servers
+
+
+@pytest.fixture
+def read(write, monkeypatch):
+    monkeypatch.setenv("KEY", "$secret")
+    monkeypatch.delenv("UNSET", raising=False)
+    return lambda entry: read_servers([write("mcp.json", {"mcpServers": {"one": entry}})]).get("one")
+
+
+@pytest.mark.parametrize("written", ["${KEY}", "$KEY", "${env:KEY}", "${KEY:-other}"])
+def test_variables_are_filled_in_once(read, written):
+    entry = read({"command": written, "args": [f"--key={written}", 3, "${UNSET:-5} $"], "env": {"K": written}})
+    assert (entry.command, entry.args, entry.env) == ("$secret", ["--key=$secret", "3", "5 $"], {"K": "$secret"})
+
+
+@pytest.mark.parametrize("key", ["url", "httpUrl", "serverUrl"])
+def test_each_clients_word_for_the_address(read, key):
+    entry = read({key: "https://tools.example/mcp", "headers": {"X-Key": "$KEY"}, "description": "Costs $UNSET"})
+    assert (entry.url, entry.headers, entry.is_sse) == ("https://tools.example/mcp", {"X-Key": "$secret"}, False)
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({"command": "a", "env": {"A": "$UNSET", "B": "${input:key}"}}, "set UNSET, input:key in the environment"),
+        ({"type": "http", "url": ""}, 'give it a "command", or a "url"'),
+        ({"command": "a", "args": "$KEY"}, '"args": Input should be a valid list'),
+        ({"url": "https://tools.example", "headers": {"X-Key": "$KEY\nHost: b"}}, "one line of ASCII"),
+        ("npx server", "expected an object"),
+    ],
+)
+def test_a_bad_entry_disables_its_server_and_quotes_no_secret(read, entry, message):
+    assert "mcp.json" in read(entry) and message in read(entry) and "secret" not in read(entry).partition("mcp.json")[2]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"command": "a", "disabled": True},
+        {"command": "/opt/bin/skillpick", "args": ["mcp", "--servers", "mcp.json"]},
+        {"command": "uvx", "args": ["skillpick@latest", "mcp"]},
+        {"command": "sh", "args": ["-c", "python -m skillpick mcp"]},
+    ],
+)
+def test_disabled_servers_and_the_gateway_itself_are_left_out(read, entry):
+    assert read(entry) is None
+
+
+def test_a_command_runs_beside_its_file(write, tmp_path):
+    file = write("team/mcp.json", {"servers": {"a": {"command": "a"}, "b": {"command": "b", "cwd": "tools"}}})
+    assert [each.cwd for each in read_servers([file]).values()] == [tmp_path / "team", tmp_path / "team/tools"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [('{"mcpServers": {,}}', "mcp.json:1: not valid JSON"), ("[]", "expected"), ({"mcpServers": {"": {}}}, "Rename")],
+)
+def test_a_bad_file_is_refused(write, content, message):
+    with pytest.raises(SkillpickError, match=message):
+        read_servers([write("mcp.json", content)])
+
+
+def test_one_name_in_two_files_is_refused(write):
+    with pytest.raises(SkillpickError, match="another file"):
+        read_servers([write(name, {"mcpServers": {"a": {"command": "a"}}}) for name in ("a.json", "b.json")])
