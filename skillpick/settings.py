@@ -180,6 +180,17 @@ class Running(Section):
     apis: tuple[Api, ...] = ()
 
 
+class Tasks(Section):
+    """How tasks are planned, kept and gated; docs/tasks.md describes each key."""
+
+    allow: Words = ()
+    examples: Locations = ()
+    transforms: dict[str, str] = {}
+    keep_hours: float = Field(default=24, gt=0, le=876_000)
+    cases: Locations = ()
+    min_completion: Share = 1
+
+
 class Mcp(Section):
     """The MCP servers behind the gateway; docs/mcp.md describes each key."""
 
@@ -233,6 +244,7 @@ class Settings(Section):
     mcp: Mcp = Mcp()
 
     run: Running = Running()
+    tasks: Tasks = Tasks()
     proxy: Proxy = Proxy()
 
     @model_validator(mode="after")
