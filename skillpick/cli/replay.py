@@ -11,7 +11,6 @@ from skillpick.cli.output import one_line, print_json, print_rows
 from skillpick.cli.store_options import settings_optional
 from skillpick.errors import SkillpickError
 from skillpick.settings import Settings
-from skillpick.skills.sources import catalogue_of
 
 if TYPE_CHECKING:
     from skillpick.runtime.journal import Step
@@ -50,10 +49,10 @@ def replay(
 
 def _rerun(steps: list["Step"], settings: Settings, allowed: list[str], *, json: bool) -> None:
     from skillpick.runtime.replay import rerun
-    from skillpick.runtime.runner import Runner
+    from skillpick.service.gateway.running import open_runner
 
     unrecorded = settings.model_copy(update={"run": settings.run.model_copy(update={"record": None})})
-    with Runner(catalogue_of(settings), unrecorded) as runner:
+    with open_runner(unrecorded, {step.skill for step in steps}) as runner:
         found = list(rerun(steps, runner, allowed))
     counts, last = Counter(each.outcome for each in found), found[-1]
     # A replay in which nothing ran has shown nothing.
