@@ -9,6 +9,7 @@ from jsonschema_rs import Draft202012Validator, ValidationError
 
 from skillpick.runtime.complaints import Complaint, complaint, unknown
 from skillpick.runtime.dates import Ambiguous
+from skillpick.runtime.integers import Integers
 from skillpick.runtime.repair import FORMATS, Fixes, applied, fixes
 from skillpick.runtime.result import Failed
 from skillpick.runtime.values import parsed, plain
@@ -17,7 +18,7 @@ from skillpick.skills.writers.schemas import Schema
 from skillpick.skills.writers.schemas.parameters import renamings
 from skillpick.skills.writers.schemas.references import self_contained
 from skillpick.skills.writers.schemas.root import WRAPPER, is_wrapped, object_root
-from skillpick.skills.writers.schemas.tree import map_children, types_of, without
+from skillpick.skills.writers.schemas.tree import map_children, without
 
 _ROUNDS = 8
 _MOST_COMPLAINTS = 5
@@ -33,6 +34,7 @@ class Contract:
         is_open = self._root.get("additionalProperties", False) is not False or "patternProperties" in self._root
         self._closed = closed and not is_open and not self._wrapped
         self._dependencies = dependencies
+        self._integers = Integers([schema], schema["$defs"])
         self._input = _validator(schema, formats=True)
         self._output = skill.output_schema and _validator(_checkable(skill.output_schema), formats=False)
 
@@ -54,7 +56,7 @@ class Contract:
             complaints += [complaint(error, known, _ambiguity(error)) for error in errors]
         if complaints:
             raise self._refusal(list({each.field: each for each in reversed(complaints)}.values())[::-1])
-        return _with_integers(value, self._root)
+        return self._integers.restored(value)
 
     def data(self, returned: object) -> Any:
         try:
@@ -132,17 +134,6 @@ def _ambiguity(error: ValidationError) -> str | None:
     except Ambiguous as ambiguous:
         return str(ambiguous)
     return None
-
-
-def _with_integers(value: Any, schema: Schema) -> Any:
-    """To JSON Schema, 3.0 is an integer, and Gemini writes them so. To Python it is not."""
-    if isinstance(value, float) and value.is_integer():
-        return int(value) if any("integer" in types_of(each) for each in (schema, *schema.get("anyOf", ()))) else value
-    if isinstance(value, dict) and (properties := schema.get("properties")):
-        return {name: _with_integers(each, properties.get(name, {})) for name, each in value.items()}
-    if isinstance(value, list) and (items := schema.get("items")):
-        return [_with_integers(each, items) for each in value]
-    return value
 
 
 def _checkable(original: Schema) -> Schema:

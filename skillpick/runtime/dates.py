@@ -13,8 +13,16 @@ if TYPE_CHECKING:
 _LONGEST = 100
 _YEAR_FIRST = re.compile(r"(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)(?!\d)")
 _YEAR = re.compile(r"\d{4}")
-_TIME = re.compile(r"\d:\d\d|\d\s*[ap]\.?m|[点點时時]|noon|midnight|hour|minute|分钟|^now$|现在", re.IGNORECASE)
-_NO_DAY = re.compile(r"(next|this|last) +(mon|tue|wed|thu|fri|sat|sun)(?!th)|^[\d: ]+([ap]m)?$", re.IGNORECASE)
+_TIME = re.compile(r"\d:\d\d|\d\s*[ap]\.?m|[点點时時]|\bnoon|hour|minute|分钟|^now$|现在", re.IGNORECASE)
+_NO_TIME = re.compile(r"(?<![\d:])(2[4-9]|[3-9]\d):\d|:[6-9]\d|(?<![\d:.])(1[3-9]|[2-9]\d)(:\d\d)?\s*am", re.IGNORECASE)
+_SHARED_ZONE = re.compile(r"(?<![a-z])[ABCI]ST\b", re.IGNORECASE)
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_WEEKDAY = re.compile(rf"\b({'|'.join(_WEEKDAYS)})(?!th)", re.IGNORECASE)
+_NO_DAY = re.compile(
+    rf"(next|this|last) +({'|'.join(_WEEKDAYS)}|week|year)|[上下本这這][个個]?(周|週|星期|礼拜|月)|[去今明]年"
+    r"|^[\d: ]+([ap]m)?$|^\d{4}-?W\d\d$",
+    re.IGNORECASE,
+)
 _CHINESE_TIME = re.compile(r"(凌晨|早上|上午|下午|晚上)\s*([1-9]|1[01])\s*[点點](?:(半)|(\d\d?)分?)?")
 # dateparser's settings and dictionaries are shared between threads.
 _lock = Lock()
@@ -34,6 +42,8 @@ def as_date_time(text: str) -> str | None:
     readings = _readings(text)
     if readings and not _TIME.search(text):
         raise Ambiguous("it does not say the time of day")
+    if readings and (zone := _SHARED_ZONE.search(text)):
+        raise Ambiguous(f"several time zones are called {zone[0]}")
     # Both folds, since the hour in which the clocks go back happens twice.
     zoned = [each if each.tzinfo else each.replace(fold=fold).astimezone() for each in readings for fold in (0, 1)]
     if zoned and (max(zoned) - min(zoned)).total_seconds() < 5:  # Readings of "in an hour" are moments apart.
@@ -49,13 +59,21 @@ def _only(readings: set[str]) -> str | None:
 
 def _readings(text: str) -> list[datetime]:
     text = text.strip()
+    if len(text) > _LONGEST:
+        return []
+    if not text.isdigit() and _NO_DAY.search(text):
+        raise Ambiguous("it does not say which day")
     with suppress(ValueError):
         return [datetime.fromisoformat(text)]
-    if len(text) > _LONGEST or text.isdigit():
+    if text.isdigit() or _NO_TIME.search(text):
         return []
-    if _NO_DAY.search(text):
-        raise Ambiguous("it does not say which day")
-    text = _CHINESE_TIME.sub(_on_the_clock, text)
+    readings = _in_words(_CHINESE_TIME.sub(_on_the_clock, text))
+    if (named := _WEEKDAY.search(text)) and any(_WEEKDAYS[each.weekday()] != named[1].lower() for each in readings):
+        raise Ambiguous("that date is another day of the week")
+    return readings
+
+
+def _in_words(text: str) -> list[datetime]:
     if stated := _YEAR_FIRST.match(text):
         try:
             day = date(*map(int, stated.groups()))

@@ -7,7 +7,7 @@ from typing import Any
 from skillpick.runtime.environments import REQUIREMENTS, python_for
 from skillpick.runtime.processes import Worker, Workers
 from skillpick.runtime.result import Failed
-from skillpick.runtime.signatures import disagreement, function_name
+from skillpick.runtime.signatures import disagreement, function_name, input_of
 from skillpick.skills.skill import Skill
 
 
@@ -19,10 +19,8 @@ class FolderSkill:
         self._function = function_name(skill)
         self._watched = (folder / "core.py", folder / REQUIREMENTS)
         self._checked: object = None
-        inputs = (skill.input_schema or {}).get("properties") or {}
-        self._defaults = {
-            name: each["default"] for name, each in inputs.items() if isinstance(each, dict) and "default" in each
-        }
+        inputs = input_of(skill)["properties"]
+        self._defaults = {name: each["default"] for name, each in inputs.items() if "default" in each}
 
     def call(self, arguments: dict[str, Any], seconds: float) -> Any:
         key = (self._folder, self._function, *map(_stamp, self._watched), *self._env.items())

@@ -11,15 +11,16 @@ from jsonschema_rs import ValidationError
 from skillpick.runtime.dates import Ambiguous, as_date, as_date_time
 from skillpick.runtime.values import parsed
 
-Fixes = dict[tuple[str | int, ...], Any]
+Place = tuple[str | int, ...]
+Fixes = dict[Place, Any]
 """New values by their path."""
 
 DROP = object()
 FORMATS = {"date": as_date, "date-time": as_date_time}
 
-_INTEGER = re.compile(r"([-+]?\d{1,100})(\.0+)?")
+_INTEGER = re.compile(r"([-+]?\d{1,100})(\.00?)?")  # 1.000 is a thousand in much of the world.
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_GROUPED = re.compile(r"(?<!\d)(?<!\d,)[1-9]\d{0,2}(,\d{3}){1,30}(?!,?\d)")
 _COMMAS = re.compile("[,，、]")
 _WORDS = {"true": True, "yes": True, "false": False, "no": False}
 
@@ -32,7 +33,7 @@ def fixes(error: ValidationError) -> Fixes:
         return {path: DROP} if path and isinstance(path[-1], str) else {}
     match error.kind.name:
         case "anyOf" | "oneOf":
-            return _for_a_branch(details["context"], value)
+            return _for_a_branch(details["context"], path)
         case "type":
             meant = _converted(value, details["types"])
         case "enum":
@@ -61,14 +62,16 @@ def applied(value: Any, changes: Fixes) -> Any:
     return value
 
 
-def _for_a_branch(branches: list[list[ValidationError]], value: Any) -> Fixes:
+def _for_a_branch(branches: list[list[ValidationError]], path: Place) -> Fixes:
     """Those of a branch in which every place at fault can be repaired. Making a list of the value comes last."""
     choices = []
     for errors in filter(None, branches):
-        found = {path: meant for error in errors for path, meant in fixes(error).items()}
+        found = {place: meant for error in errors for place, meant in fixes(error).items()}
         if all(tuple(error.instance_path) in found or error.kind.name in ("anyOf", "oneOf") for error in errors):
             choices.append(found)
-    return min(filter(None, choices), key=lambda found: [value] in found.values(), default={})
+    if len({meant for found in choices if isinstance(meant := found.get(path), str)}) > 1:
+        raise Ambiguous("it fits several choices")
+    return min(filter(None, choices), key=lambda found: isinstance(found.get(path), list), default={})
 
 
 def _converted(value: Any, types: list[str]) -> Any:
@@ -114,11 +117,13 @@ def _array(text: str) -> Any:
             return parsed(text) if text.startswith("[") else [parsed(text)]
         return None
     _refuse_grouped(text)
-    return [item for item in map(str.strip, _COMMAS.split(text)) if item]
+    items = [item for item in map(str.strip, _COMMAS.split(text)) if item]
+    # Quotes could be part of an item or keep one whole, and "null" could be an item or no list.
+    return None if text in ("null", "None") or any(item[0] in "\"'" for item in items) else items
 
 
 def _refuse_grouped(text: str) -> None:
-    if _GROUPED.fullmatch(text):
+    if _GROUPED.search(text):
         raise Ambiguous("the comma could mark thousands, a fraction or a list")
 
 

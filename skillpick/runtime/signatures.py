@@ -25,6 +25,11 @@ def function_name(skill: Skill) -> str:
     return re.sub(r"\W", "_", skill.bare_name)
 
 
+def input_of(skill: Skill) -> Schema:
+    """With its fields at the root, wherever references put them."""
+    return portable(skill.input_schema or {}, lambda _: None)
+
+
 def disagreement(skill: Skill) -> str | None:
     """What is wrong, where, and the fix. None for a skill that is no folder with code."""
     if not isinstance(skill.origin.code, Folder):
@@ -40,7 +45,7 @@ def disagreement(skill: Skill) -> str | None:
     functions = {each.name: each for each in module.body if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef)}
     if name not in functions:
         return f'{shown}:1: there is no function "{name}". Define it at the top level.'
-    problem = next(_problems(functions[name].args, portable(skill.input_schema or {}, lambda _: None)), None)
+    problem = next(_problems(functions[name].args, input_of(skill)), None)
     return problem and f"{shown}:{functions[name].lineno}: {name}() {problem}"
 
 

@@ -34,6 +34,12 @@ def sent(schema, value):
     [
         (INTEGER, " 3", 3),
         (INTEGER, 3.0, 3),
+        ({"oneOf": [list_of({"allOf": [INTEGER]}), {"type": "null"}]}, [3.0], [3]),
+        ({"prefixItems": [{"enum": [1, 2]}], "items": {"type": "number"}}, [1.0, 2.0], [1, 2.0]),
+        ({"properties": {"a": {}}, "additionalProperties": INTEGER}, {"a": 1.0, "b": 2.0}, {"a": 1.0, "b": 2}),
+        ({"anyOf": [list_of({}), {"type": "object"}]}, '{"a": 1}', {"a": 1}),
+        (DATE, "Friday 5 March 2027", "2027-03-05"),
+        (list_of(INTEGER), "1,234,5", [1, 234, 5]),
         (INTEGER, "12345678901234567891", 12345678901234567891),
         ({"type": "number"}, "-1.5e1", -15.0),
         ({"type": "boolean"}, "False", False),
@@ -58,6 +64,8 @@ def sent(schema, value):
 )
 def test_what_is_repaired(schema, value, meant):
     assert repr(sent(schema, value).data["got"]["x"]) == repr(meant)
+    referring = echo({"properties": {"x": {"$ref": "#/$defs/x"}}, "$defs": {"x": schema}})
+    assert repr(referring.run("echo", {"x": value}).data["got"]["x"]) == repr(meant)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +76,15 @@ def test_what_is_repaired(schema, value, meant):
         (DATE, "03/04/2027", "2027-03-04 or 2027-04-03"),
         *[(DATE, vague, "ambiguous") for vague in ("Friday", "next Friday", "next week", "March 2027", "March 5")],
         *[(DATE, wrong, "YYYY-MM-DD") for wrong in ("2027-02-30", "2027-13-01", "3", "soon", "")],
-        (MOMENT, "tomorrow", "time of day"),
+        *[(DATE, vague, "which day") for vague in ("next week 3pm", "下周3", "2027-W10")],
+        (DATE, "Monday 5 March 2027", "another day of the week"),
+        *[(MOMENT, vague, "time of day") for vague in ("tomorrow", "tomorrow afternoon", "tomorrow midnight")],
+        (MOMENT, "tomorrow 25:00", "must be a date and time"),
+        (MOMENT, "tomorrow 3pm CST", "several time zones"),
+        (INTEGER, "1.000", "must be an integer"),
+        (list_of(INTEGER), "1,000, 2,000", "ambiguous"),
+        *[(list_of(STRING), unclear, "must be a JSON array") for unclear in ('"a,b", c', "null")],
+        ({"oneOf": [{"const": "mb"}, {"const": "Mb"}]}, "MB", "several choices"),
         ({"enum": ["mb", "Mb"]}, "MB", "differ only in case"),
         ({"enum": ["a", "b"]}, "c", 'one of "a", "b"'),
         *[(INTEGER, wrong, '"x" must be an integer') for wrong in ("3.5", 3.5, True, "1_000", "")],

@@ -170,3 +170,9 @@ def test_the_calendar_example(runner, examples):
     assert skills.run("check_availability", {"meetings": meetings}).data["slots"] == [
         {"start": "11:30", "end": "18:00"}
     ]
+
+
+def test_defaults_behind_a_reference_are_given(folder, runner):
+    schema = {"$ref": "#/$defs/in", "$defs": {"in": {"properties": {"n": {"type": "integer", "default": 4}}}}}
+    home = folder("twice", "def twice(n): return 2 * n", input_schema=schema)
+    assert runner(home).run("twice").data == 8

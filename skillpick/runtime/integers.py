@@ -1,0 +1,50 @@
+"""To JSON Schema, 3.0 is an integer, and Gemini writes them so. To Python it is not."""
+
+from functools import cached_property
+from typing import Any
+
+from skillpick.skills.writers.schemas.references import DEFS
+from skillpick.skills.writers.schemas.tree import UNIONS, Schema, types_of
+
+
+class Integers:
+    """A place in a self-contained schema, with all that applies there through references and combinations."""
+
+    def __init__(self, schemas: list[Any], definitions: dict[str, Schema]) -> None:
+        self._definitions = definitions
+        self._inner: dict[str | int | None, Integers] = {}
+        found: dict[int, Schema] = {}
+        while schemas:
+            if isinstance(schema := schemas.pop(), dict) and id(schema) not in found:
+                found[id(schema)] = schema
+                schemas += [part for keyword in ("allOf", *UNIONS) for part in schema.get(keyword, ())]
+                schemas.append(definitions.get(schema.get("$ref", "").removeprefix(DEFS)))
+        self._schemas = list(found.values())
+        self._names = {name for schema in self._schemas for name in schema.get("properties", ())}
+        self._prefix = max((len(schema.get("prefixItems", ())) for schema in self._schemas), default=0)
+
+    def restored(self, value: Any) -> Any:
+        if not self._schemas:
+            return value
+        if isinstance(value, dict):
+            return {key: self._at(key if key in self._names else None).restored(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [self._at(min(position, self._prefix)).restored(each) for position, each in enumerate(value)]
+        return int(value) if isinstance(value, float) and value.is_integer() and self._is_integer else value
+
+    @cached_property
+    def _is_integer(self) -> bool:
+        return any("integer" in types_of(each) or int in map(type, each.get("enum", ())) for each in self._schemas)
+
+    def _at(self, key: str | int | None) -> "Integers":
+        """None stands for any name that no schema has."""
+        if key not in self._inner:
+            self._inner[key] = Integers([_below(schema, key) for schema in self._schemas], self._definitions)
+        return self._inner[key]
+
+
+def _below(schema: Schema, key: str | int | None) -> Any:
+    if isinstance(key, int):
+        prefix = schema.get("prefixItems", ())
+        return prefix[key] if key < len(prefix) else schema.get("items")
+    return schema.get("properties", {}).get(key, schema.get("additionalProperties"))
