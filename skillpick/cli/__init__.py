@@ -28,6 +28,7 @@ from skillpick.cli import (
     run,
     serve,
     snapshot,
+    task,
     test,
 )
 from skillpick.errors import SkillpickError
@@ -52,6 +53,7 @@ app.command("gate")(gate.gate)
 app.command("compare")(compare.compare)
 app.command("rewrite")(rewrite.rewrite)
 app.command("run")(run.run)
+app.command("task")(task.task)
 app.command("test")(test.test)
 app.command("replay")(replay.replay)
 app.command("drift")(drift.drift)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from skillpick.errors import SkillpickError
 from skillpick.router.router import Router
@@ -14,6 +14,9 @@ from skillpick.skills.case import Case, read_cases
 CaseFiles = Annotated[
     list[Path] | None,
     Argument(metavar="[CASES]...", help="Files of labelled requests. The default is `cases` in skillpick.toml."),
+]
+TaskFiles = Annotated[
+    list[Path] | None, Option("--tasks", metavar="FILE", help="Task cases, to measure completion on. Repeatable.")
 ]
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from skillpick.cli.case_options import CaseFiles, cases_of, protect_inputs
+from skillpick.cli.case_options import CaseFiles, TaskFiles, cases_of, protect_inputs
 from skillpick.cli.chat_options import ChatKeyEnv, ChatModel, ChatUrl, chat_endpoint
 from skillpick.cli.options import Json, with_routing_options
 from skillpick.cli.output import one_line, print_json
@@ -22,6 +22,7 @@ _ROWS = 8
 def evaluate(
     settings: Settings,
     files: CaseFiles = None,
+    tasks: TaskFiles = None,
     html: Annotated[Path | None, Option(metavar="FILE", help="Write a report with plots.")] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write each case with its result.")] = None,
     llm: Annotated[bool, Option("--llm", help="Also score a chat model's calls to the offered tools.")] = False,
@@ -37,10 +38,17 @@ def evaluate(
     from skillpick.eval.reports.page import page
     from skillpick.eval.reports.spreadsheet import spreadsheet
     from skillpick.eval.saving import save
+    from skillpick.eval.task_cases import account, evaluate_tasks
 
     if not llm and (chat_model or chat_url or chat_key_env):
         raise SkillpickError("a chat model is only asked with --llm. Add it.")
     chat = ChatClient(chat_endpoint(settings, chat_model, chat_url, chat_key_env)) if llm else None
+    tasks = tasks or list(settings.tasks.cases)
+    completion = {"tasks": evaluate_tasks(tasks, settings)} if tasks else {}
+    if completion and not json:
+        print(*map(one_line, account(completion["tasks"])), sep="\n")
+    if completion and not (files or settings.cases or html or csv or llm):
+        return print_json(completion) if json else None
     cases, router = cases_of(files, settings), Router.from_settings(settings)
     protect_inputs([html, csv], files, router)
 
@@ -51,7 +59,7 @@ def evaluate(
     if csv:
         save(csv, spreadsheet(evaluation.results))
     if json:
-        print_json(found)
+        print_json(found | completion)
     else:
         _print(found)
         print(f"The full report is in {html}." if html else "For every row, request and plot, add --html report.html.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import ValidationError
 from typer import Exit, Option
 
-from skillpick.cli.case_options import CaseFiles, cases_of, protect_inputs
+from skillpick.cli.case_options import CaseFiles, TaskFiles, cases_of, protect_inputs
 from skillpick.cli.options import Json, with_routing_options
 from skillpick.cli.output import one_line, print_json, print_rows
 from skillpick.errors import SkillpickError, explain
@@ -27,6 +27,7 @@ _FLOOR = "Such as top1=0.9, skill:NAME:accuracy=0.9 or tag:NAME:recall_at_k=0.95
 def gate(
     settings: Settings,
     files: CaseFiles = None,
+    tasks: TaskFiles = None,
     min_accuracy: Annotated[float | None, Option(metavar="P", help="The floor for accuracy (default 0.85).")] = None,
     floors: Annotated[list[str] | None, Option("--floor", metavar="METRIC=P", help=_FLOOR)] = None,
     allow_model_labels: Annotated[bool, Option("--allow-model-labels", help="Count a model's labels too.")] = False,
@@ -41,6 +42,7 @@ def gate(
     from skillpick.eval.reports import verdict as reports
     from skillpick.eval.saving import save
     from skillpick.eval.skill_tests import skill_test_checks
+    from skillpick.eval.task_cases import completion_checks
 
     typed = {"min_accuracy": min_accuracy, "baseline": baseline, "allow_model_labels": allow_model_labels or None}
     rules = _rules(settings.gate, typed, floors or [])
@@ -51,6 +53,7 @@ def gate(
 
     verdict = gate(router, cases, rules)
     verdict = replace(verdict, checks=verdict.checks + skill_test_checks(router.catalogue))
+    verdict = replace(verdict, checks=verdict.checks + completion_checks(tasks or settings.tasks.cases, settings))
     if junit:
         save(junit, reports.junit(verdict))
     if markdown:

@@ -22,6 +22,7 @@ from skillpick.runtime.values import plain
 from skillpick.runtime.waiting import Waiter, in_thread
 from skillpick.settings import Settings
 from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.code import Folder, Function, Operation
 from skillpick.skills.skill import Skill
 from skillpick.skills.writers import Toolbox
 
@@ -81,6 +82,11 @@ class Runner:
             with suppress(SkillpickError):
                 return self._toolbox.skill(name)
         return self.catalogue[name]
+
+    def arguments(self, name: str, sent: object) -> Any:
+        """What `run` would call the skill with. Raises Failed where `run` would refuse them."""
+        skill, _ = self._chosen(Entry(name, sent, None))
+        return self._contract(skill, self._handler(skill)).arguments(sent)
 
     def adapt(
         self,
@@ -154,14 +160,14 @@ class Runner:
 
     def _result(self, skill: Skill, adapter: Adapter | None, entry: Entry, waiter: Waiter) -> Result:
         handler = self._handler(skill)
-        contract = self._contract(skill, closed=not handler and skill.origin.code is not None)
+        contract = self._contract(skill, handler)
         if adapter:
             entry.arguments = decoded(entry.sent)
             arguments = contract.arguments(adapter.converted(plain(entry.arguments)))
         else:
             arguments = entry.arguments = contract.arguments(entry.sent)
 
-        if not handler and not skill.origin.code and skill.body and not hasattr(skill, "mcp_server"):
+        if not handler and not skill.origin.code and skill.body:
             return Success(data={"instructions": skill.body}, message="Follow these instructions.")
         backend, seconds = handler or self._backend(skill), self._backends.timeout(skill)
         if isinstance(backend, FolderSkill):
@@ -178,7 +184,8 @@ class Runner:
         keys = (*(f"{name}@{skill.version}" for name in names), *names)
         return next(filter(None, map(self._handlers.get, keys)), None)
 
-    def _contract(self, skill: Skill, *, closed: bool) -> Contract:
+    def _contract(self, skill: Skill, handler: Handler | None) -> Contract:
+        closed = not handler and isinstance(skill.origin.code, Folder | Function | Operation)
         if (key := (skill.name, skill.version, closed)) not in self._contracts:
             self._contracts[key] = Contract(skill, closed=closed, dependencies=self.catalogue.dependencies(skill.name))
         return self._contracts[key]

@@ -9,7 +9,7 @@ from fastapi import FastAPI
 
 from skillpick.errors import SkillpickError
 from skillpick.service import errors, web
-from skillpick.service.api import evaluations, feedback, history, operations, route, run, skills
+from skillpick.service.api import evaluations, feedback, history, operations, route, run, skills, tasks
 from skillpick.service.gateway.configured import servers_of
 from skillpick.service.gateway.http import Endpoint
 from skillpick.service.gateway.library import open_with
@@ -47,6 +47,7 @@ def create_app(settings: Settings) -> FastAPI:
     servers = servers_of(settings)
     service = Service(open_with(servers, settings))
     runs = run.Runs(service, servers, wanted=tokens.any_runs)
+    worker = tasks.Worker(service, runs, wanted=tokens.any_runs)
     gateway = Endpoint(service, servers, runs)
 
     @asynccontextmanager
@@ -55,17 +56,18 @@ def create_app(settings: Settings) -> FastAPI:
             await stack.enter_async_context(service.running())
             await stack.enter_async_context(gateway.running())
             await stack.enter_async_context(runs.running())
+            await stack.enter_async_context(worker.running())
             if upstream:
                 await stack.enter_async_context(upstream.running())
             yield
 
     # FastAPI's own pages of documentation come from a CDN. Ours is part of the web page.
     app = App(title="skillpick", version=version("skillpick"), lifespan=lifespan, docs_url=None, redoc_url=None)
-    app.state.service, app.state.runs = service, runs
+    app.state.service, app.state.runs, app.state.worker = service, runs, worker
     gateway.add_to(app)
     if upstream:
         Proxy(service, upstream).add_to(app)
-    for part in (route, run, skills, history, feedback, evaluations, operations, web):
+    for part in (route, run, tasks, skills, history, feedback, evaluations, operations, web):
         app.include_router(part.api)
     app.include_router(operations.probes)
     for kind in errors.HANDLED:

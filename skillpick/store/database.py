@@ -54,6 +54,11 @@ class Store:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
+    @property
+    def engine(self) -> Engine:
+        """For a library that keeps tables of its own here."""
+        return self._engine
+
     def close(self) -> None:
         self._engine.dispose()
 

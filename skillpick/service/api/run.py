@@ -47,15 +47,19 @@ class Runs:
         with self._runner:
             yield
 
-    async def run(self, edition: Edition, caller: Caller, body: RunBody) -> Result:
+    def runner(self, edition: Edition) -> Runner:
         if edition is not self._edition:
-            self._edition, self._runner = edition, self._runner.over(self._catalogue(edition))
+            self._runner, self._edition = self._runner.over(self._catalogue(edition)), edition
+        return self._runner
+
+    async def run(self, edition: Edition, caller: Caller, body: RunBody) -> Result:
+        runner = self.runner(edition)
         if caller.limit is not None and not self._may_use(caller, body.name):
             # The runner's own answer would suggest other names.
             message = f'There is no skill "{body.name}".'
             return Failure(code="UNKNOWN_SKILL", message=message, suggestion="Call one of the skills that are offered.")
         with self._calls.take():
-            return await self._runner.arun(body.name, body.arguments, body.version)
+            return await runner.arun(body.name, body.arguments, body.version)
 
     def _may_use(self, caller: Caller, name: str) -> bool:
         with suppress(SkillpickError):
@@ -69,12 +73,12 @@ class Runs:
         return Catalogue([with_code(skill, local.get(name)) for name, skill in edition.skills.items()])
 
 
-async def _may_run(request: Request) -> None:
+async def may_run(request: Request) -> None:
     if not caller_of(request).runs:
         raise HTTPException(403, 'running a skill needs a token with role = "run", such as SKILLPICK_RUN_TOKEN.')
 
 
-@api.post("/run", response_model=Result, dependencies=[Depends(_may_run)], summary="Run a skill")
+@api.post("/run", response_model=Result, dependencies=[Depends(may_run)], summary="Run a skill")
 async def run(body: RunBody, request: Request) -> Response:
     """The answer is 200 with a result, whether the skill succeeded or not."""
     runs: Runs = request.app.state.runs

@@ -1,0 +1,154 @@
+"""Holding a plan to the catalogue, before any step runs."""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from skillpick.errors import SkillpickError, did_you_mean
+from skillpick.runtime.result import Failed
+from skillpick.runtime.runner import Runner
+from skillpick.runtime.tasks.expressions import reads
+from skillpick.runtime.tasks.plan import Plan, Step, Transformed
+from skillpick.runtime.tasks.state import Checked
+from skillpick.skills.skill import Skill
+
+
+class Checker:
+    """For one plan. With `only`, no skill exists but those with these names or tags.
+
+    With `trusted`, a step waits for approval unless its skill is read-only or named there.
+    """
+
+    def __init__(
+        self,
+        runner: Runner,
+        transforms: Collection[str],
+        only: Collection[str] | None = None,
+        trusted: Collection[str] | None = None,
+        place: str = "plan",
+    ) -> None:
+        self._runner, self._transforms, self._place = runner, transforms, place
+        self._only, self._trusted = only, trusted
+        self._steps: list[Step] = []
+        self._skills: dict[str, Skill] = {}
+
+    def checked(self, plan: Plan) -> list[Checked]:
+        for step in plan.steps:
+            self._add(step)
+        steps = [self._checked(step) for step in self._steps]  # It grows by the dependencies that the plan left out.
+        try:
+            TopologicalSorter({step.id: step.needs for step in steps}).prepare()
+        except CycleError as error:
+            cycle = " -> ".join(reversed(error.args[1]))
+            raise SkillpickError(f"{self._place}: steps wait for each other in a cycle: {cycle}. Break it.") from None
+        return steps
+
+    def _add(self, step: Step) -> None:
+        if step.id in self._skills:
+            raise self._refusal(step, "id", "another step has it. Give each its own.")
+        self._skills[step.id] = self._skill(step, "skill", step.skill)
+        self._steps.append(step)
+
+    def _checked(self, step: Step) -> Checked:
+        skill = self._skills[step.id]
+        read = [name for field, text in step.expressions().items() for name in self._read(step, field, text)]
+        for name in step.after:
+            self._known(step, "after", name, self._skills, "step")
+        self._check_arguments(step, skill)
+        self._check_recovery(step, skill)
+        ordered = {self._skills[name].name for name in (*read, *step.after)}
+        missing = [each for each in self._runner.catalogue.dependencies(skill.name) if each.name not in ordered]
+        after = [*step.after, *(self._step_of(each, step) for each in missing)]
+        fields = dict(step) | {"skill": skill.full_name, "after": after, "needs": list(dict.fromkeys(read + after))}
+        return Checked(**fields, repeatable=_repeatable(skill), guarded=self._guarded(skill))
+
+    def _read(self, step: Step, field: str, expression: str) -> Iterable[str]:
+        try:
+            found = reads(expression)
+        except ValueError as error:
+            raise self._refusal(step, field, str(error)) from None
+        for name, taken in found:
+            self._known(step, field, name, self._skills, "step")
+            if taken and (outputs := _names(self._skills[name].output_schema)):
+                self._known(step, field, taken, outputs, f'output of "{name}" called')
+            yield name
+
+    def _check_arguments(self, step: Step, skill: Skill) -> None:
+        for name, source in step.inputs.items():
+            if name in step.arguments:
+                raise self._refusal(step, f"inputs.{name}", 'it is under "arguments" too. Keep one.')
+            if isinstance(source, Transformed):
+                self._known(step, f"inputs.{name}", source.transform, self._transforms, "transform")
+        if takes := _names(skill.input_schema):
+            for field, names in (("arguments", step.arguments), ("inputs", step.inputs)):
+                for name in names:
+                    self._known(step, f"{field}.{name}", name, takes, f'input of "{skill.name}" called')
+        for name in (skill.input_schema or {}).get("required", ()):
+            if name not in step.arguments and name not in step.inputs:
+                raise self._refusal(step, "arguments", f'"{skill.name}" needs "{name}". Add it here or under "inputs".')
+        if not step.inputs and step.on_error == "stop":
+            try:
+                self._runner.arguments(skill.full_name, step.arguments)
+            except Failed as failed:
+                raise self._refusal(step, "arguments", failed.failure.message) from None
+
+    def _check_recovery(self, step: Step, skill: Skill) -> None:
+        for field in ("retries", "substitute"):
+            if getattr(step, field) and not _repeatable(skill):
+                problem = f'"{skill.name}" is neither read_only nor idempotent, so only a person may have it repeated.'
+                raise self._refusal(step, field, f'{problem} Write "on_error: ask".')
+        if step.substitute:
+            other = self._skill(step, "substitute", step.substitute)
+            if not _repeatable(other) or self._guarded(other):
+                raise self._refusal(step, "substitute", f'"{other.name}" may not run unasked. Name a read-only skill.')
+
+    def _step_of(self, dependency: Skill, step: Step) -> str:
+        """The nearest one before `step`, or else after it, or else a new one."""
+        position = next(number for number, each in enumerate(self._steps) if each is step)
+        for other in (*reversed(self._steps[:position]), *self._steps[position:]):
+            if self._skills[other.id].name == dependency.name:
+                return other.id
+        usable = may_use(self._only, dependency)
+        if not usable or (dependency.input_schema or {}).get("required") or dependency.name in self._skills:
+            raise self._refusal(step, "skill", f'it depends on "{dependency.name}". Add a step for that.')
+        self._add(Step(id=dependency.name, skill=dependency.full_name))
+        return dependency.name
+
+    def _skill(self, step: Step, field: str, name: str) -> Skill:
+        if self._only is None:
+            try:
+                return self._runner.find(name)
+            except SkillpickError as error:
+                raise self._refusal(step, field, str(error)) from None
+        # The catalogue's own error would suggest other names.
+        with suppress(SkillpickError):
+            if may_use(self._only, skill := self._runner.find(name)):
+                return skill
+        raise self._refusal(step, field, f'there is no skill "{name}".')
+
+    def _guarded(self, skill: Skill) -> bool:
+        return self._trusted is not None and not (skill.read_only or {skill.name, skill.full_name} & {*self._trusted})
+
+    def _known(self, step: Step, field: str, name: str, known: Collection[str], what: str) -> None:
+        if name not in known:
+            raise self._refusal(step, field, f'there is no {what} "{name:.100}".{did_you_mean(name, known)}')
+
+    def _refusal(self, step: Step, field: str, problem: str) -> SkillpickError:
+        return SkillpickError(f'{self._place}: step "{step.id}": "{field:.100}": {problem}')
+
+
+def may_use(only: Collection[str] | None, skill: Skill) -> bool:
+    return only is None or any(name in only for name in (skill.name, skill.full_name, *skill.tags))
+
+
+def _repeatable(skill: Skill) -> bool:
+    return skill.read_only or skill.idempotent
+
+
+def _names(schema: dict[str, Any] | None) -> Collection[str]:
+    """The fields of an object, or none if it may well have others."""
+    openings = ("additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "$ref")
+    if not schema or any(schema.get(key, False) is not False for key in openings):
+        return ()
+    return [*schema.get("properties", ()), *schema.get("required", ())] if schema.get("properties") else ()

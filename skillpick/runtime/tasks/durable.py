@@ -1,0 +1,157 @@
+"""All that knows DBOS. Each turn of a task is a workflow, whose id is TASK.TURN."""
+
+import logging
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from typing import Any
+from uuid import uuid4
+
+from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID, WorkflowStatus
+
+from skillpick.errors import SkillpickError
+from skillpick.runtime.tasks.presence import claim
+from skillpick.runtime.tasks.state import MOST_TURNS, Reply, Task
+from skillpick.runtime.tasks.turn import Checkpoint
+from skillpick.store.database import Store
+
+log = logging.getLogger("skillpick")
+
+_VERSION = "1"
+"""Of the order of a turn's checkpoints. DBOS's default is a hash of the code, so any release would strand tasks."""
+_QUEUE = "skillpick"
+_AT_ONCE = 8
+_POLL_SECONDS = 0.1
+_WATCH_SECONDS = 2
+_WATCHES_A_SWEEP = 300
+_GRACE_SECONDS = 20
+_ONE_A_PROCESS = threading.Lock()
+
+
+class Durable:
+    """A `worker` also takes tasks from the queue, and those of workers that have died."""
+
+    def __init__(
+        self, address: str, take: Callable[[Task, Reply | None, Checkpoint], Task], keep: timedelta, *, worker: bool
+    ) -> None:
+        self._take, self._keep, self._worker = take, keep, worker
+        self._active: list[str] = []
+        self._stopping = threading.Event()
+        if not _ONE_A_PROCESS.acquire(blocking=False):
+            raise SkillpickError("a process can have only one Tasks open. Close the other, or share it.")
+        with ExitStack() as stack:
+            stack.callback(_ONE_A_PROCESS.release)
+            self._store = Store(address)
+            stack.callback(self._store.close)
+            self.name = self._claim_a_name(stack)
+            stack.callback(self._destroy)
+            self._launch()
+            self._sweep()
+            if worker:
+                (watcher := threading.Thread(target=self._watch, daemon=True)).start()
+                stack.callback(watcher.join, _GRACE_SECONDS)
+                stack.callback(self._stopping.set)
+            self.close = stack.pop_all().close
+
+    def start(self, task: Task, reply: Reply | None, *, here: bool) -> None:
+        """Runs the turn on this thread, or queues it. Whoever starts it second starts nothing."""
+        arguments = task.model_dump(), reply and reply.model_dump()
+        with SetWorkflowID(task.turn_id):
+            if here:
+                self._workflow(*arguments)
+            else:
+                DBOS.enqueue_workflow(_QUEUE, self._workflow, *arguments)
+
+    def turn(self, turn_id: str) -> WorkflowStatus | None:
+        return DBOS.get_workflow_status(turn_id)
+
+    def last_turn(self, task_id: str) -> WorkflowStatus | None:
+        turns = DBOS.list_workflows(workflow_ids=_turn_ids(task_id, MOST_TURNS), load_input=False, load_output=False)
+        return self.turn(f"{task_id}.{len(turns) - 1}")
+
+    def take_over(self, executor: str, turn_id: str | None = None) -> None:
+        """If that process is dead, puts this turn, or all that it took from the queue, back to work.
+
+        Were it only cut off from the store, DBOS would refuse its next checkpoint, and so its next step.
+        """
+        if executor == self.name:
+            return
+        with claim(self._store, executor) as is_dead:
+            which: dict[str, Any] = {"workflow_ids": [turn_id]} if turn_id else {"queue_name": _QUEUE}
+            for turn in _pending(executor_id=executor, **which) if is_dead else ():
+                DBOS.resume_workflow(turn.workflow_id, queue_name=_QUEUE if self._worker else None)
+
+    def _claim_a_name(self, stack: ExitStack) -> str:
+        """A worker that starts again gets its old name. Others get a new one, so they resume nothing unasked."""
+        for number in count(1):
+            name = f"{socket.gethostname()}-{number}" if self._worker else uuid4().hex
+            with ExitStack() as attempt:
+                if attempt.enter_context(claim(self._store, name)):
+                    stack.push(attempt.pop_all())
+                    break
+        return name
+
+    def _launch(self) -> None:
+        DBOS(config=configuration(self._store, self.name))
+
+        @DBOS.workflow(name="task")
+        def workflow(task: Any, reply: Any) -> Any:
+            self._active.append(task["id"])
+            try:
+                given = Task.model_validate(task), reply and Reply.model_validate(reply)
+                return self._take(*given, lambda name, work: DBOS.run_step({"name": name}, lambda: work())).model_dump()
+            finally:
+                self._active.remove(task["id"])
+
+        self._workflow = workflow
+        DBOS.listen_queues([_QUEUE] if self._worker else [])
+        DBOS.launch()
+        DBOS.register_queue(_QUEUE, worker_concurrency=_AT_ONCE, polling_interval_sec=_POLL_SECONDS)
+
+    def _destroy(self) -> None:
+        DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=_GRACE_SECONDS if self._active else 0)
+
+    def _watch(self) -> None:
+        for number in count(1):
+            if self._stopping.wait(_WATCH_SECONDS):
+                return
+            try:
+                for executor in {turn.executor_id for turn in _pending(queue_name=_QUEUE)}:
+                    self.take_over(str(executor))
+                if number % _WATCHES_A_SWEEP == 0:
+                    self._sweep()
+            except Exception:
+                log.exception("The watch over other workers failed, and will run again.")
+
+    def _sweep(self) -> None:
+        """Deletes the tasks that ended long enough ago."""
+        cutoff = (datetime.now(UTC) - self._keep).isoformat()
+        for turn in DBOS.list_workflows(name="task", completed_before=cutoff, load_input=False):
+            if not (turn.output and Task.model_validate(turn.output).waits):
+                task_id, _, number = turn.workflow_id.partition(".")
+                DBOS.delete_workflows(_turn_ids(task_id, int(number) + 1))
+
+
+def configuration(store: Store, executor: str) -> DBOSConfig:
+    return {
+        "name": "skillpick",
+        "system_database_url": store.url.render_as_string(),
+        "system_database_engine": store.engine,
+        "executor_id": executor,
+        "application_version": _VERSION,
+        "serializer": DBOSPortableJSONSerializer(),
+        "use_listen_notify": False,
+        "notification_listener_polling_interval_sec": _POLL_SECONDS,  # Closing waits for one.
+        "log_level": "ERROR",
+    }
+
+
+def _pending(**filters: Any) -> list[WorkflowStatus]:
+    return DBOS.list_workflows(status="PENDING", load_input=False, load_output=False, **filters)
+
+
+def _turn_ids(task_id: str, turns: int) -> list[str]:
+    return [f"{task_id}.{number}" for number in range(turns)]

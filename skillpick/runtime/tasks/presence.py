@@ -1,0 +1,45 @@
+"""Who is alive. A process holds a lock on its name, which goes with it however it ends."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from filelock import FileLock, Timeout
+from sqlalchemy import func, select
+
+from skillpick.store.database import Store
+
+
+def claim(store: Store, name: str) -> AbstractContextManager[bool]:
+    """Holds the name if no live process does, and says whether it could."""
+    return _in_postgres(store, name) if store.shared else _in_a_file(store, name)
+
+
+@contextmanager
+def _in_postgres(store: Store, name: str) -> Iterator[bool]:
+    key = func.hashtextextended(f"skillpick worker {name}", 0)
+    with store.reading() as connection:
+        connection.execution_options(isolation_level="AUTOCOMMIT")
+        # By default the server takes two hours to notice that a machine has gone.
+        for setting in ("tcp_keepalives_idle", "tcp_keepalives_interval", "tcp_keepalives_count"):
+            connection.execute(select(func.set_config(setting, "5", False)))
+        try:
+            yield bool(connection.scalar(select(func.pg_try_advisory_lock(key))))
+        finally:
+            connection.invalidate()
+
+
+@contextmanager
+def _in_a_file(store: Store, name: str) -> Iterator[bool]:
+    lock = FileLock(Path(f"{store}.workers", quote(name, safe="")), thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        yield False
+        return
+    try:
+        yield True
+    finally:
+        Path(lock.lock_file).unlink(missing_ok=True)
+        lock.release()

@@ -1,0 +1,94 @@
+"""All that is stored of a task, and what its caller sees."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from skillpick.runtime.result import Failure
+from skillpick.runtime.tasks.plan import Step, Strict
+
+LONGEST_TEXT = 20_000
+MOST_TURNS = 100
+
+
+class Checked(Step):
+    """What the catalogue says of a step is fixed here, so that a task takes the same course when it is recovered."""
+
+    needs: list[str] = []
+    repeatable: bool = False
+    guarded: bool = False
+    """Whether it waits for approval."""
+
+
+class Question(BaseModel):
+    id: str = Field(default="", description="What a reply is addressed to.")
+    kind: Literal["approval", "input", "unknown_outcome", "error", "request"]
+    message: str
+    step: str = ""
+    skill: str = ""
+    arguments: dict[str, Any] = {}
+
+
+class Reply(Strict):
+    action: Literal["run", "done", "skip", "stop"] = Field(
+        description="run: approve the step, or run it again. done: it has happened, and gave `data`."
+    )
+    arguments: dict[str, Any] = Field(default={}, description="For run: these replace or add to the step's.")
+    text: str | None = Field(default=None, max_length=LONGEST_TEXT, description="For run: words for the model.")
+    data: Any = None
+
+
+class TaskResult(BaseModel):
+    status: Literal["success", "error", "need_user_input", "running"]
+    task: str
+    message: str
+    data: dict[str, Any] = Field(default={}, description="Of each step that has succeeded, by its id.")
+    skipped: list[str] = []
+    code: str | None = None
+    suggestion: str | None = None
+    question: Question | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `skillpick task --json` prints it."""
+        return {name: value for name, value in self.model_dump().items() if value is not None}
+
+
+class Task(BaseModel):
+    """A task goes in turns. Each ends with the task or with a question, so one that waits holds no thread."""
+
+    id: str
+    turn: int = 0
+    fingerprint: str
+    owner: str
+    only: list[str] | None
+    request: str | None
+    dialogue: list[dict[str, str]] = []
+    steps: list[Checked] = []
+
+    data: dict[str, Any] = {}
+    skipped: list[str] = []
+    given: dict[str, dict[str, Any]] = {}
+    """The arguments of steps that were asked about. They are not worked out again."""
+    approved: dict[str, dict[str, Any]] = {}
+    questions: list[Question] = []
+    failure: Failure | None = None
+    message: str = "Done."
+
+    @property
+    def turn_id(self) -> str:
+        return f"{self.id}.{self.turn}"
+
+    @property
+    def waits(self) -> bool:
+        return bool(self.questions) and not self.failure
+
+    def result(self) -> TaskResult:
+        data = {step.id: self.data[step.id] for step in self.steps if step.id in self.data}
+        fields: dict[str, Any] = {"status": "success", "message": self.message}
+        if self.failure:
+            doubts = [each.message for each in self.questions if each.kind == "unknown_outcome"]
+            fields = self.failure.model_dump() | {"message": " ".join([self.failure.message, *doubts])}
+        elif self.questions:
+            question = self.questions[0].model_copy(update={"id": self.turn_id})
+            fields = {"status": "need_user_input", "message": question.message, "question": question}
+        return TaskResult(task=self.id, data=data, skipped=self.skipped, **fields)

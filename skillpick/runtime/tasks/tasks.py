@@ -1,0 +1,180 @@
+"""Starting tasks, replying to them and reading their results."""
+
+import hashlib
+import json
+import re
+import time
+from collections.abc import Collection, Mapping
+from datetime import timedelta
+from os import PathLike
+from pkgutil import resolve_name
+from threading import Lock
+from typing import TYPE_CHECKING, Any, Self
+from uuid import uuid4
+
+from skillpick.errors import SkillpickError
+from skillpick.runtime.tasks.calls import Transforms
+from skillpick.runtime.tasks.checking import Checker
+from skillpick.runtime.tasks.plan import Plan, read_plan, validated
+from skillpick.runtime.tasks.planner import Planner
+from skillpick.runtime.tasks.skills import Skills
+from skillpick.runtime.tasks.state import LONGEST_TEXT, Reply, Task, TaskResult
+from skillpick.runtime.tasks.turn import Checkpoint, Turn
+from skillpick.runtime.values import plain
+from skillpick.settings import Settings
+from skillpick.store.errors import Conflict, NotFound
+
+if TYPE_CHECKING:
+    from dbos import WorkflowStatus
+
+    from skillpick.runtime.tasks.durable import Durable
+
+_POLL_SECONDS = 0.05
+_ID = re.compile(r"[0-9a-f]{24}(\.\d{1,3})?")
+
+
+class Tasks:
+    """Safe to share between threads. The store is opened, and DBOS started, when first needed.
+
+    A `worker` also runs queued tasks, and those of dead workers. `overrides` are keys of the settings.
+    """
+
+    def __init__(
+        self,
+        skills: Skills,
+        settings: Settings | None = None,
+        *,
+        transforms: Transforms | None = None,
+        worker: bool = False,
+        **overrides: Any,
+    ) -> None:
+        self._settings = Settings.load(**dict(settings or ()) | overrides)
+        self._skills, self._worker = skills, worker
+        named = {name: _imported(name, path) for name, path in self._settings.tasks.transforms.items()}
+        self._transforms = named | dict(transforms or {})
+        self._planner = Planner(skills, self._settings, self._transforms)
+        self._durable: Durable | None = None
+        self._lock = Lock()
+
+    def run(
+        self,
+        request: str | None = None,
+        *,
+        plan: Plan | Mapping[str, Any] | str | PathLike[str] | None = None,
+        key: str | None = None,
+        queue: bool = False,
+        owner: str = "",
+        only: Collection[str] | None = None,
+    ) -> TaskResult:
+        """Runs a request or a plan until it ends or asks; with `queue`, leaves it to a worker.
+
+        One `key` is one task, however often it is given. It belongs to its `owner`, and may use `only` these skills.
+        """
+        if (request is None) == (plan is None):
+            raise SkillpickError("give a request or a plan, and not both.")
+        if key == "":
+            raise SkillpickError("the key is empty. Give each task its own, or none.")
+        place = str(plan) if isinstance(plan, str | PathLike) else "plan"
+        if plan is not None and not isinstance(plan, Plan):
+            plan = read_plan(plan) if isinstance(plan, str | PathLike) else Plan.of(plan)
+        task = Task(
+            id=_digest([owner, key or uuid4().hex]),
+            fingerprint=_digest([request, plan and plan.model_dump()]),
+            owner=owner,
+            only=None if only is None else sorted(only),
+            request=None if request is None else self._words(request),
+            steps=Checker(self._skills.runner, self._transforms, only, place=place).checked(plan) if plan else [],
+        )
+        return self._start(task, None, queue, "this key belongs to another request or plan. Give each task its own.")
+
+    def reply(self, question: str, action: str, *, queue: bool = False, owner: str = "", **fields: Any) -> TaskResult:
+        """Goes on from the question with this id. `action` and `fields` are those of a Reply."""
+        try:
+            reply = validated(Reply, plain({"action": action, **fields}), "reply")
+        except ValueError as error:
+            raise SkillpickError(f"reply: not JSON data: {error}.") from None
+        turn = self._owned(self.open().turn(question) if _ID.fullmatch(question) else None, owner)
+        if not (turn and turn.output and (task := Task.model_validate(turn.output)).waits):
+            raise NotFound(f'there is no question "{question:.60}". Its id is in the result that asked it.')
+        if task.questions[0].kind == "request" and reply.action != "stop" and not reply.text:
+            raise SkillpickError("this question is the model's. Reply in words, or stop.")
+        if reply.text is not None:
+            self._words(reply.text)
+        task.turn, task.fingerprint = task.turn + 1, _digest(reply.model_dump())
+        return self._start(task, reply, queue, "this question has had another reply.")
+
+    def result(self, task: str, *, wait: bool = True, owner: str = "") -> TaskResult:
+        """Waits until the task ends or asks, and resumes it if its process has died."""
+        durable = self.open()
+        while turn := self._owned(durable.last_turn(task) if _ID.fullmatch(task) else None, owner):
+            if turn.output:
+                return Task.model_validate(turn.output).result()
+            if turn.status not in ("PENDING", "ENQUEUED"):
+                message = f"The task broke off ({turn.error or turn.status}), and some of its steps may have run."
+                return TaskResult(status="error", task=task, code="CRASHED", message=message, suggestion="Check them.")
+            if not wait:
+                return TaskResult(status="running", task=task, message="The task has not ended yet.")
+            if turn.status == "PENDING":
+                durable.take_over(str(turn.executor_id), turn.workflow_id)
+            time.sleep(_POLL_SECONDS)
+        raise NotFound(f'there is no task "{task:.60}". One that has ended is kept only for a time.')
+
+    def open(self) -> "Durable":
+        """A worker works from now on."""
+        from skillpick.runtime.tasks.durable import Durable
+
+        recording, hours = self._settings.recording, self._settings.tasks.keep_hours
+        keep = timedelta(hours=max(hours, 24 * recording.max_days) if recording.enabled else hours)
+        with self._lock:
+            self._durable = self._durable or Durable(self._settings.store, self._take, keep, worker=self._worker)
+            return self._durable
+
+    def close(self) -> None:
+        with self._lock:
+            if self._durable:
+                self._durable.close()
+            self._durable = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _start(self, task: Task, reply: Reply | None, queue: bool, conflict: str) -> TaskResult:
+        durable = self.open()
+        if not durable.turn(task.turn_id):
+            durable.start(task, reply, here=not queue)
+        # Read back, since another process may have got in first.
+        if (turn := durable.turn(task.turn_id)) and _given(turn)["fingerprint"] != task.fingerprint:
+            raise Conflict(conflict)
+        return self.result(task.id, wait=not queue, owner=task.owner)
+
+    def _take(self, task: Task, reply: Reply | None, checkpoint: Checkpoint) -> Task:
+        return Turn(task, checkpoint, self._skills.runner, self._planner, self._transforms).take(reply)
+
+    def _words(self, text: str) -> str:
+        if not text.strip() or len(text) > LONGEST_TEXT:
+            raise SkillpickError(f"write from 1 to {LONGEST_TEXT:,} characters.")
+        _ = self._planner.chat, self._planner.examples  # Bad settings are told now, and not as a failed task.
+        return text.encode(errors="replace").decode()
+
+    @staticmethod
+    def _owned(turn: "WorkflowStatus | None", owner: str) -> "WorkflowStatus | None":
+        return turn if turn and _given(turn)["owner"] == owner else None
+
+
+def _given(turn: "WorkflowStatus") -> Any:
+    assert turn.input
+    return turn.input["args"][0]
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def _imported(name: str, path: str) -> Any:
+    try:
+        return resolve_name(path)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise SkillpickError(f'the transform "{name}": {error}. Write "module:function", on PYTHONPATH.') from None

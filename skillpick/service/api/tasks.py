@@ -1,0 +1,86 @@
+"""Tasks. They are queued, and any replica may run them."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Annotated, Any
+
+from fastapi import Depends, Header, Request
+from pydantic import Field
+from sqlalchemy import inspect
+
+from skillpick.router.router import Router
+from skillpick.runtime.runner import Runner
+from skillpick.runtime.tasks import Reply, TaskResult, Tasks
+from skillpick.service.api.common import QUEUED, Body, endpoints
+from skillpick.service.api.run import Runs, may_run
+from skillpick.service.state import Service, caller_of
+
+api = endpoints("tasks")
+
+_EACH: dict[str, Any] = {"dependencies": [Depends(may_run), *QUEUED], "response_model_exclude_none": True}
+
+
+class TaskBody(Body):
+    request: str | None = Field(None, description="For the chat model to plan.")
+    plan: dict[str, Any] | None = Field(None, description="In place of a request.")
+
+
+class ReplyBody(Reply):
+    question: str = Field(max_length=100, description="Its id.")
+
+
+class Worker:
+    """This replica's part in running tasks, on the live catalogue."""
+
+    def __init__(self, service: Service, runs: Runs, *, wanted: bool) -> None:
+        self._service, self._runs, self._wanted = service, runs, wanted
+        self.tasks = Tasks(self, service.settings, worker=True)
+
+    @property
+    def runner(self) -> Runner:
+        return self._runs.runner(self._service.library.live)
+
+    @property
+    def router(self) -> Router:
+        return self._service.library.live.router
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        if self._wanted and self._has_had_tasks():
+            await asyncio.to_thread(self.tasks.open)
+        try:
+            yield
+        finally:
+            await asyncio.to_thread(self.tasks.close)
+
+    def _has_had_tasks(self) -> bool:
+        store = self._service.store
+        with store.reading() as connection:
+            return inspect(connection).has_table("workflow_status", "dbos" if store.shared else None)
+
+
+@api.post("/tasks", summary="Start a task", **_EACH)
+def start(
+    body: TaskBody, request: Request, idempotency_key: Annotated[str | None, Header(max_length=300)] = None
+) -> TaskResult:
+    """Its status is `running` until it ends or asks. With one Idempotency-Key, it runs once."""
+    caller = caller_of(request)
+    return _tasks(request).run(
+        body.request, plan=body.plan, key=idempotency_key, queue=True, owner=caller.name, only=caller.limit
+    )
+
+
+@api.get("/tasks/{task}", summary="A task's result so far", **_EACH)
+def result(task: str, request: Request) -> TaskResult:
+    return _tasks(request).result(task, wait=False, owner=caller_of(request).name)
+
+
+@api.post("/replies", summary="Reply to a task's question", **_EACH)
+def reply(body: ReplyBody, request: Request) -> TaskResult:
+    return _tasks(request).reply(**body.model_dump(), queue=True, owner=caller_of(request).name)
+
+
+def _tasks(request: Request) -> Tasks:
+    worker: Worker = request.app.state.worker
+    return worker.tasks
