@@ -48,7 +48,9 @@ def evaluate(
     if completion and not json:
         print(*map(one_line, account(completion["tasks"])), sep="\n")
     if completion and not (files or settings.cases or html or csv or llm):
-        return print_json(completion) if json else None
+        if json:
+            print_json(completion)
+        return
     cases, router = cases_of(files, settings), Router.from_settings(settings)
     protect_inputs([html, csv], files, router)
 

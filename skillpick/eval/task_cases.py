@@ -35,7 +35,7 @@ class TaskCase(Strict):
     request: str | None = None
     plan: str | dict[str, Any] | None = None
     results: dict[str, Any] = Field(default={}, description="What a skill gives. A list is used up call by call.")
-    replies: list[Reply] = []
+    replies: tuple[Reply, ...] = ()
     expected: Ending
 
 

@@ -60,7 +60,7 @@ class Checker:
         ordered = {self._skills[name].name for name in (*read, *step.after)}
         missing = [each for each in self._runner.catalogue.dependencies(skill.name) if each.name not in ordered]
         after = [*step.after, *(self._step_of(each, step) for each in missing)]
-        fields = dict(step) | {"skill": skill.full_name, "after": after, "needs": list(dict.fromkeys(read + after))}
+        fields = dict(step) | {"skill": skill.full_name, "after": after, "needs": tuple(dict.fromkeys(read + after))}
         return Checked(**fields, repeatable=_repeatable(skill), guarded=self._guarded(skill))
 
     def _read(self, step: Step, field: str, expression: str) -> Iterable[str]:

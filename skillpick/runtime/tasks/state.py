@@ -14,7 +14,7 @@ MOST_TURNS = 100
 class Checked(Step):
     """What the catalogue says of a step is fixed here, so that a task takes the same course when it is recovered."""
 
-    needs: list[str] = []
+    needs: tuple[str, ...] = ()
     repeatable: bool = False
     guarded: bool = False
     """Whether it waits for approval."""
