@@ -19,6 +19,8 @@ from skillpick.runtime.tasks.turn import Checkpoint
 from skillpick.store.database import Store
 
 log = logging.getLogger("skillpick")
+# Without a handler, DBOS adds one that writes past the program's own logging.
+logging.getLogger("dbos").addHandler(logging.NullHandler())
 
 _VERSION = "1"
 """Of the order of a turn's checkpoints. DBOS's default is a hash of the code, so any release would strand tasks."""
@@ -95,7 +97,7 @@ class Durable:
         return name
 
     def _launch(self) -> None:
-        DBOS(config=configuration(self._store, self.name))
+        DBOS(config=_configuration(self._store, self.name))
 
         @DBOS.workflow(name="task")
         def workflow(task: Any, reply: Any) -> Any:
@@ -135,7 +137,7 @@ class Durable:
                 DBOS.delete_workflows(_turn_ids(task_id, int(number) + 1))
 
 
-def configuration(store: Store, executor: str) -> DBOSConfig:
+def _configuration(store: Store, executor: str) -> DBOSConfig:
     return {
         "name": "skillpick",
         "system_database_url": store.url.render_as_string(),
