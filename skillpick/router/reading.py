@@ -68,8 +68,10 @@ def _body(request: str) -> list[Passage]:
 
 
 def _edges(request: str) -> list[Passage]:
-    if size(request) <= _SHORT_BYTES or len(every := sentences(request)) < 3:
+    if size(request) <= _SHORT_BYTES:
         return []
-    lines = request.strip().splitlines()
+    lines, every = request.strip().splitlines(), sentences(request)
+    if len(every) < 3 or (len(lines) == 1 and size(request) <= _LONG_BYTES):
+        return []
     edges = (lines[end] if size(lines[end]) <= _SHORT_BYTES else every[end] for end in (0, -1))
     return [tuple(clauses(edge)) for edge in edges if size(edge) <= _SHORT_BYTES]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillpick.index.arrays import Floats, unit
+from skillpick.index.arrays import Floats, Mask, unit
 from skillpick.router.evidence import Evidence, Schooling
 from skillpick.router.learner import Learner, Row, learn
 from skillpick.router.ranker import Ranker
@@ -16,6 +16,7 @@ from skillpick.router.traffic import sharpened
 _DESCRIPTION_WEIGHT = 2.0
 """In examples."""
 _ENOUGH_EXAMPLES = 3
+_SHARED_MOVE = 0.5
 _MOST_UNTAUGHT = 500
 _MOST_HELD_OUT = 500
 
@@ -42,8 +43,10 @@ class Teacher:
             sums[row.skills] += row.query.vectors[0]
         sample = self._sample()
         learner, predictions = self._learn(self.examples, sample)
-        schooling = np.where(self._counts(self.examples) >= _ENOUGH_EXAMPLES, Schooling.EXAMPLES, ranker.schooling)
-        ranker = replace(ranker, vectors=replace(ranker.vectors, main=unit(sums)), learner=learner, schooling=schooling)
+        counts = self._counts(self.examples)
+        vectors = _levelled(ranker.vectors.main, unit(sums), taught=counts > 0)
+        schooling = np.where(counts >= _ENOUGH_EXAMPLES, Schooling.EXAMPLES, ranker.schooling)
+        ranker = replace(ranker, vectors=replace(ranker.vectors, main=vectors), learner=learner, schooling=schooling)
 
         def held_out(row: Row, predicted: Floats) -> HeldOut:
             evidence, vector, own = ranker.retrieve(row.query), row.query.vectors[0], row.skills
@@ -77,3 +80,10 @@ class Teacher:
     def _counts(self, rows: Sequence[Row]) -> Floats:
         labels = np.array([label for row in rows for label in row.skills], int)
         return np.bincount(labels, minlength=len(self.described)).astype(np.float32)
+
+
+def _levelled(before: Floats, after: Floats, taught: Mask) -> Floats:
+    """Examples also lend a skill the sound of a request, even its language. The other skills get some of that too."""
+    # Among few skills, the average move is their subject rather than that sound.
+    usual_move = (after - before)[taught].sum(axis=0) / (int(taught.sum()) + 10)
+    return np.where(taught[:, None], after, unit(before + _SHARED_MOVE * usual_move))
