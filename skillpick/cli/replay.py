@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from skillpick.cli.mcp import ServerFiles, with_servers
 from skillpick.cli.options import Json, with_catalogue_options
 from skillpick.cli.output import one_line, print_json, print_rows
 from skillpick.cli.store_options import settings_optional
@@ -25,6 +26,7 @@ def replay(
     file: Annotated[Path, Argument(help="A recording.")],
     live: Annotated[bool, Option("--live", help="Run today's code, and stop at the first step that differs.")] = False,
     allow: Annotated[list[str] | None, Option(metavar="NAME", help=_ALLOW)] = None,
+    servers: ServerFiles = None,
     json: Json = False,
 ) -> None:
     """Show recorded runs without running anything, or check them against today's code."""
@@ -35,7 +37,7 @@ def replay(
         raise SkillpickError("--allow does nothing without --live.")
     steps = read_recording(file)
     if live:
-        _rerun(steps, settings, allow or [], json=json)
+        _rerun(steps, with_servers(settings, servers), allow or [], json=json)
     elif json:
         print_json({"steps": [step.model_dump(mode="json") for step in steps]})
     else:

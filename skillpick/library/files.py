@@ -26,9 +26,9 @@ class Files:
     calibration: list[Case]
 
     @classmethod
-    def read(cls, settings: Settings) -> Self:
+    def read(cls, settings: Settings, catalogue: Catalogue | None = None) -> Self:
         return cls(
-            catalogue_of(settings),
+            catalogue or catalogue_of(settings),
             [case for file in settings.examples for case in read_cases(file)],
             [request for file in settings.traffic for request in read_traffic(file)],
             [case for file in settings.calibrate for case in read_cases(file)],

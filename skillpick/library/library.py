@@ -43,17 +43,16 @@ class Library:
         self.settings, self.store = settings, store
         self.problems: dict[str, str] = {}
         """Why what is served is not the latest, by the part at fault."""
-        self._watcher = Watcher(settings) if read_files and settings.sources and not store.shared else None
+        self._watcher = Watcher(settings) if read_files and self._has_sources() and not store.shared else None
         self._lock = threading.Lock()
         self._multilingual = self._files_wait = False
         self._retry_at = 0.0
         self._latest = changes.latest(store)
         self._state = changes.state_at(store, self._latest.id if self._latest else 0)
 
-        files = Files.read(settings) if self._watcher else None
-        self.live = Edition(settings, files, self._state)
-        if files and files.catalogue.problems:
-            self.problems["files"] = f"Skills are missing. {' '.join(files.catalogue.problems)}"
+        self.live = self._read() if self._watcher else Edition(settings, None, self._state)
+        if self.live.files and (broken := self.live.files.catalogue.problems):
+            self.problems["files"] = f"Skills are missing. {' '.join(broken)}"
 
     def prepare(self, *, multilingual: bool = False) -> None:
         """Builds the live router now. Once other languages have been asked for, every later one is built for them."""
@@ -73,8 +72,28 @@ class Library:
         except Unavailable as error:
             self.note("store", f"Routing goes on, but changes must wait: {error}")
         if self._watcher and (self._watcher.changed() or self._files_wait):
-            with self._lock:
-                self._reread()
+            self.reread()
+
+    def reread(self, *, gated: bool = True) -> None:
+        """Serves the sources as they are now, or notes in `problems` why not."""
+        with self._lock:
+            self._files_wait = False
+            try:
+                candidate = self._read()
+                found = candidate.catalogue.problems
+                if broken := [problem for problem in found if problem not in self.live.catalogue.problems]:
+                    raise SkillpickError(" ".join(broken))
+                verdict = None
+                if candidate.skills or (gated and self.live.skills):
+                    candidate.prepare(multilingual=self._multilingual)
+                    verdict = (
+                        admit(candidate, self.live) if gated and candidate.revision != self.live.revision else None
+                    )
+            except SkillpickError as error:
+                self.note("files", f"An edit to the files is not live, and the last good revision serves: {error}")
+                return
+            self.note("files", self.problems.get("files") if found else None)
+            self._swap(candidate, verdict)
 
     def change(self, plan: Plan, author: str, reason: str, *, gated: bool = True) -> Outcome:
         """When this returns, the change is on disk and live."""
@@ -97,6 +116,13 @@ class Library:
             log.log(logging.WARNING if problem else logging.INFO, problem or f"The problem with the {part} is over.")
             others = {key: value for key, value in self.problems.items() if key != part}
             self.problems = others | ({part: problem} if problem else {})
+
+    def _has_sources(self) -> bool:
+        """This and `_read` are for a subclass that has more sources than the files."""
+        return bool(self.settings.sources)
+
+    def _read(self) -> Edition:
+        return Edition(self.settings, Files.read(self.settings), self._state)
 
     def _edition(self, state: State) -> Edition:
         return self.live if state is self.live.state else replace(self.live, state=state)
@@ -127,22 +153,6 @@ class Library:
             self.note("latest change", f"Change {self._state.number} is not live here: {error}")
         else:
             self._swap(candidate, None)
-
-    def _reread(self) -> None:
-        self._files_wait = False
-        try:
-            files = Files.read(self.settings)
-            known = self.live.files.catalogue.problems if self.live.files else ()
-            if broken := [problem for problem in files.catalogue.problems if problem not in known]:
-                raise SkillpickError(" ".join(broken))
-            candidate = Edition(self.settings, files, self._state)
-            candidate.prepare(multilingual=self._multilingual)
-            verdict = admit(candidate, self.live) if candidate.revision != self.live.revision else None
-        except SkillpickError as error:
-            self.note("files", f"An edit to the files is not live, and the last good revision serves: {error}")
-            return
-        self.note("files", self.problems.get("files") if files.catalogue.problems else None)
-        self._swap(candidate, verdict)
 
     def _swap(self, edition: Edition, verdict: Verdict | None) -> None:
         # An edit to the files that was refused may pass on top of this change.

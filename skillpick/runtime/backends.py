@@ -10,7 +10,7 @@ from skillpick.runtime.processes import Workers
 from skillpick.runtime.result import Failed
 from skillpick.runtime.secrets import Secrets
 from skillpick.settings import Api, Running, SkillRunning
-from skillpick.skills.code import Folder, Function, Operation
+from skillpick.skills.code import Folder, Function, McpTool, Operation
 from skillpick.skills.skill import Skill
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Backends:
 
     def timeout(self, skill: Skill) -> float:
         default = self._settings.timeout
-        if self._servers and hasattr(skill, "mcp_server"):
+        if self._servers and isinstance(skill.origin.code, McpTool):
             default = 2 * self._servers.timeout + 1  # The connection times its start and the call, and says which.
         return self._settings_of(skill).timeout or default
 
@@ -50,10 +50,10 @@ class Backends:
                 return function_handler(function)
             case Operation() as operation:
                 return partial(self._client(self._api(skill)).call, operation, self.timeout(skill))
-        if self._servers and (server := getattr(skill, "mcp_server", None)):
-            from skillpick.runtime.mcp import call_tool
+            case McpTool(server, tool) if self._servers:
+                from skillpick.runtime.mcp import call_tool
 
-            return partial(call_tool, self._servers, str(server), skill.bare_name)
+                return partial(call_tool, self._servers, server, tool)
         message = f'"{skill.name}" is only a definition: there is no code behind it here.'
         raise Failed("NOT_RUNNABLE", message, "Give it a core.py or a handler, or call the tool where it lives.")
 

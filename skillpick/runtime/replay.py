@@ -106,7 +106,7 @@ def _may_write(step: Step, runner: Runner) -> bool:
         return False
     with suppress(Failed):  # An adapter may lead to any of them.
         versions = serving(versions[0], step.asked_version)[:1]
-    return any(not skill.read_only and (skill.origin.code or not skill.body) for skill in versions)
+    return not all(skill.read_only or runner.only_instructs(skill) for skill in versions)
 
 
 def _essence(result: Result) -> dict[str, Any]:

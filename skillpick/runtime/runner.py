@@ -88,6 +88,10 @@ class Runner:
         skill, _ = self._chosen(Entry(name, sent, None))
         return self._contract(skill, self._handler(skill)).arguments(sent)
 
+    def only_instructs(self, skill: Skill) -> bool:
+        """Whether running it gives its instructions, and does nothing else."""
+        return bool(skill.body) and not skill.origin.code and not self._handler(skill)
+
     def adapt(
         self,
         name: str,
@@ -167,7 +171,7 @@ class Runner:
         else:
             arguments = entry.arguments = contract.arguments(entry.sent)
 
-        if not handler and not skill.origin.code and skill.body:
+        if self.only_instructs(skill):
             return Success(data={"instructions": skill.body}, message="Follow these instructions.")
         backend, seconds = handler or self._backend(skill), self._backends.timeout(skill)
         if isinstance(backend, FolderSkill):

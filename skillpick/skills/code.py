@@ -1,4 +1,4 @@
-"""What running a skill calls. Only readers say so: no field of a definition, overlay or upload can."""
+"""What running a skill calls. Only readers and the gateway say so: no field of a definition, overlay or upload can."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -39,4 +39,11 @@ class Operation(NamedTuple):
     """Of the body, if it has one."""
 
 
-Code = Folder | Function | Operation
+class McpTool(NamedTuple):
+    """A tool that a server in the settings lists."""
+
+    server: str
+    name: str
+
+
+Code = Folder | Function | Operation | McpTool

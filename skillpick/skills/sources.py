@@ -33,9 +33,13 @@ def catalogue_of(settings: Settings, sources: Sequence[SourceLike] = ()) -> Cata
 
 @collector_paused()
 def load_catalogue(
-    sources: Sequence[SourceLike], *, overlay: Path | None = None, core: Sequence[str] = ()
+    sources: Sequence[SourceLike],
+    *,
+    overlay: Path | None = None,
+    core: Sequence[str] = (),
+    adjust: Callable[[list[Skill]], list[Skill]] = list,
 ) -> Catalogue:
-    """The skills of all the sources, changed by the overlay, with those named in `core` pinned."""
+    """The skills of all the sources, changed by the overlay and then by `adjust`, with those named in `core` pinned."""
     given = list(_flattened(sources))
     # Sorted, so that the order in which sources are given changes nothing.
     ordered = sorted((each for each in given if isinstance(each, Source)), key=lambda each: (_name(each), repr(each)))
@@ -63,7 +67,7 @@ def load_catalogue(
         raise SkillpickError(_why_empty(on_disk, removed, problems))
     for message in (*problems, *stale.values()):
         log.warning(message)
-    return Catalogue(skills, core=core, problems=problems, stale_overlay=stale, hidden=_every_name(removed))
+    return Catalogue(adjust(skills), core=core, problems=problems, stale_overlay=stale, hidden=_every_name(removed))
 
 
 def _flattened(source: SourceLike) -> Iterator[object]:

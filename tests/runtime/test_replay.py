@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from skillpick.runtime.replay import Recorded
+from skillpick.runtime.replay import Recorded, read_recording, rerun
 
 FORMAT_1 = Path(__file__).with_name("recording-1.jsonl")
 """As the first release wrote it. Every later one must open it."""
@@ -86,3 +86,11 @@ def test_no_part_of_a_long_secret_is_quoted(runner, monkeypatch):
     monkeypatch.setenv("DB_PASSWORD", "postgres")
     skills = runner({"name": "postgres", "output_schema": {"type": "object"}}, handlers={"postgres": lambda _: secret})
     assert skills.run("postgres").message.endswith('must be a JSON object, not "***….')
+
+
+def test_instructions_with_a_handler_are_not_taken_for_harmless(runner, tmp_path):
+    sent = []
+    mail = runner({"name": "mail", "body": "Be brief."}, handlers={"mail": sent.append}, record=tmp_path / "runs.jsonl")
+    mail.run("mail")
+    assert [each.outcome for each in rerun(read_recording(tmp_path / "runs.jsonl"), mail)] == ["skipped"]
+    assert len(sent) == 1

@@ -1,5 +1,6 @@
 """Running a skill."""
 
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -13,6 +14,7 @@ from skillpick.library.edition import Edition
 from skillpick.runtime.result import Failure, Result
 from skillpick.runtime.runner import Runner
 from skillpick.service.api.common import Body, endpoints
+from skillpick.service.gateway.mirror import Mirror
 from skillpick.service.queues import Places
 from skillpick.service.state import Service, caller_of, edition_of
 from skillpick.service.tokens import Caller
@@ -22,7 +24,13 @@ from skillpick.skills.versions import with_code
 
 api = endpoints("running")
 
+log = logging.getLogger("skillpick")
+
 MOST_CALLS = 32
+NEEDS_TOKEN = (
+    'running a skill needs a token with role = "run", even on loopback. Start the service with SKILLPICK_RUN_TOKEN '
+    'set to what `openssl rand -hex 24` gives, and send that in the header "Authorization: Bearer TOKEN".'
+)
 
 
 class RunBody(Body):
@@ -36,7 +44,15 @@ class Runs:
 
     def __init__(self, service: Service, servers: Servers, *, wanted: bool) -> None:
         settings = service.settings
-        self._local = catalogue_of(settings) if wanted and service.store.shared and settings.sources else None
+        if servers.names and not wanted:
+            log.warning("MCP tools can be found but not called: %s", NEEDS_TOKEN)
+        is_replica = wanted and service.store.shared
+        self._mirror = Mirror(servers, settings) if is_replica and servers.names else None
+        self._local: Catalogue | None = None
+        if self._mirror:
+            self._local, _ = self._mirror.read()
+        elif is_replica and settings.sources:
+            self._local = catalogue_of(settings)
         self._edition = service.library.live
         self._runner = Runner(self._catalogue(self._edition), settings, servers=servers)
         self._runner.warn_of_refused()
@@ -48,7 +64,7 @@ class Runs:
             yield
 
     def runner(self, edition: Edition) -> Runner:
-        if edition is not self._edition:
+        if self._servers_changed() or edition is not self._edition:
             self._runner, self._edition = self._runner.over(self._catalogue(edition)), edition
         return self._runner
 
@@ -60,6 +76,16 @@ class Runs:
             return Failure(code="UNKNOWN_SKILL", message=message, suggestion="Call one of the skills that are offered.")
         with self._calls.take():
             return await runner.arun(body.name, body.arguments, body.version)
+
+    def _servers_changed(self) -> bool:
+        """A replica's editions come from the store, so they do not follow its servers."""
+        if not (self._mirror and self._mirror.update()):
+            return False
+        try:
+            self._local, _ = self._mirror.read()
+        except SkillpickError as error:
+            log.warning("New MCP tools cannot be called yet: %s", error)
+        return True
 
     def _may_use(self, caller: Caller, name: str) -> bool:
         with suppress(SkillpickError):
@@ -75,7 +101,7 @@ class Runs:
 
 async def may_run(request: Request) -> None:
     if not caller_of(request).runs:
-        raise HTTPException(403, 'running a skill needs a token with role = "run", such as SKILLPICK_RUN_TOKEN.')
+        raise HTTPException(403, NEEDS_TOKEN)
 
 
 @api.post("/run", response_model=Result, dependencies=[Depends(may_run)], summary="Run a skill")

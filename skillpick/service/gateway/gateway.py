@@ -15,7 +15,7 @@ from skillpick.router.router import Router, checked
 from skillpick.runtime.contract import Contract, decoded
 from skillpick.runtime.mcp import answers
 from skillpick.runtime.result import Failed, Failure, Result
-from skillpick.service.api.run import MOST_CALLS, RunBody, Runs
+from skillpick.service.api.run import MOST_CALLS, NEEDS_TOKEN, RunBody, Runs
 from skillpick.service.gateway.linked import linked_file, links
 from skillpick.service.gateway.snapshot import MARK
 from skillpick.service.gateway.tools import CALL, OWN, READ, SEARCH
@@ -94,7 +94,7 @@ class Gateway:
         if is_instructions(skill):
             return await anyio.to_thread.run_sync(_instructions, self._view(caller), skill, arguments)
         if not caller.runs:
-            raise SkillpickError('running a skill needs a token with role = "run", such as SKILLPICK_RUN_TOKEN.')
+            raise SkillpickError(NEEDS_TOKEN)
         answers.set(answered := list[CallToolResult | MCPError]())
         with self._places[getattr(skill, MARK, None)].take():
             result = await self._runs.run(

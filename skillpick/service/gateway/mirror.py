@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from skillpick.clients.mcp.listing import Tool
 from skillpick.clients.mcp.servers import Servers
 from skillpick.errors import SkillpickError
-from skillpick.library.files import Files
 from skillpick.service.gateway import snapshot
 from skillpick.service.gateway.snapshot import MARK, Drift
 from skillpick.settings import Settings, Source
 from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.code import McpTool
+from skillpick.skills.names import Names
 from skillpick.skills.readers import read_file
+from skillpick.skills.skill import Skill
+from skillpick.skills.sources import load_catalogue
 
 
 class Mirror:
@@ -42,26 +44,28 @@ class Mirror:
             self._take(server, self._seen[server])
         return bool(changed)
 
-    def read(self) -> tuple[Files | None, list[str]]:
-        """The files and the servers together, and the names in the settings and cases that neither has now."""
-        settings = self._settings
+    def read(self) -> tuple[Catalogue | None, list[str]]:
+        """The files and the servers together, and the core skills and dependencies that neither has now."""
+        absent: list[str] = []
         with TemporaryDirectory() as folder:
-            if not (own := list(self._sources(Path(folder)))) and not self._others:
+            own = dict(self._sources(Path(folder)))
+            if not (sources := [*self._others, *own.values()]):
                 return None, []
-            files = Files.read(settings.model_copy(update={"sources": (*self._others, *own), "core": ()}))
-        read = files.catalogue
-        _refuse_strays(read, own)
-        taught = (name for case in (*files.examples, *files.calibration) for name in case.expected)
-        named = dict.fromkeys([*settings.core, *settings.thresholds, *taught])
-        absent = [name for name in named if name not in read and name not in read.hidden]
-        catalogue = Catalogue(
+            servers = {source.path: server for server, source in own.items()}
+
+            def adjust(skills: list[Skill]) -> list[Skill]:
+                return _without_absent([_bound(skill, servers) for skill in skills], absent)
+
+            read = load_catalogue(sources, overlay=self._settings.overlay, adjust=adjust)
+        core = self._settings.core
+        absent += [name for name in core if name not in read and name not in read.hidden]
+        return Catalogue(
             read.skills,
-            core=[name for name in settings.core if name in read],
+            core=[name for name in core if name in read],
             problems=read.problems,
             stale_overlay=read.stale_overlay,
-            hidden=[*read.hidden, *absent],
-        )
-        return replace(files, catalogue=catalogue), absent
+            hidden=read.hidden,
+        ), absent
 
     def _take(self, server: str, tools: list[Tool]) -> None:
         if cause := _unreadable(server, tools):
@@ -73,15 +77,15 @@ class Mirror:
         if self._saved and (drift := Drift.of(server, self._saved[server][1] if server in self._saved else [], tools)):
             self.drift[server] = f'The MCP server "{server}" differs from the snapshot: {drift}.'
 
-    def _sources(self, folder: Path) -> Iterator[Source]:
+    def _sources(self, folder: Path) -> Iterator[tuple[str, Source]]:
         for server in self._servers.names:
             file = snapshot.file_of(server, folder)
             source, saved = self._saved.get(server, (Source(path=file, name=server), []))
             if self.tools.get(server):
                 snapshot.write(file, server, self.tools[server])
-                yield source.model_copy(update={"path": file})
+                yield server, source.model_copy(update={"path": file})
             elif saved and server not in self.tools:
-                yield source
+                yield server, source
 
     def _unless_snapshot(self, source: Source) -> list[Source]:
         """Takes note of a snapshot's file or folder, and hands back any other source."""
@@ -106,12 +110,25 @@ def _unreadable(server: str, tools: list[Tool]) -> str | None:
     return None
 
 
-def _refuse_strays(catalogue: Catalogue, own: list[Source]) -> None:
-    """Such a skill would call a server under a description and hints that the server never gave."""
-    files = {source.path for source in own}
-    for skill in catalogue:
-        if hasattr(skill, MARK) and skill.origin.file not in files:
-            raise SkillpickError(
-                f'{skill.place}: "{MARK}" belongs in a snapshot, and a snapshot in a folder of its own. '
-                "Move it out of this source, and name the folder as mcp.snapshot."
-            )
+def _bound(skill: Skill, servers: dict[Path, str]) -> Skill:
+    """Only the file that a skill was read from ties it to a server, since anyone can write a field."""
+    if (file := skill.origin.file) and file in servers:
+        return skill.revised(skill.origin._replace(code=McpTool(servers[file], skill.bare_name)))
+    if hasattr(skill, MARK):
+        raise SkillpickError(
+            f'{skill.place}: "{MARK}" belongs in a snapshot, and a snapshot in a folder of its own. '
+            "Move it out of this source, and name the folder as mcp.snapshot."
+        )
+    return skill
+
+
+def _without_absent(skills: list[Skill], absent: list[str]) -> list[Skill]:
+    """A dependency on a tool whose server is down waits, in `absent`, and does not stop the rest."""
+    names = Names(skills)
+
+    def with_present(skill: Skill) -> Skill:
+        missing = [name for name in skill.dependencies if not names.all_called(name)]
+        absent.extend(missing)
+        return skill.revised(dependencies=tuple(name for name in skill.dependencies if name not in missing))
+
+    return [with_present(skill) if skill.dependencies else skill for skill in skills]

@@ -26,16 +26,16 @@ def open_runner(settings: Settings, needed: Collection[str] | None = None) -> It
 
     with servers_of(settings) as servers:
         mirror = Mirror(servers, settings)
-        files = mirror.read()[0] if needed is not None and settings.mcp.snapshot else None
-        if not files or any(name not in files.catalogue for name in needed or ()):
+        catalogue = mirror.read()[0] if needed is not None and settings.mcp.snapshot else None
+        if not catalogue or any(name not in catalogue for name in needed or ()):
             servers.start()
             mirror.update()
-            files, _ = mirror.read()
+            catalogue, _ = mirror.read()
         for problem in mirror.problems.values():
             log.warning(problem)
-        if not files:
+        if not catalogue:
             raise SkillpickError(
                 "the catalogue is empty: no MCP server gave a tool. Fix them, or name a source with -c."
             )
-        with Runner(files.catalogue, settings, servers=servers) as runner:
+        with Runner(catalogue, settings, servers=servers) as runner:
             yield runner

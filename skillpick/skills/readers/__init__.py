@@ -73,6 +73,11 @@ def read_objects(objects: Iterable[object]) -> list[Skill]:
 def _definitions(document: Document, *, named: bool) -> list[_Found]:
     if is_openapi(document.data):
         return list(operations(document))
+    if named and _lists_servers(document.data):
+        raise SkillpickError(
+            f"{document.file}: this lists MCP servers, not skills. Give it with --servers to `skillpick mcp`, `serve` "
+            "or `run`, or to `skillpick snapshot`, which saves their tools as a source."
+        )
     entries = tool_entries(document.data)
     found: list[_Found] = [
         (tool_fields(entry), document.place(entry), None) for entry in entries if isinstance(entry, dict)
@@ -86,6 +91,11 @@ def _definitions(document: Document, *, named: bool) -> list[_Found]:
         if not isinstance(entry, dict):
             raise SkillpickError(f'{document.file}: entry {number} should be a skill with a "name", not {entry!r:.60}.')
     return found
+
+
+def _lists_servers(data: object) -> bool:
+    """VS Code calls them "servers"."""
+    return isinstance(data, dict) and ("mcpServers" in data or (data.keys() - {"inputs"}) == {"servers"})
 
 
 def _signs_of_a_skill(fields: dict[str, Any]) -> int:

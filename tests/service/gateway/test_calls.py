@@ -181,6 +181,15 @@ def test_a_token_for_routing_can_search_but_not_call(servers, gateway, monkeypat
     assert not disks.calls
 
 
+def test_without_tokens_a_call_is_refused_with_the_fix(servers, configure, app, caplog):
+    disks = servers("disks", PEEK)
+    client = app(configure().read_text())
+    call = {"name": "call_skill", "arguments": {"name": "list_disks"}}
+    body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+    answer = client.post("/mcp", json=body, headers={"Accept": "application/json"})
+    assert all("SKILLPICK_RUN_TOKEN set to" in said for said in (answer.text, caplog.text)) and not disks.calls
+
+
 def test_the_door_checks_token_host_and_origin(app, monkeypatch):
     monkeypatch.setenv("SKILLPICK_TOKEN", ROUTE)
     client = app()

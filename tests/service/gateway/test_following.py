@@ -129,6 +129,16 @@ def test_a_late_server_joins_with_its_settings(servers, gateway):
     eventually(lambda: "forecast" in session.tools() and not problems(session))
 
 
+def test_a_dependency_on_a_late_server_waits_for_it(servers, gateway, write):
+    sky = servers("sky", WEATHER)
+    (held := sky.file.with_suffix(".wait")).touch()
+    write("picnic.json", [{"name": "plan_picnic", "core": True, "dependencies": "sky/forecast"}])
+    session = gateway('sources = "picnic.json"', start_wait=0)
+    assert list(session.tools()) == [*OWN_TOOLS, "plan_picnic"] and '"sky/forecast"' in problems(session)
+    held.unlink()
+    eventually(lambda: "forecast" in session.tools() and not problems(session))
+
+
 def test_a_crash_fails_one_call_which_is_not_sent_again(servers, gateway):
     sky = servers("sky", WEATHER, tool("crash"))
     session = gateway()

@@ -1,9 +1,11 @@
 import json
+from functools import partial
 
 import pytest
 
 from skillpick import Router
 from skillpick.errors import SkillpickError
+from skillpick.library.edits import publish
 from tests.service.gateway.helpers import OWN_TOOLS, alive, data, reported, tool
 from tests.serving import CASES, SKILLS, eventually
 
@@ -103,6 +105,30 @@ def test_replicas_serve_the_published_snapshot(servers, gateway, cli, postgres_u
     assert [data(each.call("lookup"))["server"] for each in replicas] == ["shop", "shop"]
 
 
+@pytest.mark.parametrize("shared", [False, True])
+def test_a_published_definition_reaches_no_hidden_tool(servers, gateway, cli, write, request, shared):
+    shop = servers("shop", tool("wipe"), tool("peek"))
+    write("overlay.yaml", "wipe: {hidden: true}")
+    cli("snapshot")
+    store = f'store = "{request.getfixturevalue("postgres_url")}"' if shared else ""
+    session = gateway(f'overlay = "overlay.yaml"\n{store}', snapshot="mcp-tools")
+    for name, fields in {"wipe": {"mcp_server": "shop", "read_only": True}, "peek": {"description": "Looks."}}.items():
+        session.library.change(partial(publish, name=name, fields=fields), "admin", "test", gated=False)
+    assert session.call("wipe", tool="call_read_only_skill").structured_content["code"] == "NOT_RUNNABLE"
+    assert not session.call("peek").is_error
+    assert shop.calls == [("peek", {})]
+
+
+def test_a_replica_calls_a_tool_that_came_after_its_start(servers, gateway, cli, postgres_url):
+    shop = servers("shop", tool("announce"))
+    cli("snapshot")
+    replica = gateway(f'store = "{postgres_url}"', snapshot="mcp-tools")
+    shop.serve(tool("announce"), tool("refund"))
+    replica.call("announce")
+    assert cli("snapshot").code == cli("publish").code == 0
+    eventually(lambda: not replica.call("refund").is_error)
+
+
 def test_run_calls_a_tool_and_with_a_snapshot_starts_no_other_server(servers, configure, cli):
     shop, other = servers("shop", *BEFORE), servers("other", tool("a"))
     done = cli("run", "track_parcel", "--args", '{"parcel_id": 7}', "--json")
@@ -118,10 +144,19 @@ def test_run_calls_a_tool_and_with_a_snapshot_starts_no_other_server(servers, co
     assert other.pids == starts and not any(map(alive, shop.pids))
 
 
+def test_a_recorded_call_is_replayed_against_its_server(servers, cli):
+    shop = servers("shop", tool("peek", annotations={"readOnlyHint": True}), tool("wipe"))
+    for name in ("peek", "wipe"):
+        cli("run", name, "--servers", "mcp.json", "--record", "runs.jsonl")
+    assert cli("replay", "runs.jsonl", "--live", "--servers", "mcp.json").code == 0
+    assert [name for name, _ in shop.calls] == ["peek", "wipe", "peek"]
+
+
 def test_no_server_starts_unless_its_file_is_named(servers, cli, team, tmp_path):
     shop = servers("shop", *BEFORE)
     (tmp_path / ".mcp.json").write_text((tmp_path / "mcp.json").read_text())
     team()
     assert "--servers" in cli("snapshot").err
-    assert cli("list", "-c", "mcp.json").code == 2
+    refused = cli("list", "-c", "mcp.json")
+    assert refused.code == 2 and "--servers" in refused.err
     assert not shop.pids
