@@ -48,7 +48,10 @@ class Durable:
             stack.callback(_ONE_A_PROCESS.release)
             self._store = Store(address)
             stack.callback(self._store.close)
-            self.name = self._claim_a_name(stack)
+            self._held = stack.enter_context(ExitStack())
+            # A worker that starts again gets its old name. Others get a new one, so they resume nothing unasked.
+            names = (f"{socket.gethostname()}-{number}" if worker else uuid4().hex for number in count(1))
+            self.name = next(filter(self._hold, names))
             stack.callback(self._destroy)
             self._launch()
             self._sweep()
@@ -86,15 +89,12 @@ class Durable:
             for turn in _pending(executor_id=executor, **which) if is_dead else ():
                 DBOS.resume_workflow(turn.workflow_id, queue_name=_QUEUE if self._worker else None)
 
-    def _claim_a_name(self, stack: ExitStack) -> str:
-        """A worker that starts again gets its old name. Others get a new one, so they resume nothing unasked."""
-        for number in count(1):
-            name = f"{socket.gethostname()}-{number}" if self._worker else uuid4().hex
-            with ExitStack() as attempt:
-                if attempt.enter_context(claim(self._store, name)):
-                    stack.push(attempt.pop_all())
-                    break
-        return name
+    def _hold(self, name: str) -> bool:
+        with ExitStack() as attempt:
+            if is_free := attempt.enter_context(claim(self._store, name)):
+                self._held.close()
+                self._held.push(attempt.pop_all())
+        return is_free
 
     def _launch(self) -> None:
         DBOS(config=_configuration(self._store, self.name))
@@ -121,6 +121,7 @@ class Durable:
             if self._stopping.wait(_WATCH_SECONDS):
                 return
             try:
+                self._hold(self.name)  # The lock is lost if PostgreSQL restarts.
                 for executor in {turn.executor_id for turn in _pending(queue_name=_QUEUE)}:
                     self.take_over(str(executor))
                 if number % _WATCHES_A_SWEEP == 0:

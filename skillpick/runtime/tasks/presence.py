@@ -24,10 +24,12 @@ def _in_postgres(store: Store, name: str) -> Iterator[bool]:
         # By default the server takes two hours to notice that a machine has gone.
         for setting in ("tcp_keepalives_idle", "tcp_keepalives_interval", "tcp_keepalives_count"):
             connection.execute(select(func.set_config(setting, "5", False)))
+        is_free = bool(connection.scalar(select(func.pg_try_advisory_lock(key))))
         try:
-            yield bool(connection.scalar(select(func.pg_try_advisory_lock(key))))
+            yield is_free
         finally:
-            connection.invalidate()
+            if is_free:
+                connection.invalidate()
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from skillpick import SkillRegistry
@@ -107,3 +108,11 @@ def note(n):
         eventually(Path("hanging").exists)
         kill_when_hanging(next(worker for worker in workers if worker.pid == int(notes()[-1][1])))
         assert (ended(task).question.kind, len(notes())) == ("unknown_outcome", 101)
+
+
+def test_a_worker_that_lost_its_connection_shows_again_that_it_is_alive(tasks, postgres_url):
+    tasks(store=postgres_url, worker=True).open()
+    held = "FROM pg_locks WHERE locktype = 'advisory' AND granted"
+    with psycopg.connect(postgres_url, autocommit=True) as connection:
+        assert connection.execute(f"SELECT pg_terminate_backend(pid, 10000) {held}").fetchall()
+        eventually(lambda: connection.execute(f"SELECT pid {held}").fetchall())
