@@ -27,9 +27,10 @@ _OUTSIDE_BIAS = 0.15
 _CHUNK = 2048
 
 # How much of a skill's score the learner decides: nothing without examples, up to _FULL_SAY with many.
-# Its predictions span about what cosines do, so skills without examples compete on one scale and are still found.
+# Its predictions, lifted a little, span what cosines do, so skills with and without examples compete on one scale.
 _FULL_SAY = 0.9
 _EXAMPLES_FOR_HALF_SAY = 4.0
+_LIFT = 0.05
 _LANDMARKS_A_SKILL = 4
 
 OUTSIDE = -1
@@ -102,7 +103,7 @@ class Learner:
         # The learner weighs the terms itself, so the description's keywords fade faster than its meaning.
         rest = 1 - self.say
         scores = rest * (evidence.similarity + rest * evidence.keywords)
-        scores[shortlist] += self.say[shortlist] * predicted[:-1]
+        scores[shortlist] += self.say[shortlist] * (predicted[:-1] + _LIFT)
         scores[evidence.scores == EXCLUDED] = EXCLUDED
         return Evidence(scores, evidence.similarity, evidence.keywords, float(predicted[-1]) - self.outside_bias)
 
