@@ -32,8 +32,9 @@ def publish(edition: Edition, name: str, fields: Mapping[str, Any]) -> list[Vers
     bare_name = origin.bare_name or name
     if fields.get("name", name) not in (name, bare_name):
         raise SkillpickError(f'"name": a skill cannot be renamed from "{name}". Publish a new one, and retire this.')
-    if len(bare_name) > LONGEST_NAME or not bare_name.isprintable():
-        raise SkillpickError(f'"name": expected at most {LONGEST_NAME} printable characters.')
+    # Spaces at its ends would be dropped, and the skill would replace one that its editor never read.
+    if not 0 < len(bare_name) <= LONGEST_NAME or not bare_name.isprintable() or bare_name != bare_name.strip():
+        raise SkillpickError(f'"name": expected 1 to {LONGEST_NAME} printable characters, with no space at either end.')
     skill = Skill.from_fields({**fields, "name": bare_name}, origin)
     live = edition.skills.get(skill.full_name)
     if etag(skill) == etag(live):
@@ -62,7 +63,7 @@ def accept(edition: Edition, feedback: Feedback) -> list[Version]:
 
 def roll_back(edition: Edition, past: State, skill: str | None = None) -> list[Version]:
     """To the past state of everything, or of one skill. History is added to, never rewritten."""
-    keys: list[Key] = [("skill", edition.full_name(skill))] if skill else list(edition.state.versions)
+    keys: list[Key] = list(edition.state.versions) if skill is None else [("skill", edition.full_name(skill))]
     return [version for key in keys if (version := _restored(edition, key, past.versions.get(key)))]
 
 

@@ -28,6 +28,6 @@ def open_library(settings: Settings) -> Library:
     library.prepare()
     for problem in library.problems.values():
         log.warning(problem)
-    if not library.live.skills:
+    if not (library.live.skills or settings.proxy.upstream):
         log.warning("The catalogue is empty. Publish a skill, or name a source with -c.")
     return library

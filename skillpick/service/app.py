@@ -43,7 +43,7 @@ def create_app(settings: Settings) -> FastAPI:
             f"anyone who can reach {settings.service.host} could change the catalogue. "
             "Set SKILLPICK_TOKEN for routing or SKILLPICK_ADMIN_TOKEN for changes, or listen on 127.0.0.1."
         )
-    upstream = Upstream.configured(settings.proxy, tokens)
+    upstream = Upstream.configured(settings, tokens)
     servers = servers_of(settings)
     service = Service(open_with(servers, settings))
     runs = run.Runs(service, servers, wanted=tokens.any_runs)

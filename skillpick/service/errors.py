@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from http import HTTPStatus
+from typing import Literal
 
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
@@ -31,6 +32,8 @@ _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 class Problem(BaseModel):
     code: str = Field(description=f"One of {', '.join(CODES.values())}, or gate_failed.")
     message: str
+    type: Literal["invalid_request_error", "server_error"]
+    param: str | None = Field(description="The field at fault, if it is known.")
     reasons: list[str] = Field([], description="The checks that failed, if the gate refused a change.")
 
 
@@ -38,9 +41,16 @@ class Failure(BaseModel):
     error: Problem
 
 
-def failure(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
-    code = CODES.get(status) or HTTPStatus(status).name.lower()
-    return _response(status, Problem(code=code, message=message), headers)
+def failure(status: int, message: str, headers: Mapping[str, str] | None = None, **details: object) -> Response:
+    """`details` are other fields of the Problem."""
+    problem = {
+        "code": CODES.get(status) or HTTPStatus(status).name.lower(),
+        "message": message,
+        "type": "invalid_request_error" if status < 500 else "server_error",
+        "param": None,
+    }
+    body = Failure(error=Problem.model_validate(problem | details)).model_dump_json(exclude_defaults=True)
+    return Response(body, status, {**_HEADERS.get(status, {}), **(headers or {})}, "application/json")
 
 
 async def handle(_: Request, error: Exception) -> Response:
@@ -49,16 +59,12 @@ async def handle(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         # Unlike pydantic's own message, this one does not repeat the input.
         first = error.errors()[0]
-        field = ".".join(map(str, first["loc"][1:] or first["loc"]))
-        return failure(422, f'"{field:.200}": {first["msg"].removeprefix("Value error, ").removesuffix(".")}.')
+        field = ".".join(map(str, first["loc"][1:] or first["loc"]))[:200]
+        complaint = first["msg"].removeprefix("Value error, ").removesuffix(".")
+        return failure(422, f'"{field}": {complaint}.', param=field)
     if isinstance(error, Refused):
-        return _response(409, Problem(code="gate_failed", message=str(error), reasons=error.reasons), None)
+        return failure(409, str(error), code="gate_failed", reasons=error.reasons)
     return failure(next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 422), str(error))
 
 
 HANDLED = (HTTPException, RequestValidationError, SkillpickError)
-
-
-def _response(status: int, problem: Problem, headers: Mapping[str, str] | None) -> Response:
-    body = Failure(error=problem).model_dump_json(exclude_defaults=True)
-    return Response(body, status, {**_HEADERS.get(status, {}), **(headers or {})}, "application/json")

@@ -88,6 +88,22 @@ def test_concurrent_edits_conflict(app):
     assert described(client)["book_room"] == "Reserves a desk."
 
 
+def test_a_stray_space_does_not_overwrite_a_skill(app):
+    client = app()
+    put(client, "order_lunch", **LUNCH)
+    assert put(client, "order_lunch%20", description="Something else.").status_code == 422
+    assert described(client)["order_lunch"] == LUNCH["description"]
+
+
+def test_an_empty_name_means_neither_every_skill_nor_none(app, cli):
+    client = app()
+    put(client, "order_lunch", **LUNCH)
+    assert client.post("/v1/rollback", json={"to": 0, "skill": ""}).status_code == 404
+    assert cli("rollback", 0, "--skill", "").code == 2
+    assert client.post("/v1/feedback", json={"request": "a pizza", "expected": ""}).status_code == 404
+    assert "order_lunch" in described(client)
+
+
 def test_history_says_who_when_why_and_what(app):
     client = app()
     put(client, "book_room", **SKILLS[2] | {"description": "Reserves a desk."})

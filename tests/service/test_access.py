@@ -58,6 +58,13 @@ def test_a_limited_token_never_sees_another_skill(client):
     assert client.post("/v1/feedback", json={"request": "rain?", "expected": "get_weather"}).status_code == 404
 
 
+def test_nor_among_the_dependencies_of_its_own(client):
+    skill = LUNCH | {"tags": ["office"], "dependencies": ["get_weather", "book_room"]}
+    client.put("/v1/skills/order_lunch", json={"skill": skill}, headers=bearer(ADMIN)).raise_for_status()
+    for token, seen in ((OFFICE, ["book_room"]), (ADMIN, skill["dependencies"])):
+        assert client.get("/v1/skills/order_lunch", headers=bearer(token)).json()["skill"]["dependencies"] == seen
+
+
 def test_our_token_does_not_reach_an_endpoint_but_a_callers_own_key_does(client):
     @client.app.get("/echo")
     def echo(request: Request):

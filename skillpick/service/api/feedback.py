@@ -54,7 +54,7 @@ class FeedbackList(Answer):
 @api.post("/feedback", status_code=201, summary="Send feedback, which does nothing until accepted", dependencies=QUEUED)
 def send_feedback(body: FeedbackBody, request: Request) -> FeedbackAnswer:
     edition, caller = edition_of(request), caller_of(request)
-    expected = (caller.skill(edition, body.expected).full_name,) if body.expected else ()
+    expected = () if body.expected is None else (caller.skill(edition, body.expected).full_name,)
     sent = feedback.add(service_of(request).store, Case(request=body.request, expected=expected), caller.name)
     return FeedbackAnswer(revision=edition.revision, feedback=_shown(sent))
 

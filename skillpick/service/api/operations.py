@@ -40,7 +40,9 @@ async def health(request: Request) -> Health:
     openapi_extra={"security": []},
 )
 async def readiness(request: Request) -> Health:
-    return Health(revision=edition_of(request).router.revision)
+    # A proxy needs no catalogue.
+    edition = edition_of(request)
+    return Health(revision=edition.revision if edition.settings.proxy.upstream else edition.router.revision)
 
 
 @probes.get(

@@ -23,6 +23,7 @@ from skillpick.service.api.common import (
     make_change,
 )
 from skillpick.service.state import caller_of, edition_of
+from skillpick.service.tokens import Caller
 from skillpick.skills.fields import near_misses
 from skillpick.skills.readers.skill_yaml import with_schemas
 from skillpick.skills.readers.tools import tool_fields
@@ -79,15 +80,15 @@ def list_skills(
 
 @api.get("/skills/{name:path}", summary="Read a skill", dependencies=QUEUED)
 def read_skill(name: str, request: Request) -> SkillAnswer:
-    edition = edition_of(request)
-    skill = caller_of(request).skill(edition, name)
+    edition, caller = edition_of(request), caller_of(request)
+    skill = caller.skill(edition, name)
     return SkillAnswer(
         revision=edition.revision,
         name=skill.name,
         full_name=skill.full_name,
         published=skill.full_name in edition.published,
         etag=etag(skill),
-        skill=definition(skill),
+        skill=definition(_as_seen_by(caller, edition, skill)),
     )
 
 
@@ -118,6 +119,14 @@ def retire_skill(
         return edits.retire(edition, name)
 
     return make_change(request, plan, reason)
+
+
+def _as_seen_by(caller: Caller, edition: Edition, skill: Skill) -> Skill:
+    """Its dependencies would otherwise name skills that are not the caller's."""
+    if caller.limit is None:
+        return skill
+    own = tuple(name for name in skill.dependencies if (found := edition.find(name)) and caller.may_use(found))
+    return skill.model_copy(update={"dependencies": own})
 
 
 def _mentions(skill: Skill, words: list[str]) -> bool:

@@ -5,16 +5,13 @@ from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial
 from typing import Any
 
-from fastapi import FastAPI, HTTPException
+from fastapi import FastAPI
 from starlette.requests import Request
-from starlette.responses import JSONResponse
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from skillpick.service.api.common import ADMIN, endpoints
-from skillpick.service.api.operations import health
 from skillpick.service.bodies import read_body
-from skillpick.service.errors import CODES
 from skillpick.service.proxy.calls import called_in
 from skillpick.service.proxy.dialects import CHAT, RESPONSES, Dialect
 from skillpick.service.proxy.offer import Offer
@@ -40,13 +37,10 @@ class Proxy:
         self._trimmer, self._report = Trimmer(service), Report(service)
 
     def add_to(self, app: FastAPI) -> None:
-        """Before the app's other paths."""
         for path, dialect in _TRIMMED.items():
-            app.router.routes.append(Route(path, Door(partial(self._trim, dialect)), methods=["POST"]))
+            app.router.routes.append(Route(path, Door(path, partial(self._trim, dialect)), methods=["POST"]))
         for path, methods in _PASSED_ON.items():
-            app.router.routes.append(Route(path, Door(self._pass_on), methods=methods))
-        # A proxy is ready without a catalogue.
-        app.add_api_route("/readyz", health, include_in_schema=False)
+            app.router.routes.append(Route(path, Door(path, self._pass_on), methods=methods))
 
         api = endpoints("operations")
         api.get("/proxy", summary="What the proxy has done since it started", dependencies=ADMIN)(self._report.summary)
@@ -59,10 +53,9 @@ class Proxy:
         if "content-encoding" in request.headers:
             offer = Offer("unseen_history")
         else:
-            adding = self._settings.add_catalogue or request.headers.get("x-skillpick-add-catalogue") == "true"
-            offer = await self._trimmer.offer(
-                body, dialect, edition_of(request), caller_of(request) if adding else None
-            )
+            asked = request.headers.get("x-skillpick-add-catalogue", "").lower() == "true"
+            adding_for = caller_of(request) if asked or self._settings.add_catalogue else None
+            offer = await self._trimmer.offer(body, dialect, edition_of(request), adding_for)
         self._report.offered(offer)
         if not self._settings.shadow:
             self._report.answered(offer, ())
@@ -75,21 +68,16 @@ class Proxy:
 
 
 class Door:
-    """Reads the body, gives errors OpenAI's shape, and stops the work when the client leaves."""
+    """Reads the body, and stops the work when the client leaves."""
 
-    def __init__(self, handle: Callable[[Request, bytes, Send], Coroutine[Any, Any, None]]) -> None:
-        self._handle = handle
+    def __init__(self, path: str, handle: Callable[[Request, bytes, Send], Coroutine[Any, Any, None]]) -> None:
+        self.path, self._handle = path, handle
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["route"] = self  # The log and the metrics go by its path.
         request = Request(scope, receive)
-        try:
-            body = await read_body(request, _LARGEST_BODY)
-            await _unless(receive(), self._handle(request, body, send))
-        except HTTPException as error:
-            status = error.status_code
-            kind = "invalid_request_error" if status < 500 else "server_error"
-            problem = {"message": error.detail, "type": kind, "param": None, "code": CODES.get(status, "bad_gateway")}
-            await JSONResponse({"error": problem}, status)(scope, receive, send)
+        body = await read_body(request, _LARGEST_BODY)
+        await _unless(receive(), self._handle(request, body, send))
 
 
 async def _unless(leaving: Awaitable[object], work: Coroutine[Any, Any, None]) -> None:

@@ -4,11 +4,13 @@ import logging
 from collections import Counter as Tally
 from collections.abc import Sequence
 
+from fastapi import Request
 from prometheus_client import Counter
-from pydantic import BaseModel, Field
+from pydantic import Field
 
+from skillpick.service.api.common import Answer
 from skillpick.service.proxy.offer import Offer
-from skillpick.service.state import Service
+from skillpick.service.state import Service, edition_of
 
 log = logging.getLogger("skillpick")
 
@@ -16,7 +18,7 @@ _MOST_MISSED = 1000
 _LONGEST_NAME = 200
 
 
-class Summary(BaseModel):
+class Summary(Answer):
     shadow: bool = Field(description="If true, nothing was trimmed, and the figures say what would have been.")
     requests: dict[str, int] = Field(description="By outcome.")
     tokens_saved: float | None = Field(description="The share of definition tokens, in the requests that were trimmed.")
@@ -58,9 +60,10 @@ class Report:
             opening = not any(turn.role == "user" for turn in offer.turns[:-1])
             self._recorder.add(last.text, list(called) if called and opening else None)
 
-    def summary(self) -> Summary:
+    def summary(self, request: Request) -> Summary:
         tokens, calls = _totals(self._tokens), _totals(self._calls)
         return Summary(
+            revision=edition_of(request).revision,
             shadow=self._shadow,
             requests=_totals(self._requests),
             tokens_saved=1 - tokens["offered"] / tokens["sent"] if tokens["sent"] else None,

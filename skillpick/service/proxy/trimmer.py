@@ -63,7 +63,8 @@ class Trimmer:
         tools, forced = entry.tools, list(named_by(body["tool_choice"]))
         if (turns := dialect.turns(body)) is None:
             return Offer("unseen_history")
-        if self._settings.mode == "full" or len(tools.shown) <= (fixed_k(self._settings) or SHORT_LIST):
+        room = max(self._settings.proxy.max_tools - len(tools.fixed) - tools.namesakes, 1)
+        if self._settings.mode == "full" or len(tools.shown) <= min(fixed_k(self._settings) or SHORT_LIST, room):
             kept = {*tools.shown, *forced, *(name for turn in turns for name in turn.called)}
             names = [name for name in tools.functions if name in kept]
             if not tools.added and len(names) == len(tools.functions):
@@ -75,8 +76,7 @@ class Trimmer:
             return Offer("no_text")
 
         picker = await entry.picker()
-        others = len(tools.fixed) + tools.namesakes
-        union = Union(picker.core, tools.functions, max(self._settings.proxy.max_tools - others, 1))
+        union = Union(picker.core, tools.functions, room)
         spoken: list[Turn] = []
         start = (len(turns) // _STRIDE - 1) * _STRIDE
         for position, turn in enumerate(turns):

@@ -14,8 +14,9 @@ from starlette.types import Send
 from yarl import URL
 
 from skillpick.errors import SkillpickError
+from skillpick.service.guard import is_loopback
 from skillpick.service.tokens import Tokens
-from skillpick.settings import Proxy
+from skillpick.settings import Proxy, Settings
 
 log = logging.getLogger("skillpick")
 
@@ -48,10 +49,16 @@ class Upstream:
             raise SkillpickError("proxy.api_key_env names a variable that is not set. Put the upstream's key in it.")
 
     @classmethod
-    def configured(cls, settings: Proxy, tokens: Tokens) -> Self | None:
-        if settings.shadow and settings.upstream is None:
-            raise SkillpickError("shadow mode is for the proxy. Name the model's API with --upstream URL.")
-        return None if settings.upstream is None else cls(settings, tokens)
+    def configured(cls, settings: Settings, tokens: Tokens) -> Self | None:
+        if settings.proxy.upstream is None:
+            if settings.proxy.shadow:
+                raise SkillpickError("shadow mode is for the proxy. Name the model's API with --upstream URL.")
+            return None
+        # vLLM's default port is ours too. Were it not up yet, each request would come back to us without end.
+        url = _checked(settings.proxy.upstream)
+        if is_loopback(url.host or "") and url.port == settings.service.port:
+            raise SkillpickError(f"the upstream is on port {url.port}, and so is this service. Choose another --port.")
+        return cls(settings.proxy, tokens)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

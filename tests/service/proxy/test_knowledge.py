@@ -45,7 +45,7 @@ def test_namesakes_in_the_catalogue_are_known_by_their_exported_names(start, too
 
 def test_the_catalogue_is_added_on_request_only(start, tools, flat, write):
     source = write("garden.json", [PLANTS, {"name": "get_forecast", "description": "Tell whether it will rain."}])
-    proxy, adding = start(top_k=1, sources=[source]), {"X-Skillpick-Add-Catalogue": "true"}
+    proxy, adding = start(top_k=1, sources=[source]), {"X-Skillpick-Add-Catalogue": "True"}
     assert "water_plants" not in proxy.ask("The plants need water", tools).names
     assert proxy.ask("The plants need water", tools, extra_headers=adding).names == ["water_plants"]
     assert proxy.ask("Will it rain?", tools, extra_headers=adding).body["tools"] == tools[:1]

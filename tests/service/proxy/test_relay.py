@@ -41,6 +41,7 @@ def test_other_paths_pass_through_but_not_all(start, upstream):
     for path in ("/v1/files", "/v1/models/%2e%2e/files"):
         assert proxy.http.get(path).status_code == 404
     assert len(upstream.received) == 2
+    assert 'path="/v1/responses/{rest:path}",status="200"} 1.0' in proxy.http.get("/metrics").text
 
 
 @pytest.mark.parametrize("shadow", [False, True])
@@ -121,8 +122,9 @@ def test_the_callers_key_goes_on_and_our_token_does_not(start, tools, upstream, 
     monkeypatch.setenv("SKILLPICK_TOKEN", TOKEN)
     caplog.set_level(logging.DEBUG, "skillpick")
     proxy = start(top_k=1)
-    with pytest.raises(openai.AuthenticationError, match="X-Skillpick-Token"):
+    with pytest.raises(openai.AuthenticationError, match="X-Skillpick-Token") as raised:
         proxy.chat(**ASKED)
+    assert (raised.value.type, raised.value.body["param"]) == ("invalid_request_error", None)
     assert not upstream.received
 
     sent = proxy.chat(**ASKED, tools=tools, extra_headers={"X-Skillpick-Token": TOKEN, "OpenAI-Project": "p"})

@@ -36,10 +36,11 @@ def test_shadow_mode_trims_nothing_and_reports_what_it_would_miss(upstream, tool
         log = server.stderr.read().decode()
 
     assert (summary["calls"], summary["recall"], summary["missed"]) == (5, 0.8, {"track_parcel": 1})
-    assert summary["requests"] == {"trimmed": 5}
+    assert (summary["requests"], summary["revision"]) == ({"trimmed": 5}, None)
     assert 0.8 < summary["tokens_saved"] < 0.9
     assert "would have been left out" in log
     assert "sk-of-the-caller" not in log
+    assert "catalogue is empty" not in log
     rows = [json.loads(line) for line in cli("recorded", "--store", tmp_path / "skillpick.db").out.splitlines()]
     assert {"request": "Will it rain?", "expected": ["track_parcel"], "labelled_by": "model"} in rows
     assert {"request": "And the parcel?"} in rows
@@ -51,6 +52,7 @@ def test_shadow_mode_trims_nothing_and_reports_what_it_would_miss(upstream, tool
         (["--shadow"], "--upstream URL"),
         (["--upstream", "localhost:8080"], "should be a base URL"),
         (["--upstream", "http://me:hush@127.0.0.1/v1"], "api_key_env"),
+        (["--upstream", "http://localhost:8000/v1"], "another --port"),
     ],
 )
 def test_bad_options(cli, tmp_path, monkeypatch, arguments, message):

@@ -113,6 +113,11 @@ def test_at_the_cap_the_list_starts_again_from_what_matters(start, tools):
         assert {tool["function"]["name"], "find_recipe", "get_forecast"} <= set(names)
 
 
+def test_even_a_short_list_keeps_to_the_cap(start, tools):
+    names = start(proxy={"max_tools": 3}).ask("Will it rain?", tools).names
+    assert (names[0], len(names)) == ("get_forecast", 3)
+
+
 def test_more_tools_than_the_provider_takes(start, many, tools):
     numbered = [{"type": "function", "function": {"name": f"report_{number}"}} for number in range(30)]
     assert "find_recipe" in start().ask("a recipe with leeks", [*many, *numbered, tools[7]]).names
