@@ -67,6 +67,14 @@ class Contract:
             raise broken_output(complaint(next(self._output.iter_errors(data))).problem)
         return data
 
+    def deprecated(self, arguments: Any) -> list[str]:
+        inputs = self._root["properties"]
+        return (
+            [name for name in arguments if inputs.get(name, {}).get("deprecated")]
+            if isinstance(arguments, dict)
+            else []
+        )
+
     def _strangers(self, value: Any) -> Iterable[str]:
         return (name for name in value if name not in self._root["properties"]) if self._closed else ()
 

@@ -141,7 +141,7 @@ class Runner:
         except Exception as error:
             result = raised(error)
         if skill:
-            result = advised(result, skill, self.catalogue, entry.arguments)
+            result = advised(result, skill, self.catalogue)
         result = self._presentable(result)
         self._journal.ended(entry, result)
         return result
@@ -181,7 +181,10 @@ class Runner:
         if not isinstance(result, Success):
             return result
         data = contract.data(result.data)
-        return Success(data=plain(adapter.data(data)) if adapter else data, message=result.message)
+        notices = (f'"{name}" is deprecated, and will be removed.' for name in contract.deprecated(entry.arguments))
+        return Success(
+            data=plain(adapter.data(data)) if adapter else data, message=" ".join([result.message, *notices])
+        )
 
     def _handler(self, skill: Skill) -> Handler | None:
         names = (skill.full_name, skill.name)

@@ -175,3 +175,12 @@ def test_drift(cli, write, release):
         ],
     )
     assert "refund" not in cli(*arguments, "--partial").out
+
+
+def test_deprecated_fields_behind_a_reference_are_all_named(runner):
+    fields = {"properties": {"a": {"deprecated": True}, "b": {"deprecated": True}, "c": {}}}
+    old = runner(
+        {"name": "old", "input_schema": {"$ref": "#/$defs/in", "$defs": {"in": fields}}}, handlers={"old": len}
+    )
+    said = old.run("old", {"a": 1, "b": 2, "c": 3}).message
+    assert [f'"{name}" is deprecated' in said for name in "abc"] == [True, True, False]

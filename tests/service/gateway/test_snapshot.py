@@ -72,7 +72,7 @@ def test_the_gateway_routes_as_its_snapshot_does(servers, gateway, configure, cl
     cli("snapshot")
     saved = gateway(toml, snapshot="mcp-tools")
     assert unsaved.library.live.revision == saved.library.live.revision == Router.load().revision
-    assert unsaved.found("how many days of holiday do I get?")[0] == "wiki__search"
+    assert unsaved.found("what is our holiday policy")[0] == "wiki__search"
     assert unsaved.call("wiki_admin").is_error
 
 
