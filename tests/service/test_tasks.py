@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from skillpick import SkillRegistry
+from skillpick.runtime.tasks import Tasks
 from tests.serving import ADMIN, ROUTE, bearer, eventually
 
 RUN, LIMITED = "run-secret-0123456789", "limited-secret-0123456789"
@@ -51,3 +53,12 @@ def test_refusals(client):
     assert limited.json()["error"]["message"] == 'plan: step "a": "skill": there is no skill "greet".'
     for body in ({}, {"request": "greet Ann"}, {"plan": "skillpick.toml"}, {"plan": {"steps": []}}):
         assert client.post("/v1/tasks", json=body).status_code == 422
+
+
+@pytest.mark.parametrize("shared", [False, True], ids=["sqlite", "postgresql"])
+def test_a_service_starts_on_the_tasks_that_were_left(client, app, request, shared):
+    store = request.getfixturevalue("postgres_url") if shared else "other.db"
+    with Tasks(SkillRegistry("skills"), store=store) as tasks:
+        assert tasks.run(**PLAN, queue=True).status == "running"
+    app(store=store)
+    eventually(Path("calls").exists)
