@@ -38,10 +38,12 @@ class App(FastAPI):
 def create_app(settings: Settings) -> FastAPI:
     """Opens the store and builds the router, so the app is ready when this returns."""
     tokens = Tokens(settings.service.tokens)
-    if not tokens and not is_loopback(settings.service.host):
+    # Another name in allowed_hosts means a reverse proxy, which opens loopback to whoever reaches it.
+    exposed = [host for host in (settings.service.host, *settings.service.allowed_hosts) if not is_loopback(host)]
+    if exposed and not tokens:
         raise SkillpickError(
-            f"anyone who can reach {settings.service.host} could change the catalogue. "
-            "Set SKILLPICK_TOKEN for routing or SKILLPICK_ADMIN_TOKEN for changes, or listen on 127.0.0.1."
+            f"anyone who can reach {exposed[0]} could change the catalogue. "
+            "Set SKILLPICK_TOKEN for routing or SKILLPICK_ADMIN_TOKEN for changes, or keep to 127.0.0.1."
         )
     upstream = Upstream.configured(settings, tokens)
     servers = servers_of(settings)

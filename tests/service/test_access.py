@@ -89,13 +89,17 @@ def test_our_token_does_not_reach_an_endpoint_but_a_callers_own_key_does(client)
         ({"Origin": "null"}, 403),
     ],
 )
-def test_host_and_origin_are_checked(app, headers, status):
+def test_host_and_origin_are_checked(app, headers, status, monkeypatch):
+    monkeypatch.setenv("SKILLPICK_TOKEN", ROUTE)
+    headers = headers | bearer(ROUTE)
     assert app(service={"allowed_hosts": ["skills.example"]}).get("/v1/skills", headers=headers).status_code == status
 
 
 def test_it_will_not_listen_elsewhere_without_a_token(app, monkeypatch):
     with pytest.raises(SkillpickError, match="SKILLPICK_TOKEN"):
         app(service={"host": "0.0.0.0"})
+    with pytest.raises(SkillpickError, match=r"reach skills\.example could"):
+        app(service={"allowed_hosts": ["skills.example"]})
     monkeypatch.setenv("SKILLPICK_TOKEN", ROUTE)
     assert app(service={"host": "0.0.0.0"}).get("/v1/skills", headers=bearer(ROUTE) | {"Host": "pod"}).is_success
 
