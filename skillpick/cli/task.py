@@ -81,7 +81,7 @@ def task(
         if resume:
             result = tasks.result(resume, wait=not queue)
         elif reply:
-            result = tasks.reply(reply, action or "run", queue=queue, **fields)
+            result = tasks.reply(reply, action, queue=queue, **fields)
         else:
             if key is None:
                 key = uuid4().hex
@@ -109,7 +109,8 @@ def _print(result: "TaskResult", json: bool) -> None:
     if result.skipped:
         notes.insert(0, f"Skipped: {', '.join(result.skipped)}.")
     if result.question:
-        notes.append(f"To go on: skillpick task --reply {result.question.id} {_REPLIES[result.question.kind]}")
+        reply = f"--reply {result.question.id} {_REPLIES[result.question.kind]}"
+        notes.append(f"To go on, with the same sources and store: skillpick task {reply}")
     if result.status == "running":
-        notes.append(f"For its result: skillpick task --resume {result.task}")
+        notes.append(f"For its result, with the same sources and store: skillpick task --resume {result.task}")
     return print(*map(one_line, notes), sep="\n", file=sys.stderr)

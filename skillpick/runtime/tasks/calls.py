@@ -17,6 +17,8 @@ Transforms = Mapping[str, Callable[[Any], Any]]
 
 _FIRST_PAUSE = 0.2
 _HOPELESS = NOT_RUN - {"UNREACHABLE"}
+_IN_DOUBT = CUT_OFF | {"HTTP_502", "HTTP_504"}
+"""With those two, a gateway says that it lost the API, which may have gone on working."""
 
 
 class Outcome(BaseModel):
@@ -69,7 +71,7 @@ class Call:
             return Outcome(step=step.id, data=result.data)
         if isinstance(result, NeedUserInput):
             return self._asked("input", result.message, arguments)
-        if result.code in CUT_OFF and not step.repeatable:
+        if result.code in _IN_DOUBT and not step.repeatable:
             return self.unknown(arguments)
         return self._failed(result, arguments)
 

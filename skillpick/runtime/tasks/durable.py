@@ -77,6 +77,12 @@ class Durable:
         turns = DBOS.list_workflows(workflow_ids=_turn_ids(task_id, MOST_TURNS), load_input=False, load_output=False)
         return self.turn(f"{task_id}.{len(turns) - 1}")
 
+    def is_alive(self, executor: str) -> bool:
+        if executor == self.name:
+            return True
+        with claim(self._store, executor) as is_free:
+            return not is_free
+
     def take_over(self, executor: str, turn_id: str | None = None) -> None:
         """If that process is dead, puts this turn, or all that it took from the queue, back to work.
 

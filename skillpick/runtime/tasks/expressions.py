@@ -64,8 +64,14 @@ def _first_field(node: Node) -> str | None:
 
 
 def _check_functions(node: Node) -> None:
-    if node["type"] == "function_expression" and (name := node["value"]) not in _FUNCTIONS:
-        raise ValueError(f'JMESPath has no function "{name}".{did_you_mean(name, _FUNCTIONS)}')
+    if node["type"] == "function_expression":
+        if (name := node["value"]) not in _FUNCTIONS:
+            raise ValueError(f'JMESPath has no function "{name}".{did_you_mean(name, _FUNCTIONS)}')
+        signature, given = _FUNCTIONS[name]["signature"], len(node["children"])
+        takes_more = signature[-1].get("variadic")
+        if given < len(signature) or (given > len(signature) and not takes_more):
+            wanted = f"{len(signature)} or more" if takes_more else len(signature)
+            raise ValueError(f'the number of arguments of "{name}" must be {wanted}, not {given}.')
     for child in node["children"]:
         if isinstance(child, dict):
             _check_functions(child)

@@ -87,19 +87,28 @@ class Tasks:
         )
         return self._start(task, None, queue, "this key belongs to another request or plan. Give each task its own.")
 
-    def reply(self, question: str, action: str, *, queue: bool = False, owner: str = "", **fields: Any) -> TaskResult:
-        """Goes on from the question with this id. `action` and `fields` are those of a Reply."""
+    def reply(
+        self, question: str, action: str | None = None, *, queue: bool = False, owner: str = "", **fields: Any
+    ) -> TaskResult:
+        """Goes on from the question with this id. `action` and `fields` are those of a Reply.
+
+        Arguments or words need no `action`, unless it would repeat a call.
+        """
         try:
-            reply = validated(Reply, plain({"action": action, **fields}), "reply")
+            reply = validated(Reply, plain({"action": action or "run", **fields}), "reply")
         except ValueError as error:
             raise SkillpickError(f"reply: not JSON data: {error}.") from None
         turn = self._owned(self.open().turn(question) if _ID.fullmatch(question) else None, owner)
         if not (turn and turn.output and (task := Task.model_validate(turn.output)).waits):
             raise NotFound(f'there is no question "{question:.60}". Its id is in the result that asked it.')
-        if task.questions[0].kind == "request" and reply.action != "stop" and not reply.text:
+        asked = task.questions[0]
+        if asked.kind == "request" and reply.action != "stop" and not reply.text:
             raise SkillpickError("this question is the model's. Reply in words, or stop.")
+        if not action and (asked.kind in ("unknown_outcome", "error") or not (reply.arguments or reply.text)):
+            raise SkillpickError(f'say what to do with step "{asked.step}": run, done, skip or stop.')
         if reply.text is not None:
             self._words(reply.text)
+        self._check_skills(task, reply)
         task.turn, task.fingerprint = task.turn + 1, _digest(reply.model_dump())
         return self._start(task, reply, queue, "this question has had another reply.")
 
@@ -114,7 +123,9 @@ class Tasks:
                 return TaskResult(status="error", task=task, code="CRASHED", message=message, suggestion="Check them.")
             if not wait:
                 return TaskResult(status="running", task=task, message="The task has not ended yet.")
-            if turn.status == "PENDING":
+            if turn.status == "PENDING" and turn.input and not durable.is_alive(str(turn.executor_id)):
+                given, reply = turn.input["args"]
+                self._check_skills(Task.model_validate(given), reply and Reply.model_validate(reply))
                 durable.take_over(str(turn.executor_id), turn.workflow_id)
             time.sleep(_POLL_SECONDS)
         raise NotFound(f'there is no task "{task:.60}". One that has ended is kept only for a time.')
@@ -149,6 +160,18 @@ class Tasks:
         if (turn := durable.turn(task.turn_id)) and _given(turn)["fingerprint"] != task.fingerprint:
             raise Conflict(conflict)
         return self.result(task.id, wait=not queue, owner=task.owner)
+
+    def _check_skills(self, task: Task, reply: Reply | None) -> None:
+        """A turn taken with the wrong catalogue would fail the task for good."""
+        settled = {*task.data, *task.skipped}
+        if reply and reply.action == "stop":
+            return
+        if reply and reply.action != "run":
+            settled.add(task.questions[0].step)
+        for step in task.steps:
+            if step.id not in settled and step.skill not in self._skills.runner.catalogue:
+                problem = f'step "{step.id}" needs "{step.skill}", which is not in this catalogue.'
+                raise SkillpickError(f"{problem} Give the sources that the task was started with.")
 
     def _take(self, task: Task, reply: Reply | None, checkpoint: Checkpoint) -> Task:
         return Turn(task, checkpoint, self._skills.runner, self._planner, self._transforms).take(reply)

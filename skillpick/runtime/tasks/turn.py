@@ -70,7 +70,7 @@ class Turn:
                 task.questions.insert(0, question)
                 return
             task.given[question.step] = question.arguments | read | reply.arguments
-            if question.kind == "approval":
+            if question.kind == "approval" and not reply.text:  # Words may well say no.
                 task.approved[question.step] = question.arguments
 
     def _run_steps(self) -> None:

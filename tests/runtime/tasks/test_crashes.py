@@ -3,10 +3,11 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import psycopg
@@ -56,7 +57,10 @@ def test_killed_between_steps_it_resumes_and_repeats_nothing(cli, start, example
     command = ("--plan", write("plan.json", plan), "--key", "k", "--json")
 
     kill_when_hanging(start(*command))
-    assert meetings() == []
+    with closing(sqlite3.connect("skillpick.db")) as connection:
+        [(turn,)] = connection.execute("SELECT workflow_uuid FROM workflow_status")
+    refused = cli("task", "-c", examples / "csv_summary", "--resume", turn.removesuffix(".0"))
+    assert (refused.code, "not in this catalogue" in refused.err, meetings()) == (2, True, [])
     assert (cli("task", *command).json["status"], meetings()) == ("success", ["Design review"])
     ran = [json.loads(line)["skill"] for line in Path("runs").read_text().splitlines()]
     assert ran == ["get_today_meetings", "check_availability", "create_meeting"]

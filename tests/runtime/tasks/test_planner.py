@@ -61,6 +61,13 @@ def test_approval_is_of_exact_arguments(planning, model):
     assert (done.data, done.message) == ({"a": {"sum": 2}}, "Done.")
 
 
+def test_words_approve_nothing(planning, model):
+    model(PAY, {"arguments": {"sum": 1}})
+    tasks = planning()
+    asked = tasks.reply(tasks.run("pay it").question.id, text="no, do not pay 1")
+    assert (asked.question.kind, asked.data) == ("approval", {})
+
+
 def test_an_unusable_plan_gets_one_repair(planning, model):
     tasks, bad = planning(tasks={"allow": "pay"}), {"steps": [{"id": "a", "skill": "steal"}]}
     asked = model(bad, PAY, {"answer": "Paid."})

@@ -47,6 +47,7 @@ BUSY = step("busy", "get_today_meetings")
         (BUSY, 'step "busy": "id"'),
         (step("a", "get_today_meetings", wehn="busy"), 'step "a": .*Did you mean "when"'),
         (step("a", "get_today_meetings", when="nope(busy)"), 'step "a": "when": .*no function'),
+        (step("a", "get_today_meetings", when="merge(busy, busy) && length(busy, busy)"), '"length" must be 1, not 2'),
         (step("a", "get_today_meetings", when="*.date"), '"when": start with the id'),
         (step("a", "get_today_meetings", arguments={"date": "zzz"}), 'step "a": "arguments"'),
         (step("a", "check_availability"), 'needs "meetings"'),
@@ -137,6 +138,25 @@ def test_a_skills_question_is_answered_by_a_later_command(cli, examples, write):
     assert (asked.code, asked.json["message"]) == (1, "Until which date should the days be counted?")
     done = cli("task", "-c", examples, "--reply", asked.json["question"]["id"], "--args", '{"until": "2027-01-11"}')
     assert (done.code, done.json["days"]["days"]) == (0, 10)
+
+
+@pytest.mark.parametrize("code", ["TIMEOUT", "HTTP_504"])
+def test_a_write_in_doubt_is_repeated_only_on_the_word_run(registry, tasks, code):
+    calls, tasks = scripted(registry, "pay", {"error": code}, 1), tasks()
+    question = tasks.run(plan=plan(step("a", "pay"))).question
+    for fields in ({"arguments": {"sum": 1}}, {"text": "yes, it was paid"}):
+        with pytest.raises(SkillpickError, match="say what to do"):
+            tasks.reply(question.id, **fields)
+    assert (question.kind, tasks.reply(question.id, "done").status, len(calls)) == ("unknown_outcome", "success", 1)
+
+
+def test_a_reply_with_the_wrong_catalogue_loses_nothing(cli, examples, write):
+    file = write("plan.json", plan(step("days", "date_utils", arguments={"operation": "difference", "date": "today"})))
+    question = cli("task", "-c", examples, "--plan", file, "--json").json["question"]["id"]
+    reply = ("task", "--reply", question, "--args", '{"until": "tomorrow"}')
+    refused = cli(*reply, "-c", examples / "csv_summary")
+    assert (refused.code, "not in this catalogue" in refused.err) == (2, True)
+    assert cli(*reply, "-c", examples).json["days"]["days"] == 1
 
 
 def test_one_key_is_one_task(registry, tasks):
