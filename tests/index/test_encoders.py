@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from skillpick import Router, SkillpickError
-from skillpick.index.encoders import ENGLISH, MULTILINGUAL, FastEncoder, TorchEncoder, load_encoder
+from skillpick.index.encoders import ENGLISH, MULTILINGUAL, FastEncoder, TorchEncoder, converted, load_encoder
 
 TEXTS = [
     "is the 3 pm room free tomorrow?",
@@ -61,6 +61,11 @@ def test_a_text_is_read_past_the_limit_of_the_model(prefix):
     filler, ending = "the minutes were read and approved " * 60, "penguins hunt fish under the ice " * 60
     long, start, end = load_encoder(prefix + ENGLISH.name).encode([filler + ending, filler, ending])[:, 0]
     assert long @ end > start @ end + 0.3
+
+
+def test_the_guard_against_overflow_changes_no_vector(encoder, monkeypatch):
+    monkeypatch.setattr("skillpick.index.encoders.fast.sums_overflow", lambda probe: True)
+    assert np.allclose(FastEncoder(converted(ENGLISH)).encode(TEXTS), encoder.encode(TEXTS), atol=1e-6)
 
 
 def test_clauses_are_told_apart_in_one_pass(encoder):

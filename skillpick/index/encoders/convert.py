@@ -22,6 +22,7 @@ _RECIPE = 3
 class Model:
     graph: Bytes
     tokenizer: Bytes
+    overflow_probe: Bytes
     max_tokens: int
     fingerprint: str
 
@@ -38,7 +39,7 @@ def _convert(files: ModelFiles) -> Model:
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
-    from skillpick.index.encoders.graph import bert_graph
+    from skillpick.index.encoders.graph import bert_graph, overflow_probe
 
     try:
         config = _json(files.find("config.json"))
@@ -61,7 +62,8 @@ def _convert(files: ModelFiles) -> Model:
     max_tokens = min(max_tokens or 512, config["max_position_embeddings"])
     with weights_file.open("rb") as stream:
         identity = fingerprint(hashlib.file_digest(stream, "sha256").digest(), tokenizer, max_tokens, _RECIPE)
-    return Model(np.frombuffer(graph, np.uint8), np.frombuffer(tokenizer, np.uint8), max_tokens, identity)
+    arrays = [np.frombuffer(content, np.uint8) for content in (graph, tokenizer, overflow_probe())]
+    return Model(arrays[0], arrays[1], arrays[2], max_tokens, identity)
 
 
 def _is_bert(config: dict[str, Any]) -> bool:

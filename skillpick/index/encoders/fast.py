@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, chain, pairwise
 from math import ceil
 from typing import Any
@@ -14,7 +14,7 @@ import numpy as np
 from skillpick.index.arrays import Floats, unit
 from skillpick.index.encoders.base import Encoder, Passage
 from skillpick.index.encoders.convert import Model
-from skillpick.index.encoders.session import open_session
+from skillpick.index.encoders.session import open_session, sums_overflow
 from skillpick.index.encoders.tokenizer import Tokenizer
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -33,10 +33,10 @@ class FastEncoder(Encoder):
     def __init__(self, model: Model) -> None:
         self.fingerprint = model.fingerprint
         self.tokenizer = Tokenizer(model.tokenizer.tobytes().decode())
-        self._graph = model.graph.tobytes()
+        self._open = partial(open_session, model.graph.tobytes(), guarded=sums_overflow(model.overflow_probe.tobytes()))
         self._callers = deque[None]()
         self._window = model.max_tokens - 2
-        self._for_latency = open_session(self._graph, threads=min(2, CORES))
+        self._for_latency = self._open(threads=min(2, CORES))
 
     def read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
         if len(passages) >= _WORTH_A_POOL:
@@ -87,4 +87,4 @@ class FastEncoder(Encoder):
 
     @cached_property
     def _for_throughput(self) -> Any:
-        return open_session(self._graph, threads=1)
+        return self._open(threads=1)

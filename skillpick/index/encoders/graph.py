@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from skillpick.index.arrays import Floats
-from skillpick.index.encoders.session import open_session
+from skillpick.index.encoders.session import PROBE_WIDTH, open_session
 from skillpick.index.encoders.tokenizer import Tokenizer
 
 _FUSED = "com.microsoft"
@@ -42,6 +42,24 @@ def bert_graph(config: Mapping[str, Any], weights: Mapping[str, Floats], tokeniz
     return graph.serialized([graph.output])
 
 
+def overflow_probe() -> bytes:
+    """The graph that `sums_overflow` runs."""
+    matrix, scales = quantized(np.ones((PROBE_WIDTH, PROBE_WIDTH), np.float32))
+    node = helper.make_node("DynamicQuantizeMatMul", ["ones", "matrix", "scales"], ["sums"], domain=_FUSED)
+    constants = [numpy_helper.from_array(matrix, "matrix"), numpy_helper.from_array(scales, "scales")]
+    return _serialized([node], helper.make_tensor_value_info("ones", TensorProto.FLOAT, None), ["sums"], constants)
+
+
+def _serialized(
+    nodes: list[NodeProto], given: ValueInfoProto, outputs: Iterable[str], constants: list[TensorProto]
+) -> bytes:
+    values = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None) for output in outputs]
+    graph = helper.make_graph(nodes, "skillpick", [given], values, constants)
+    opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_FUSED, 1)]
+    serialized: bytes = helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
+    return serialized
+
+
 class _Graph:
     def __init__(self, config: Mapping[str, Any], weights: Mapping[str, Floats], peaks: Mapping[str, Floats]) -> None:
         """`peaks` has, for a linear layer, the largest value seen in each channel of its input."""
@@ -56,11 +74,7 @@ class _Graph:
 
     def serialized(self, outputs: Iterable[str]) -> bytes:
         ids = helper.make_tensor_value_info("ids", TensorProto.INT64, [1, "tokens"])
-        values = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None) for output in outputs]
-        graph = helper.make_graph(self._nodes, "bert", [ids], values, self._constants)
-        opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_FUSED, 1)]
-        serialized: bytes = helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
-        return serialized
+        return _serialized(self._nodes, ids, outputs, self._constants)
 
     def _embeddings(self) -> str:
         table, scales = quantized(self._weights["embeddings.word_embeddings.weight"])
