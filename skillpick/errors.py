@@ -1,6 +1,6 @@
 """The one error that users see, and helpers that word it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 from pydantic import ValidationError
@@ -15,6 +15,13 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     spellings = {name.casefold(): name for name in known}
     close = get_close_matches(word.casefold(), spellings, n=1, cutoff=0.5)
     return f' Did you mean "{spellings[close[0]]}"?' if close else ""
+
+
+def refuse_unknown_keys(values: object, known: Collection[str], noun: str) -> None:
+    """For a validator: a misspelt key would otherwise do nothing."""
+    for key in values if isinstance(values, dict) else ():
+        if key not in known:
+            raise ValueError(f'there is no {noun} "{key:.60}".{did_you_mean(key, known)}')
 
 
 def explain(error: ValidationError) -> str:

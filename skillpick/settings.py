@@ -19,7 +19,7 @@ from pydantic import (
     model_validator,
 )
 
-from skillpick.errors import SkillpickError, did_you_mean, explain
+from skillpick.errors import SkillpickError, explain, refuse_unknown_keys
 
 SETTINGS_FILE = Path("skillpick.toml")
 
@@ -54,9 +54,7 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, values: Any) -> Any:
-        for key in values if isinstance(values, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(f'there is no setting "{key}".{did_you_mean(key, cls.model_fields)}')
+        refuse_unknown_keys(values, cls.model_fields, "setting")
         return values
 
 

@@ -3,11 +3,12 @@
 import sqlite3
 import threading
 import zlib
-from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
 from typing import TypeVar
+
+from cachetools import LRUCache
 
 from skillpick.index.bundles import warn_unwritable
 from skillpick.settings import cache_dir
@@ -24,22 +25,16 @@ class MemoryCache:
     """The embeddings that were used last, for texts that callers send and that must not fill the disk."""
 
     def __init__(self, capacity: int = 40_000) -> None:
-        self._values = OrderedDict[str, bytes]()
-        self._capacity = capacity
+        self._values = LRUCache[str, bytes](capacity)
         self._lock = threading.Lock()
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
         with self._lock:
-            found = {key: self._values[key] for key in keys if key in self._values}
-            for key in found:
-                self._values.move_to_end(key)
-            return found
+            return {key: self._values[key] for key in keys if key in self._values}
 
     def put(self, values: Mapping[str, bytes]) -> None:
         with self._lock:
             self._values.update(values)
-            while len(self._values) > self._capacity:
-                self._values.popitem(last=False)
 
 
 class DiskCache:

@@ -10,7 +10,7 @@ from skillpick.index.encoders.cached import CachedEncoder
 from skillpick.index.language import is_english
 from skillpick.router.fitting import Fit, fit, method
 from skillpick.router.lane import Lane
-from skillpick.router.lessons import Lessons
+from skillpick.router.lessons import Lessons, in_english
 from skillpick.router.mentions import Mentions
 from skillpick.router.views import described_in_english
 from skillpick.settings import Settings
@@ -49,7 +49,8 @@ class Lanes:
         return (english or bool(self._model)) in self._built
 
     def calibrated(self) -> list[Lane]:
-        foreign = not self._model and self._lessons.in_language(english=False).calibration
+        cases = self._lessons.calibration
+        foreign = not self._model and not all(in_english(case.request, case.history) for case in cases)
         return [self.get(english=True), *([self.get(english=False)] if foreign else [])]
 
     @cached_property

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from skillpick.errors import SkillpickError, explain
 from skillpick.index.arrays import Mask
 from skillpick.index.bundles import fingerprint
-from skillpick.router.confidence import of_matches, shares
+from skillpick.router.confidence import RIVALS, of_matches, shares
 from skillpick.router.fitting import method
 from skillpick.router.lane import Lane
 from skillpick.router.lanes import Lanes
@@ -169,7 +169,7 @@ class Router:
         if top_k is not None and (not isinstance(top_k, int) or top_k < 1):
             raise SkillpickError(f"top_k must be a whole number from 1 up, not {top_k!r}.")
         wanted = top_k or max(self.settings.top_k, MOST_OFFERED if self._least_share else 0)
-        return max(wanted + len(self._tiers.core), 21)
+        return max(wanted + len(self._tiers.core), RIVALS + 1)
 
     def _decided(
         self,

@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from skillpick.errors import SkillpickError
+from skillpick.index.pieces import well_formed
 from skillpick.runtime.advice import advised
 from skillpick.runtime.backends import Backends, Handler
 from skillpick.runtime.contract import Contract, decoded
@@ -206,5 +207,5 @@ class Runner:
         fields = {"data": self.secrets.masked(result.data)} if isinstance(result, Success) else {}
         for name in type(result).model_fields.keys() - {"status", "data"}:
             text = self.secrets.masked_message(getattr(result, name), _LONGEST_MESSAGE)
-            fields[name] = text.encode(errors="replace").decode()
+            fields[name] = well_formed(text)
         return result.model_copy(update=fields)

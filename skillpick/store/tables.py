@@ -16,6 +16,8 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
+from skillpick.index.pieces import well_formed
+
 
 class Moment(TypeDecorator[datetime]):
     """In UTC, which SQLite does not remember."""
@@ -34,7 +36,7 @@ class Prose(TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        return value and value.encode(errors="replace").decode().replace("\0", "\ufffd")
+        return value and well_formed(value).replace("\0", "\ufffd")
 
 
 def now() -> datetime:

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from skillpick.errors import SkillpickError, did_you_mean, explain
+from skillpick.errors import SkillpickError, explain, refuse_unknown_keys
 from skillpick.runtime.values import plain
 from skillpick.skills.fields import Texts
 from skillpick.skills.files import read_document
@@ -23,9 +23,7 @@ class Strict(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_fields(cls, fields: Any) -> Any:
-        for key in fields if isinstance(fields, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(f'there is no field "{key:.60}".{did_you_mean(key, cls.model_fields)}')
+        refuse_unknown_keys(fields, cls.model_fields, "field")
         return fields
 
 

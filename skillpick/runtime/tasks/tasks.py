@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
 
 from skillpick.errors import SkillpickError
+from skillpick.index.pieces import well_formed
 from skillpick.runtime.tasks.calls import Transforms
 from skillpick.runtime.tasks.checking import Checker
 from skillpick.runtime.tasks.plan import Plan, read_plan, validated
@@ -180,7 +181,7 @@ class Tasks:
         if not text.strip() or len(text) > LONGEST_TEXT:
             raise SkillpickError(f"write from 1 to {LONGEST_TEXT:,} characters.")
         _ = self._planner.chat, self._planner.examples  # Bad settings are told now, and not as a failed task.
-        return text.encode(errors="replace").decode()
+        return well_formed(text)
 
     @staticmethod
     def _owned(turn: "WorkflowStatus | None", owner: str) -> "WorkflowStatus | None":
