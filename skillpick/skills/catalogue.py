@@ -25,11 +25,10 @@ class Catalogue:
         self.stale_overlay = tuple(stale_overlay)
         self.hidden = frozenset(name for name in hidden if not self._names.all_called(name))
 
-        pinned = {self.position(name, "core") for name in core}
-        self.skills = tuple(
-            skill.revised(core=True) if position in pinned else skill
-            for position, skill in enumerate(with_identifying_names(skills, self._names))
-        )
+        named = with_identifying_names(skills, self._names)
+        for position in {self.position(name, "core") for name in core}:
+            named[position] = named[position].revised(core=True)
+        self.skills = tuple(named)
         self.core = tuple(position for position, skill in enumerate(self.skills) if skill.core)
         self._needs = {
             position: [self._dependency(skill, name) for name in skill.dependencies]

@@ -1,8 +1,9 @@
 """Telling apart skills that share a name, and finding a skill by any of its names."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from skillpick.errors import SkillpickError, did_you_mean
@@ -14,18 +15,24 @@ class Names:
 
     def __init__(self, skills: Sequence[Skill]) -> None:
         self._skills = skills
-        aliases, bare, full = (defaultdict[str, list[int]](list) for _ in range(3))
-        for position, skill in enumerate(skills):
-            bare[skill.bare_name].append(position)
-            full[skill.full_name].append(position)
+        self._bare = _positions([skill.bare_name for skill in skills])
+
+    def all_called(self, name: str) -> Sequence[int]:
+        return ("/" in name and self._full.get(name)) or self._bare.get(name) or self._aliases.get(name, ())
+
+    @cached_property
+    def _full(self) -> dict[str, tuple[int, ...]]:
+        return _positions([skill.full_name for skill in self._skills])
+
+    @cached_property
+    def _aliases(self) -> dict[str, list[int]]:
+        aliases = defaultdict[str, list[int]](list)
+        for position, skill in enumerate(self._skills):
             for alias in set(skill.aliases):
                 aliases[alias].append(position)
             if skill.origin.full_name:
                 aliases[f"{skill.origin.source}/{skill.bare_name}"].append(position)
-        self._positions = {**aliases, **bare, **full}
-
-    def all_called(self, name: str) -> Sequence[int]:
-        return self._positions.get(name, ())
+        return aliases
 
     def position(self, name: str, place: str = "") -> int:
         found = self.all_called(name)
@@ -43,35 +50,48 @@ class Names:
 
 def with_distinct_full_names(skills: Sequence[Skill]) -> list[Skill]:
     """Where `source/name` is not enough, as for two files in one folder, the path to each file stands in."""
-    namesakes = defaultdict[str, list[int]](list)
-    for position, skill in enumerate(skills):
-        namesakes[skill.full_name].append(position)
     distinct = list(skills)
-    for positions in namesakes.values():
-        if len(positions) > 1:
-            for position, name in zip(positions, _by_path([skills[each] for each in positions]), strict=True):
-                distinct[position] = skills[position].revised(skills[position].origin._replace(full_name=name))
-    refuse_repeats(distinct)
+    clashes = _repeated([skill.full_name for skill in skills])
+    for positions in clashes.values():
+        for position, name in zip(positions, _by_path([skills[each] for each in positions]), strict=True):
+            distinct[position] = skills[position].revised(skills[position].origin._replace(full_name=name))
+    if clashes:
+        refuse_repeats(distinct)
     return distinct
 
 
 def refuse_repeats(skills: Sequence[Skill]) -> None:
-    seen: dict[str, Skill] = {}
-    for skill in skills:
-        if (first := seen.setdefault(skill.full_name, skill)) is not skill:
-            raise SkillpickError(
-                f'{skill.place}: skill "{skill.bare_name}" is defined twice, first at {first.place}. Rename one.'
-            )
+    for positions in _repeated([skill.full_name for skill in skills]).values():
+        first, again = skills[positions[0]], skills[positions[1]]
+        raise SkillpickError(
+            f'{again.place}: skill "{again.bare_name}" is defined twice, first at {first.place}. Rename one.'
+        )
 
 
-def with_identifying_names(skills: Sequence[Skill], names: Names) -> tuple[Skill, ...]:
+def with_identifying_names(skills: Sequence[Skill], names: Names) -> list[Skill]:
     """Each skill under its bare name if that finds it alone, and otherwise under its full name."""
-    return tuple(
+    return [
         skill
-        if names.all_called(skill.name) == [position]
+        if len(found := names.all_called(skill.name)) == 1 and found[0] == position
         else skill.revised(skill.origin._replace(bare_name=skill.bare_name), name=skill.full_name)
         for position, skill in enumerate(skills)
-    )
+    ]
+
+
+def _positions(names: Sequence[str]) -> dict[str, tuple[int, ...]]:
+    positions: dict[str, tuple[int, ...]] = {name: (position,) for position, name in enumerate(names)}
+    return positions if len(positions) == len(names) else positions | _repeated(names)
+
+
+def _repeated(names: Sequence[str]) -> dict[str, tuple[int, ...]]:
+    """The positions of each name that stands more than once."""
+    if len(counts := Counter(names)) == len(names):
+        return {}
+    repeated = defaultdict[str, list[int]](list)
+    for position, name in enumerate(names):
+        if counts[name] > 1:
+            repeated[name].append(position)
+    return {name: tuple(positions) for name, positions in repeated.items()}
 
 
 def _by_path(namesakes: Sequence[Skill]) -> list[str]:

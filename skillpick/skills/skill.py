@@ -46,9 +46,6 @@ class Skill(BaseModel):
     read_only: bool = False
     idempotent: bool = False
 
-    # Private, so that it stays out of dumps and out of the way of the user's own fields.
-    _origin: Origin | None = None
-
     @model_validator(mode="before")
     @classmethod
     def _null_means_absent(cls, fields: Any) -> Any:
@@ -71,14 +68,17 @@ class Skill(BaseModel):
         except ValidationError as error:
             which = f'skill "{name}": ' if isinstance(name := fields.get("name"), str) else ""
             raise SkillpickError(f"{origin.place}: {which}{explain(error)}") from None
-        skill._origin = origin
-        return skill
+        return skill._coming_from(origin)
 
     def revised(self, origin: Origin | None = None, /, **fields: Any) -> Self:
         """A copy with other fields or another origin. The fields are not checked."""
-        skill = self.model_copy(update=fields)
-        skill._origin = origin or self.origin
-        return skill
+        return self.model_copy(update=fields)._coming_from(origin or self.origin)
+
+    def _coming_from(self, origin: Origin) -> Self:
+        # Private, so that it stays out of dumps and out of the way of the user's own fields. Declaring it as a
+        # private attribute would double the time that it takes to make a skill.
+        object.__setattr__(self, "__pydantic_private__", {"origin": origin})
+        return self
 
     def __eq__(self, other: object) -> bool:
         """The origin has no say in it."""
@@ -89,8 +89,8 @@ class Skill(BaseModel):
 
     @property
     def origin(self) -> Origin:
-        # `self._origin` goes through pydantic's __getattr__, which is ten times slower.
-        return (self.__pydantic_private__ or {}).get("_origin") or Origin()
+        private = self.__pydantic_private__
+        return private["origin"] if private else Origin()
 
     @property
     def bare_name(self) -> str:

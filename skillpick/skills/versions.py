@@ -27,6 +27,8 @@ def newest_of_each(skills: Sequence[Skill]) -> list[Skill]:
     for position, skill in enumerate(skills):
         if skill.version:
             families[skill.full_name, _home(skill)].append(position)
+    if not families:
+        return list(skills)
     kept = dict(enumerate(skills))
     for positions in (each for each in families.values() if len(each) > 1):
         members = [member for position in positions for member in skills[position].versions]

@@ -70,27 +70,24 @@ def read_objects(objects: Iterable[object]) -> list[Skill]:
     return skills
 
 
-def _definitions(document: Document, *, named: bool) -> list[_Found]:
+def _definitions(document: Document, *, named: bool) -> Iterable[_Found]:
     if is_openapi(document.data):
-        return list(operations(document))
+        return operations(document)
     if named and _lists_servers(document.data):
         raise SkillpickError(
             f"{document.file}: this lists MCP servers, not skills. Give it with --servers to `skillpick mcp`, `serve` "
             "or `run`, or to `skillpick snapshot`, which saves their tools as a source."
         )
     entries = tool_entries(document.data)
-    found: list[_Found] = [
-        (tool_fields(entry), document.place(entry), None) for entry in entries if isinstance(entry, dict)
-    ]
     signs_needed = 1 if named or declares_tools(document.data) else 2
-    if not any(_signs_of_a_skill(fields) >= signs_needed for fields, *_ in found):
+    if not any(isinstance(each, dict) and _signs_of_a_skill(tool_fields(each)) >= signs_needed for each in entries):
         if entries:
             raise WrongKindOfFile(f"{document.file}: not a catalogue: {_EXPECTED}.")
         return []
     for number, entry in enumerate(entries, 1):
         if not isinstance(entry, dict):
             raise SkillpickError(f'{document.file}: entry {number} should be a skill with a "name", not {entry!r:.60}.')
-    return found
+    return ((tool_fields(entry), document.place(entry), None) for entry in entries)
 
 
 def _lists_servers(data: object) -> bool:
@@ -105,7 +102,7 @@ def _signs_of_a_skill(fields: dict[str, Any]) -> int:
     return 0 if is_something_else else len(signs) + ("inputs" in fields)
 
 
-def _skills(found: list[_Found], source: str, file: Path | None) -> list[Skill]:
+def _skills(found: Iterable[_Found], source: str, file: Path | None) -> list[Skill]:
     skills, slips = [], dict[str, str]()
     for fields, place, code in found:
         for complaint in near_misses(fields, FIELDS):

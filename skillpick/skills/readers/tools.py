@@ -28,7 +28,7 @@ def tool_entries(data: Any) -> list[Any]:
         return [entry for item in data for entry in tool_entries(item)]
     if not isinstance(data, dict):
         return [] if data is None else [data]
-    for key in _LISTS:
+    for key in filter(data.__contains__, _LISTS):
         # A skill may have a field that lists the tools it uses, by name.
         if isinstance(group := data.get(key), list) and not ("name" in data and _only_names(group)):
             return tool_entries(group)
