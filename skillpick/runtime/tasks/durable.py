@@ -14,8 +14,8 @@ from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID, Wo
 
 from skillpick.errors import SkillpickError
 from skillpick.runtime.tasks.presence import claim
-from skillpick.runtime.tasks.state import MOST_TURNS, Reply, Task
-from skillpick.runtime.tasks.turn import Checkpoint
+from skillpick.runtime.tasks.schedule import Checkpoint
+from skillpick.runtime.tasks.state import MOST_TURNS, Reply, Task, stored
 from skillpick.store.database import Store
 
 log = logging.getLogger("skillpick")
@@ -61,14 +61,14 @@ class Durable:
                 stack.callback(self._stopping.set)
             self.close = stack.pop_all().close
 
-    def start(self, task: Task, reply: Reply | None, *, here: bool) -> None:
-        """Runs the turn on this thread, or queues it. Whoever starts it second starts nothing."""
-        arguments = task.model_dump(), reply and reply.model_dump()
+    def run(self, task: Task, reply: Reply | None) -> Task:
+        """Takes the turn on this thread. Whoever starts it second starts nothing, and gets what came of the first."""
         with SetWorkflowID(task.turn_id):
-            if here:
-                self._workflow(*arguments)
-            else:
-                DBOS.enqueue_workflow(_QUEUE, self._workflow, *arguments)
+            return Task.model_validate(self._workflow(stored(task), reply and reply.model_dump()))
+
+    def queue(self, task: Task, reply: Reply | None) -> None:
+        with SetWorkflowID(task.turn_id):
+            DBOS.enqueue_workflow(_QUEUE, self._workflow, stored(task), reply and reply.model_dump())
 
     def turn(self, turn_id: str) -> WorkflowStatus | None:
         return DBOS.get_workflow_status(turn_id)
@@ -110,7 +110,7 @@ class Durable:
             self._active.append(task["id"])
             try:
                 given = Task.model_validate(task), reply and Reply.model_validate(reply)
-                return self._take(*given, lambda name, work: DBOS.run_step({"name": name}, lambda: work())).model_dump()
+                return stored(self._take(*given, lambda name, work: DBOS.run_step({"name": name}, lambda: work())))
             finally:
                 self._active.remove(task["id"])
 

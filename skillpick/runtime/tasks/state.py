@@ -92,3 +92,8 @@ class Task(BaseModel):
             question = self.questions[0].model_copy(update={"id": self.turn_id})
             fields = {"status": "need_user_input", "message": question.message, "question": question}
         return TaskResult(task=self.id, data=data, skipped=self.skipped, **fields)
+
+
+def stored(model: BaseModel) -> Any:
+    """Without the fields that are at their defaults, so a default here must never change."""
+    return model.model_dump(exclude_defaults=True)

@@ -18,9 +18,10 @@ from skillpick.runtime.tasks.calls import Transforms
 from skillpick.runtime.tasks.checking import Checker
 from skillpick.runtime.tasks.plan import Plan, read_plan, validated
 from skillpick.runtime.tasks.planner import Planner
+from skillpick.runtime.tasks.schedule import Checkpoint
 from skillpick.runtime.tasks.skills import Skills
 from skillpick.runtime.tasks.state import LONGEST_TEXT, Reply, Task, TaskResult
-from skillpick.runtime.tasks.turn import Checkpoint, Turn
+from skillpick.runtime.tasks.turn import Turn
 from skillpick.runtime.values import plain
 from skillpick.settings import Settings
 from skillpick.store.errors import Conflict, NotFound
@@ -156,7 +157,10 @@ class Tasks:
     def _start(self, task: Task, reply: Reply | None, queue: bool, conflict: str) -> TaskResult:
         durable = self.open()
         if not durable.turn(task.turn_id):
-            durable.start(task, reply, here=not queue)
+            if queue:
+                durable.queue(task, reply)
+            elif (taken := durable.run(task, reply)).fingerprint == task.fingerprint:
+                return taken.result()
         # Read back, since another process may have got in first.
         if (turn := durable.turn(task.turn_id)) and _given(turn)["fingerprint"] != task.fingerprint:
             raise Conflict(conflict)
