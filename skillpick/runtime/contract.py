@@ -58,6 +58,12 @@ class Contract:
             raise self._refusal(list({each.field: each for each in reversed(complaints)}.values())[::-1])
         return self._integers.restored(value)
 
+    def check_some(self, given: dict[str, Any]) -> None:
+        """Refuses a value that is wrong whatever the other arguments turn out to be."""
+        for error in () if self._wrapped else self._input.iter_errors(self._repaired(decoded(given))):
+            if error.instance_path and not {"then", "else", "unevaluatedProperties"} & {*error.evaluation_path}:
+                raise self._refusal([complaint(error, self._root["properties"], _ambiguity(error))])
+
     def data(self, returned: object) -> Any:
         try:
             data = plain(returned)
