@@ -185,6 +185,7 @@ class Tasks(Section):
     examples: Locations = ()
     transforms: dict[str, str] = {}
     keep_hours: float = Field(default=24, gt=0, le=876_000)
+    wait_days: float = Field(default=90, gt=0, le=36_500)
     cases: Locations = ()
     min_completion: Share = 1
 
