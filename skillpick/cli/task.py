@@ -1,9 +1,9 @@
 """skillpick task"""
 
-import shlex
 import signal
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 from uuid import uuid4
@@ -82,10 +82,11 @@ def task(
             result = tasks.result(resume, wait=not queue)
         elif reply:
             result = tasks.reply(reply, action, queue=queue, **fields)
+        elif key is None:
+            key = uuid4().hex
+            tell = partial(print, f"If this is cut off, run it again with --key {key}", file=sys.stderr)
+            result = tasks.run(text, plan=plan, key=key, queue=queue, on_start=tell)
         else:
-            if key is None:
-                key = uuid4().hex
-                print(f"If this is cut off, run it again with --key {shlex.quote(key)}", file=sys.stderr)
             result = tasks.run(text, plan=plan, key=key, queue=queue)
     _print(result, json)
     raise Exit(0 if result.status in ("success", "running") else 1)

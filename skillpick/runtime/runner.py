@@ -89,6 +89,17 @@ class Runner:
         skill, _ = self._chosen(Entry(name, sent, None))
         return self._contract(skill, self._handler(skill)).arguments(sent)
 
+    def check_some(self, skill: Skill, given: dict[str, Any]) -> None:
+        """Raises Failed where `run` would refuse these arguments, whatever others came with them."""
+        self._contract(skill, self._handler(skill)).check_some(given)
+
+    def check_code(self, skill: Skill) -> None:
+        """Raises Failed if there is nothing here that could run it. It starts nothing."""
+        if not (self._handler(skill) or self.only_instructs(skill)):
+            self._backend(skill)
+            if problem := disagreement(skill):
+                raise Failed("NOT_RUNNABLE", problem)
+
     def only_instructs(self, skill: Skill) -> bool:
         """Whether running it gives its instructions, and does nothing else."""
         return bool(skill.body) and not skill.origin.code and not self._handler(skill)

@@ -1,7 +1,7 @@
 """Holding a plan to the catalogue, before any step runs."""
 
-from collections.abc import Collection, Iterable
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -17,7 +17,8 @@ from skillpick.skills.skill import Skill
 class Checker:
     """For one plan. With `only`, no skill exists but those with these names or tags.
 
-    With `trusted`, a step waits for approval unless its skill is read-only or named there.
+    With `trusted`, a step waits for approval unless its skill is read-only or named there. A plan that runs
+    `elsewhere` needs its skills' code here, but not their secrets and addresses.
     """
 
     def __init__(
@@ -27,9 +28,11 @@ class Checker:
         only: Collection[str] | None = None,
         trusted: Collection[str] | None = None,
         place: str = "plan",
+        *,
+        elsewhere: bool = False,
     ) -> None:
         self._runner, self._transforms, self._place = runner, transforms, place
-        self._only, self._trusted = only, trusted
+        self._only, self._trusted, self._elsewhere = only, trusted, elsewhere
         self._steps: list[Step] = []
         self._skills: dict[str, Skill] = {}
 
@@ -42,6 +45,9 @@ class Checker:
         except CycleError as error:
             cycle = " -> ".join(reversed(error.args[1]))
             raise SkillpickError(f"{self._place}: steps wait for each other in a cycle: {cycle}. Break it.") from None
+        # Once a skill: it may mean reading its source. With a substitute, a step can do without its own skill.
+        for (field, name), step in {_last_resort(step): step for step in reversed(steps)}.items():
+            self._check_code(step, field, self._runner.find(name))
         return steps
 
     def _add(self, step: Step) -> None:
@@ -87,11 +93,17 @@ class Checker:
         for name in (skill.input_schema or {}).get("required", ()):
             if name not in step.arguments and name not in step.inputs:
                 raise self._refusal(step, "arguments", f'"{skill.name}" needs "{name}". Add it here or under "inputs".')
-        if not step.inputs and step.on_error == "stop":
-            try:
-                self._runner.arguments(skill.full_name, step.arguments)
-            except Failed as failed:
-                raise self._refusal(step, "arguments", failed.failure.message) from None
+        if step.on_error == "stop":
+            with self._refusing(step, "arguments"):
+                if not step.inputs:
+                    self._runner.arguments(skill.full_name, step.arguments)
+                elif step.arguments:
+                    self._runner.check_some(skill, step.arguments)
+
+    def _check_code(self, step: Step, field: str, skill: Skill) -> None:
+        if not (self._elsewhere and skill.origin.code):
+            with self._refusing(step, field):
+                self._runner.check_code(skill)
 
     def _check_recovery(self, step: Step, skill: Skill) -> None:
         for field in ("retries", "substitute"):
@@ -109,8 +121,9 @@ class Checker:
         for other in (*reversed(self._steps[:position]), *self._steps[position:]):
             if self._skills[other.id].name == dependency.name:
                 return other.id
-        usable = may_use(self._only, dependency)
-        if not usable or (dependency.input_schema or {}).get("required") or dependency.name in self._skills:
+        if not may_use(self._only, dependency):
+            raise self._refusal(step, "skill", "it depends on a skill that this task may not use.")
+        if (dependency.input_schema or {}).get("required") or dependency.name in self._skills:
             raise self._refusal(step, "skill", f'it depends on "{dependency.name}". Add a step for that.')
         self._add(Step(id=dependency.name, skill=dependency.full_name))
         return dependency.name
@@ -134,12 +147,26 @@ class Checker:
         if name not in known:
             raise self._refusal(step, field, f'there is no {what} "{name:.100}".{did_you_mean(name, known)}')
 
+    @contextmanager
+    def _refusing(self, step: Step, field: str) -> Iterator[None]:
+        try:
+            yield
+        except Failed as failed:
+            failure = failed.failure
+            fix = failure.suggestion if failure.code == "NOT_RUNNABLE" else ""  # The others are for a model's call.
+            problem = failure.message.removeprefix("The skill did not run: ")
+            raise self._refusal(step, field, f"{problem} {fix}".rstrip()) from None
+
     def _refusal(self, step: Step, field: str, problem: str) -> SkillpickError:
         return SkillpickError(f'{self._place}: step "{step.id}": "{field:.100}": {problem}')
 
 
 def may_use(only: Collection[str] | None, skill: Skill) -> bool:
     return only is None or any(name in only for name in (skill.name, skill.full_name, *skill.tags))
+
+
+def _last_resort(step: Step) -> tuple[str, str]:
+    return ("substitute", step.substitute) if step.substitute else ("skill", step.skill)
 
 
 def _repeatable(skill: Skill) -> bool:

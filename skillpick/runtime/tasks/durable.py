@@ -15,15 +15,19 @@ from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID, Wo
 from skillpick.errors import SkillpickError
 from skillpick.runtime.tasks.presence import claim
 from skillpick.runtime.tasks.schedule import Checkpoint
-from skillpick.runtime.tasks.state import MOST_TURNS, Reply, Task, stored
+from skillpick.runtime.tasks.state import EXPIRED, MOST_TURNS, Reply, Task, stored
+from skillpick.settings import Settings
 from skillpick.store.database import Store
+from skillpick.store.errors import Unavailable
 
 log = logging.getLogger("skillpick")
 # Without a handler, DBOS adds one that writes past the program's own logging.
 logging.getLogger("dbos").addHandler(logging.NullHandler())
 
 _VERSION = "1"
-"""Of the order of a turn's checkpoints. DBOS's default is a hash of the code, so any release would strand tasks."""
+"""DBOS's default is a hash of the code, so any release would strand tasks."""
+MOST_QUEUED = 10_000
+MOST_TAKEOVERS = 10
 _QUEUE = "skillpick"
 _AT_ONCE = 8
 _POLL_SECONDS = 0.1
@@ -37,16 +41,16 @@ class Durable:
     """A `worker` also takes tasks from the queue, and those of workers that have died."""
 
     def __init__(
-        self, address: str, take: Callable[[Task, Reply | None, Checkpoint], Task], keep: timedelta, *, worker: bool
+        self, settings: Settings, take: Callable[[Task, Reply | None, Checkpoint], Task], *, worker: bool
     ) -> None:
-        self._take, self._keep, self._worker = take, keep, worker
+        self._settings, self._take, self._worker = settings, take, worker
         self._active: list[str] = []
         self._stopping = threading.Event()
         if not _ONE_A_PROCESS.acquire(blocking=False):
             raise SkillpickError("a process can have only one Tasks open. Close the other, or share it.")
         with ExitStack() as stack:
             stack.callback(_ONE_A_PROCESS.release)
-            self._store = Store(address)
+            self._store = Store(settings.store)
             stack.callback(self._store.close)
             self._held = stack.enter_context(ExitStack())
             # A worker that starts again gets its old name. Others get a new one, so they resume nothing unasked.
@@ -67,6 +71,9 @@ class Durable:
             return Task.model_validate(self._workflow(stored(task), reply and reply.model_dump()))
 
     def queue(self, task: Task, reply: Reply | None) -> None:
+        """A reply always has a place, since its task has been accepted."""
+        if not reply and _turns(status="ENQUEUED", queue_name=_QUEUE, offset=MOST_QUEUED - 1, limit=1):
+            raise Unavailable(f"{MOST_QUEUED:,} tasks are queued, which is the limit. Send it later, or add workers.")
         with SetWorkflowID(task.turn_id):
             DBOS.enqueue_workflow(_QUEUE, self._workflow, stored(task), reply and reply.model_dump())
 
@@ -74,7 +81,7 @@ class Durable:
         return DBOS.get_workflow_status(turn_id)
 
     def last_turn(self, task_id: str) -> WorkflowStatus | None:
-        turns = DBOS.list_workflows(workflow_ids=_turn_ids(task_id, MOST_TURNS), load_input=False, load_output=False)
+        turns = _turns(workflow_ids=_turn_ids(task_id, MOST_TURNS))
         return self.turn(f"{task_id}.{len(turns) - 1}")
 
     def is_alive(self, executor: str) -> bool:
@@ -84,16 +91,17 @@ class Durable:
             return not is_free
 
     def take_over(self, executor: str, turn_id: str | None = None) -> None:
-        """If that process is dead, puts this turn, or all that it took from the queue, back to work.
+        """If that process is dead, puts this turn, or all that it had, back to work.
 
         Were it only cut off from the store, DBOS would refuse its next checkpoint, and so its next step.
         """
         if executor == self.name:
             return
         with claim(self._store, executor) as is_dead:
-            which: dict[str, Any] = {"workflow_ids": [turn_id]} if turn_id else {"queue_name": _QUEUE}
-            for turn in _pending(executor_id=executor, **which) if is_dead else ():
-                DBOS.resume_workflow(turn.workflow_id, queue_name=_QUEUE if self._worker else None)
+            if is_dead and not turn_id:
+                DBOS.recover_workflows([executor])  # Unlike resuming, it counts towards MOST_TAKEOVERS.
+            elif is_dead and turn_id and _turns(status="PENDING", executor_id=executor, workflow_ids=[turn_id]):
+                DBOS.resume_workflow(turn_id, queue_name=_QUEUE if self._worker else None)
 
     def _hold(self, name: str) -> bool:
         with ExitStack() as attempt:
@@ -105,7 +113,7 @@ class Durable:
     def _launch(self) -> None:
         DBOS(config=_configuration(self._store, self.name))
 
-        @DBOS.workflow(name="task")
+        @DBOS.workflow(name="task", max_recovery_attempts=MOST_TAKEOVERS)
         def workflow(task: Any, reply: Any) -> Any:
             self._active.append(task["id"])
             try:
@@ -128,7 +136,7 @@ class Durable:
                 return
             try:
                 self._hold(self.name)  # The lock is lost if PostgreSQL restarts.
-                for executor in {turn.executor_id for turn in _pending(queue_name=_QUEUE)}:
+                for executor in {turn.executor_id for turn in _turns(status="PENDING", queue_name=_QUEUE)}:
                     self.take_over(str(executor))
                 if number % _WATCHES_A_SWEEP == 0:
                     self._sweep()
@@ -136,8 +144,22 @@ class Durable:
                 log.exception("The watch over other workers failed, and will run again.")
 
     def _sweep(self) -> None:
-        """Deletes the tasks that ended long enough ago."""
-        cutoff = (datetime.now(UTC) - self._keep).isoformat()
+        tasks, recording = self._settings.tasks, self._settings.recording
+        self._expire(_ago(hours=24 * tasks.wait_days))
+        self._delete(_ago(hours=max(tasks.keep_hours, 24 * recording.max_days if recording.enabled else 0)))
+
+    def _expire(self, cutoff: str) -> None:
+        """Ends the tasks that nobody came back to. Deleting them here would free their keys without a word."""
+        for turn in DBOS.list_workflows(name="task", completed_before=cutoff, load_input=False):
+            if turn.output and (task := Task.model_validate(turn.output)).waits:
+                task.turn, task.fingerprint, task.failure = task.turn + 1, EXPIRED.code, EXPIRED
+                if not self.turn(task.turn_id):
+                    self.run(task, None)
+        for turn in _turns(status=["PENDING", "ENQUEUED"], end_time=cutoff):
+            if turn.status == "ENQUEUED" or not self.is_alive(str(turn.executor_id)):
+                DBOS.cancel_workflow(turn.workflow_id)
+
+    def _delete(self, cutoff: str) -> None:
         for turn in DBOS.list_workflows(name="task", completed_before=cutoff, load_input=False):
             if not (turn.output and Task.model_validate(turn.output).waits):
                 task_id, _, number = turn.workflow_id.partition(".")
@@ -158,8 +180,12 @@ def _configuration(store: Store, executor: str) -> DBOSConfig:
     }
 
 
-def _pending(**filters: Any) -> list[WorkflowStatus]:
-    return DBOS.list_workflows(status="PENDING", load_input=False, load_output=False, **filters)
+def _ago(hours: float) -> str:
+    return (datetime.now(UTC) - timedelta(hours=hours)).isoformat()
+
+
+def _turns(**filters: Any) -> list[WorkflowStatus]:
+    return DBOS.list_workflows(name="task", load_input=False, load_output=False, **filters)
 
 
 def _turn_ids(task_id: str, turns: int) -> list[str]:

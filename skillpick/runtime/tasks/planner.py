@@ -107,7 +107,7 @@ class Planner:
         asked = {
             "request": task.request,
             "dialogue": task.dialogue,
-            "skills": [_described(skill) for skill in offered],
+            "skills": [_described(skill, names) for skill in offered],
             "transforms": sorted(self._transforms),
             "examples": [each.model_dump(exclude_defaults=True) for each in examples[:_EXAMPLES]],
         }
@@ -147,5 +147,7 @@ class Planner:
         return answer
 
 
-def _described(skill: Skill) -> dict[str, Any]:
-    return skill.model_dump(include=_SHOWN, exclude_defaults=True) | {"repeatable": skill.read_only or skill.idempotent}
+def _described(skill: Skill, offered: Collection[str]) -> dict[str, Any]:
+    """The model may repeat what it sees, so it sees no dependency that the task may not use."""
+    seen = skill.model_copy(update={"dependencies": tuple(name for name in skill.dependencies if name in offered)})
+    return seen.model_dump(include=_SHOWN, exclude_defaults=True) | {"repeatable": skill.read_only or skill.idempotent}

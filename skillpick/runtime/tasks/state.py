@@ -9,6 +9,11 @@ from skillpick.runtime.tasks.plan import Step, Strict
 
 LONGEST_TEXT = 20_000
 MOST_TURNS = 100
+EXPIRED = Failure(
+    code="EXPIRED",
+    message="The task was left for longer than tasks.wait_days.",
+    suggestion="Check which steps ran before you start it anew.",
+)
 
 
 class Checked(Step):

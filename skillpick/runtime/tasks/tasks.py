@@ -4,8 +4,7 @@ import hashlib
 import json
 import re
 import time
-from collections.abc import Collection, Mapping
-from datetime import timedelta
+from collections.abc import Callable, Collection, Mapping
 from os import PathLike
 from pkgutil import resolve_name
 from threading import Lock
@@ -14,13 +13,14 @@ from uuid import uuid4
 
 from skillpick.errors import SkillpickError
 from skillpick.index.pieces import well_formed
+from skillpick.runtime.result import Failure
 from skillpick.runtime.tasks.calls import Transforms
 from skillpick.runtime.tasks.checking import Checker
 from skillpick.runtime.tasks.plan import Plan, read_plan, validated
 from skillpick.runtime.tasks.planner import Planner
 from skillpick.runtime.tasks.schedule import Checkpoint
 from skillpick.runtime.tasks.skills import Skills
-from skillpick.runtime.tasks.state import LONGEST_TEXT, Reply, Task, TaskResult
+from skillpick.runtime.tasks.state import EXPIRED, LONGEST_TEXT, Reply, Task, TaskResult
 from skillpick.runtime.tasks.turn import Turn
 from skillpick.runtime.values import plain
 from skillpick.settings import Settings
@@ -67,10 +67,12 @@ class Tasks:
         queue: bool = False,
         owner: str = "",
         only: Collection[str] | None = None,
+        on_start: Callable[[], object] = lambda: None,
     ) -> TaskResult:
         """Runs a request or a plan until it ends or asks; with `queue`, leaves it to a worker.
 
         One `key` is one task, however often it is given. It belongs to its `owner`, and may use `only` these skills.
+        `on_start` is called once the input has been accepted, before any step.
         """
         if (request is None) == (plan is None):
             raise SkillpickError("give a request or a plan, and not both.")
@@ -79,14 +81,19 @@ class Tasks:
         place = str(plan) if isinstance(plan, str | PathLike) else "plan"
         if plan is not None and not isinstance(plan, Plan):
             plan = read_plan(plan) if isinstance(plan, str | PathLike) else Plan.of(plan)
+        checker = Checker(
+            self._skills.runner, self._transforms, only, place=place, elsewhere=queue and not self._worker
+        )
         task = Task(
             id=_digest([owner, key or uuid4().hex]),
             fingerprint=_digest([request, plan and plan.model_dump()]),
             owner=owner,
             only=None if only is None else sorted(only),
             request=None if request is None else self._words(request),
-            steps=Checker(self._skills.runner, self._transforms, only, place=place).checked(plan) if plan else [],
+            steps=checker.checked(plan) if plan else [],
         )
+        self.open()
+        on_start()
         return self._start(task, None, queue, "this key belongs to another request or plan. Give each task its own.")
 
     def reply(
@@ -112,7 +119,7 @@ class Tasks:
             self._words(reply.text)
         self._check_skills(task, reply)
         task.turn, task.fingerprint = task.turn + 1, _digest(reply.model_dump())
-        return self._start(task, reply, queue, "this question has had another reply.")
+        return self._start(task, reply, queue, "this question has had another reply, or has expired.")
 
     def result(self, task: str, *, wait: bool = True, owner: str = "") -> TaskResult:
         """Waits until the task ends or asks, and resumes it if its process has died."""
@@ -121,8 +128,7 @@ class Tasks:
             if turn.output:
                 return Task.model_validate(turn.output).result()
             if turn.status not in ("PENDING", "ENQUEUED"):
-                message = f"The task broke off ({turn.error or turn.status}), and some of its steps may have run."
-                return TaskResult(status="error", task=task, code="CRASHED", message=message, suggestion="Check them.")
+                return TaskResult(task=task, **_broken_off(turn).model_dump())
             if not wait:
                 return TaskResult(status="running", task=task, message="The task has not ended yet.")
             if turn.status == "PENDING" and turn.input and not durable.is_alive(str(turn.executor_id)):
@@ -136,10 +142,8 @@ class Tasks:
         """A worker works from now on."""
         from skillpick.runtime.tasks.durable import Durable
 
-        recording, hours = self._settings.recording, self._settings.tasks.keep_hours
-        keep = timedelta(hours=max(hours, 24 * recording.max_days) if recording.enabled else hours)
         with self._lock:
-            self._durable = self._durable or Durable(self._settings.store, self._take, keep, worker=self._worker)
+            self._durable = self._durable or Durable(self._settings, self._take, worker=self._worker)
             return self._durable
 
     def close(self) -> None:
@@ -195,6 +199,14 @@ class Tasks:
 def _given(turn: "WorkflowStatus") -> Any:
     assert turn.input
     return turn.input["args"][0]
+
+
+def _broken_off(turn: "WorkflowStatus") -> Failure:
+    if turn.status == "CANCELLED":
+        return EXPIRED
+    cause = turn.error or "worker after worker died while running it"
+    message = f"The task broke off ({cause}), and some of its steps may have run."
+    return Failure(code="CRASHED", message=message, suggestion="Check them.")
 
 
 def _digest(value: object) -> str:

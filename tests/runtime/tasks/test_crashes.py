@@ -15,6 +15,7 @@ import pytest
 
 from skillpick import SkillRegistry
 from skillpick.runtime.tasks import Tasks, read_plan
+from skillpick.runtime.tasks.durable import MOST_TAKEOVERS
 from tests.serving import eventually
 
 HANG = """
@@ -112,6 +113,21 @@ def note(n):
         eventually(Path("hanging").exists)
         kill_when_hanging(next(worker for worker in workers if worker.pid == int(notes()[-1][1])))
         assert (ended(task).question.kind, len(notes())) == ("unknown_outcome", 101)
+
+
+def test_a_task_is_not_taken_over_for_ever(start, folder):
+    folder("note", f"{HANG}\ndef note(): once()", read_only=True)
+    with Tasks(SkillRegistry("skills")) as tasks:
+        task = tasks.run(plan={"steps": [{"id": "a", "skill": "note"}]}, queue=True).task
+    doomed = start("-c", "skills", "--work")
+    eventually(Path("hanging").exists, 90)
+    with closing(sqlite3.connect("skillpick.db")) as connection, connection:
+        connection.execute("UPDATE workflow_status SET recovery_attempts = recovery_attempts + ?", [MOST_TAKEOVERS])
+    with Tasks(SkillRegistry("skills"), worker=True) as tasks:
+        tasks.open()
+        kill_when_hanging(doomed)
+        ended = eventually(lambda: (now := tasks.result(task, wait=False)).status != "running" and now)
+    assert (ended.code, "worker after worker died" in ended.message) == ("CRASHED", True)
 
 
 def test_a_worker_that_lost_its_connection_shows_again_that_it_is_alive(tasks, postgres_url):

@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 
 from skillpick import SkillpickError
+from skillpick.store.errors import Unavailable
 
 
 def step(id, skill="echo", **fields):
@@ -50,6 +51,7 @@ BUSY = step("busy", "get_today_meetings")
         (step("a", "get_today_meetings", when="merge(busy, busy) && length(busy, busy)"), '"length" must be 1, not 2'),
         (step("a", "get_today_meetings", when="*.date"), '"when": start with the id'),
         (step("a", "get_today_meetings", arguments={"date": "zzz"}), 'step "a": "arguments"'),
+        (step("a", "create_meeting", arguments={"title": "x", "date": "zzz"}, inputs={"start": "busy"}), '"date" must'),
         (step("a", "check_availability"), 'needs "meetings"'),
         (step("a", "check_availability", inputs={"meetings": "busy.["}), '"inputs.meetings": .*not JMESPath'),
         (step("a", "check_availability", inputs={"meetings": "buzy.meetings"}), 'Did you mean "busy"'),
@@ -63,7 +65,39 @@ BUSY = step("busy", "get_today_meetings")
 def test_a_bad_plan_is_refused_before_anything_runs(cli, examples, write, tmp_path, bad, said):
     done = cli("task", "-c", examples, "--plan", write("plan.json", plan(BUSY, bad)))
     assert (done.code, (tmp_path / "skillpick.db").exists()) == (2, False)
-    assert re.search(f"plan.json: .*{said}", done.err)
+    assert re.search(f"plan.json: .*{said}", done.err) and "cut off" not in done.err
+
+
+@pytest.mark.parametrize("queue", [False, True])
+def test_a_skill_with_no_code_is_refused_unless_its_substitute_has_some(registry, tasks, queue):
+    calls, tasks = scripted(registry, "pay", 1), tasks()
+    registry.register({"name": "draft", "read_only": True})
+    for field, bad in (("skill", step("b", "draft", after="a")), ("substitute", step("b", substitute="draft"))):
+        with pytest.raises(SkillpickError, match=f'step "b": "{field}": "draft" is only a definition'):
+            tasks.run(plan=plan(step("a", "pay"), bad), queue=queue)
+    assert (tasks.run(plan=plan(step("b", "draft", substitute="echo"))).data, calls) == ({"b": {}}, [])
+
+
+def test_a_secret_is_needed_where_the_task_runs(cli, folder, write):
+    folder("note", "def note(): pass")
+    write("skillpick.toml", 'sources = "skills"\n[run.skills.note.env]\nKEY = "${NOT_SET}"')
+    command = ("task", "--plan", write("plan.json", plan(step("a", "note"))))
+    assert 'step "a": "skill": The environment variable NOT_SET is not set' in cli(*command).err
+    assert cli(*command, "--queue").code == 0
+
+
+def test_a_fixed_value_is_not_refused_for_what_depends_on_an_input(registry, tasks):
+    rule = {"if": {"properties": {"kind": {"const": "small"}}}, "then": {"properties": {"n": {"maximum": 1}}}}
+    schema = {"properties": {"kind": {}, "n": {"type": "integer"}}, "required": ["kind", "n"]} | rule
+    registry.register({"name": "order", "input_schema": schema}, lambda arguments: arguments)
+    steps = step("a", arguments={"kind": "big"}), step("b", "order", arguments={"n": "5"}, inputs={"kind": "a.kind"})
+    assert tasks().run(plan=plan(*steps)).data["b"] == {"kind": "big", "n": 5}
+
+
+def test_a_refusal_names_no_dependency_that_the_caller_may_not_use(registry, tasks):
+    registry.register({"name": "pay", "dependencies": ["echo"]}, lambda _: 1)
+    with pytest.raises(SkillpickError, match='"skill": it depends on a skill that this task may not use'):
+        tasks().run(plan=plan(step("a", "pay")), only=["pay"])
 
 
 def test_steps_run_once_and_after_what_they_read(registry, tasks):
@@ -183,6 +217,34 @@ def test_data_is_json_and_goes_after_the_task_ends_unless_recording_is_on(regist
     assert '{"x":"private"}' in stored() and "pickle" not in stored()
     assert tasks(tasks={"keep_hours": 1e-9}).result(waiting.task) == waiting
     assert "private" not in stored()
+
+
+def test_a_task_that_nobody_comes_back_to_expires_and_then_goes(registry, tasks):
+    calls = scripted(registry, "pay", {"error": "TIMEOUT"})
+    with tasks() as first:
+        waiting = first.run(plan=plan(step("a"), step("b", "pay")), key="k")
+        queued = first.run(plan=plan(step("a", "pay")), queue=True)
+    with tasks(tasks={"wait_days": 1e-11}) as later:
+        ended = later.run(plan=plan(step("a"), step("b", "pay")), key="k")
+        assert (ended.code, ended.data, "check whether" in ended.message) == ("EXPIRED", {"a": {}}, True)
+        assert (later.result(queued.task).code, len(calls)) == ("EXPIRED", 1)
+        with pytest.raises(SkillpickError, match="has expired"):
+            later.reply(waiting.question.id, "run")
+    last = tasks(tasks={"keep_hours": 1e-9})
+    for task in (waiting.task, queued.task):
+        with pytest.raises(SkillpickError, match="there is no task"):
+            last.result(task)
+
+
+def test_a_full_queue_refuses_only_new_tasks(registry, tasks, monkeypatch):
+    monkeypatch.setattr("skillpick.runtime.tasks.durable.MOST_QUEUED", 2)
+    scripted(registry, "pay", {"error": "TIMEOUT"})
+    tasks = tasks()
+    asked = tasks.run(plan=plan(step("a", "pay")))
+    assert [tasks.run(plan=plan(step("a")), key=key, queue=True).status for key in "aba"] == ["running"] * 3
+    with pytest.raises(Unavailable, match="2 tasks are queued"):
+        tasks.run(plan=plan(step("a")), queue=True)
+    assert tasks.reply(asked.question.id, "skip", queue=True).status == "running"
 
 
 def test_dbos_is_imported_only_when_a_task_runs():
