@@ -47,17 +47,20 @@ def evaluate(
     completion = {"tasks": evaluate_tasks(tasks, settings)} if tasks else {}
     if completion and not json:
         print(*map(one_line, account(completion["tasks"])), sep="\n")
-    if completion and not (files or settings.cases or html or csv or llm):
+    if completion and not (files or settings.cases or csv or llm):
+        if html:
+            protect_inputs([html], tasks, Router.from_settings(settings))
+            save(html, page(completion))
         if json:
             print_json(completion)
         return
     cases, router = cases_of(files, settings), Router.from_settings(settings)
-    protect_inputs([html, csv], files, router)
+    protect_inputs([html, csv], [*(files or ()), *tasks], router)
 
     evaluation = evaluate(router, cases)
     found = findings(evaluation) | ({"llm": score_calls(evaluation, chat)} if chat else {})
     if html:
-        save(html, page(found))
+        save(html, page(found | completion))
     if csv:
         save(csv, spreadsheet(evaluation.results))
     if json:

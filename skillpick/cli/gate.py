@@ -46,14 +46,20 @@ def gate(
 
     typed = {"min_accuracy": min_accuracy, "baseline": baseline, "allow_model_labels": allow_model_labels or None}
     rules = _rules(settings.gate, typed, floors or [])
+    is_typed = floors or any(value is not None for value in typed.values())
     if save_baseline and rules.baseline and rules.baseline.resolve() == save_baseline.resolve():
         rules = rules if save_baseline.exists() else rules.model_copy(update={"baseline": None})
-    cases, router = cases_of(files, settings), Router.from_settings(settings)
-    protect_inputs([save_baseline, junit, markdown], files, router)
+    # Only when asked for in so many words: a release must not pass because its routing cases were forgotten.
+    only_tasks = tasks and not (files or settings.cases or save_baseline) and not is_typed
+    cases, router = [] if only_tasks else cases_of(files, settings), Router.from_settings(settings)
+    tasks = tasks or list(settings.tasks.cases)
+    protect_inputs([save_baseline, junit, markdown], [*(files or ()), *tasks], router)
 
     verdict = gate(router, cases, rules)
+    if only_tasks:
+        verdict = replace(verdict, checks=[each for each in verdict.checks if each.name in ("catalogue", "overlay")])
     verdict = replace(verdict, checks=verdict.checks + skill_test_checks(router.catalogue))
-    verdict = replace(verdict, checks=verdict.checks + completion_checks(tasks or settings.tasks.cases, settings))
+    verdict = replace(verdict, checks=verdict.checks + completion_checks(tasks, settings))
     if junit:
         save(junit, reports.junit(verdict))
     if markdown:

@@ -134,3 +134,15 @@ def failures(found: Findings) -> Table:
         for row in sorted(found["failures"], key=lambda row: -row["confidence"])
     ]
     return Table("Failures, the most confident first", ("request", "expected", "first", "decision", "confidence"), rows)
+
+
+def completion(found: Findings) -> Table:
+    tasks = found["tasks"]
+    ended = f"{tasks['cases'] - len(tasks['failures']):,} of {tasks['cases']:,}"
+    rows = [("completion_rate", percent(tasks["completion_rate"]), ended, "task cases that end as expected")]
+    return Table("Tasks", ("metric", "value", "cases", ""), rows)
+
+
+def task_failures(found: Findings) -> Table:
+    rows = [(row["place"], row["problem"]) for row in found["tasks"]["failures"]]
+    return Table("Task cases that failed", ("case", "what happened"), rows)

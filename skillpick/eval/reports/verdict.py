@@ -14,6 +14,8 @@ _LONGEST_REQUEST = 200
 def account(verdict: Verdict) -> list[str]:
     """Sentences on what the verdict rests on."""
     evaluation, labels, screened = verdict.evaluation, verdict.labels, verdict.screened
+    if not (screened.distinct or verdict.model_labels_left_out):
+        return ["There are no routing cases, so routing is not gated."]
     lenient = (
         "Judged leniently: {needs_all:,} whose skills need only be offered (needs_all), "
         "{any_of_several:,} that accept any of several skills."
