@@ -1,7 +1,6 @@
-"""Times a route beside the bare encoder and semantic-router, then start-up and fitting.
+"""Times a route beside the bare encoder, then start-up and fitting.
 
-    python -m venv PEER && PEER/bin/pip install semantic-router==1.1.1 fastembed
-    python scripts/bench_speed.py SETS --peer PEER/bin/python
+    python scripts/bench_speed.py SETS
 
 The contenders take turns of 50 requests, so that a change in the machine's load hits them alike.
 """
@@ -24,7 +23,6 @@ from skillpick import Router
 from skillpick.index.encoders import ENGLISH, MULTILINGUAL, load_encoder
 from skillpick.skills.case import read_cases
 
-Contender = Callable[[list[str]], list[float]]
 TURN, REQUESTS = 50, 1000
 
 
@@ -34,42 +32,24 @@ def seconds(call: Callable[[], object]) -> float:
     return perf_counter() - start
 
 
-def in_process(call: Callable[[str], object]) -> Contender:
-    return lambda requests: [seconds(partial(call, request)) for request in requests]
-
-
-def peer(python: Path, *files: Path) -> Contender:
-    command = [python, Path(__file__).with_name("peer_semantic_router.py"), *files]
-    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-
-    def turn(requests: list[str]) -> list[float]:
-        print(json.dumps(requests), file=process.stdin, flush=True)
-        return json.loads(process.stdout.readline())
-
-    return turn
-
-
-def latency(sets: Path, python: Path | None) -> None:
+def latency(sets: Path) -> None:
     for name in ("clinc150", "banking77", "metatool", "massive_zh", "bfcl_live", "seal_tools"):
         skills, examples = sets / name / "skills.jsonl", sets / name / "train10.jsonl"
         encoder = load_encoder((MULTILINGUAL if name.endswith("zh") else ENGLISH).name)
-        contenders = {"bare encoder": in_process(lambda text, encode=encoder.encode: encode([text]))}
-        contenders["route"] = in_process(Router.load(skills).route)
+        contenders = {"bare encoder": lambda text, encode=encoder.encode: encode([text])}
+        contenders["route"] = Router.load(skills).route
         if examples.exists():
-            contenders["with examples"] = in_process(Router.load(skills, examples=examples).route)
-        if python and name == "clinc150":
-            contenders["semantic-router"] = peer(python, skills)
-            contenders["semantic-router with examples"] = peer(python, skills, examples)
+            contenders["with examples"] = Router.load(skills, examples=examples).route
 
         requests = [case.request for case in read_cases(sets / name / "test.jsonl")]
         requests = random.Random(0).sample(requests, min(REQUESTS, len(requests)))
         times: dict[str, list[float]] = {title: [] for title in contenders}
         for start in range(0, len(requests), TURN):
-            for title, turn in contenders.items():
+            for title, call in contenders.items():
                 sleep(0.1)  # onnxruntime's threads keep spinning for a moment after another contender's turn.
-                times[title] += turn(
-                    ["warm up", "热身" if name.endswith("zh") else "and again", *requests[start : start + TURN]]
-                )[2:]
+                call("warm up")
+                call("热身" if name.endswith("zh") else "and again")
+                times[title] += [seconds(partial(call, request)) for request in requests[start : start + TURN]]
         for title, taken in times.items():
             p50, p99 = np.percentile(taken, [50, 99]) * 1000
             print(f"{name:11} {title:30} p50 {p50:5.2f} ms  p99 {p99:5.2f} ms", flush=True)
@@ -83,7 +63,7 @@ def whole_process(*arguments: object) -> tuple[float, float]:
     return perf_counter() - start, int(out.split()[-1]) / 1024
 
 
-def start_up(sets: Path, _: Path | None) -> None:
+def start_up(sets: Path) -> None:
     route = "-m", "skillpick", "route", "will it rain?", "-c", sets / "clinc150" / "skills.jsonl"
     commands = {"import onnxruntime, faiss": ("-c", "import onnxruntime, faiss"), "skillpick route": route}
     runs = [[whole_process(*command) for command in commands.values()] for _ in range(8)][1:]
@@ -91,7 +71,7 @@ def start_up(sets: Path, _: Path | None) -> None:
         print(f"{title:30} {taken:.2f} s  {memory:.0f} MB")
 
 
-def fitting(sets: Path, _: Path | None) -> None:
+def fitting(sets: Path) -> None:
     """The largest file has each example of clinc150 ten times, with different openings."""
     skills, cases = sets / "clinc150" / "skills.jsonl", read_cases(sets / "clinc150" / "train.jsonl")
     openings = ["", "hey ", "hi, ", "ok ", "so ", "um ", "please ", "quick one: ", "sorry, ", "well "]
@@ -122,11 +102,10 @@ def main() -> None:
     parts = {part.__name__: part for part in (latency, start_up, fitting)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", type=Path)
-    parser.add_argument("--peer", type=Path, help="a Python that has semantic-router and fastembed")
     parser.add_argument("--only", choices=parts)
     arguments = parser.parse_args()
     for name in [arguments.only] if arguments.only else parts:
-        parts[name](arguments.sets, arguments.peer)
+        parts[name](arguments.sets)
 
 
 if __name__ == "__main__":
