@@ -31,7 +31,9 @@ def cache_dir() -> Path:
 
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
     folder: Path = info.context or Path()
-    return folder / path.expanduser()
+    if any("\0" in part or len(part) > 255 for part in path.parts):
+        raise ValueError(f"no file can have the name {str(path)!r:.60}")
+    return folder / os.path.expanduser(path)  # noqa: PTH111 (Path's own raises for a user who does not exist.)
 
 
 def _listed(value: object) -> object:
@@ -273,7 +275,7 @@ class Settings(Section):
             raise SkillpickError(f"{file}: no such file. Name a source of skills (-c), or write this file.") from None
         except ValidationError as error:
             raise SkillpickError(f"{file}: {explain(error)}") from None
-        except (OSError, ValueError) as error:
+        except (OSError, RecursionError, ValueError) as error:
             raise SkillpickError(f"{file}: {error}") from None
         if settings.model and (folder / settings.model).is_dir():
             return settings.model_copy(update={"model": str(folder / settings.model)})

@@ -1,10 +1,11 @@
 """The skills that a router chooses from."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from skillpick.errors import SkillpickError
-from skillpick.skills.names import Names, with_identifying_names
+from skillpick.skills.names import Names, some, with_identifying_names
 from skillpick.skills.skill import Skill
 
 
@@ -30,6 +31,7 @@ class Catalogue:
             named[position] = named[position].revised(core=True)
         self.skills = tuple(named)
         self.core = tuple(position for position, skill in enumerate(self.skills) if skill.core)
+        self._by_home: dict[str, dict[object, list[int]]] = {}
         self._needs = {
             position: [self._dependency(skill, name) for name in skill.dependencies]
             for position, skill in enumerate(self.skills)
@@ -48,14 +50,7 @@ class Catalogue:
 
     def with_dependencies(self, positions: Iterable[int]) -> list[int]:
         """The positions, then all that they need, nearest first, without repeats."""
-        seen = dict.fromkeys(positions)
-        found = list(seen)
-        for position in found:
-            for needed in self._needs.get(position, ()):
-                if needed not in seen:
-                    seen[needed] = None
-                    found.append(needed)
-        return found
+        return _reached(positions, self._needs)
 
     def dependencies(self, name: str) -> list[Skill]:
         """The skills that must run just before this one."""
@@ -63,8 +58,11 @@ class Catalogue:
 
     def dependants(self, name: str) -> list[str]:
         """The names of the skills that need this one, directly or not."""
-        needed = self.position(name)
-        return [self.skills[each].name for each in self._needs if needed in self.with_dependencies([each])[1:]]
+        needed_by = defaultdict[int, list[int]](list)
+        for position, needs in self._needs.items():
+            for needed in needs:
+                needed_by[needed].append(position)
+        return [self.skills[each].name for each in sorted(_reached([self.position(name)], needed_by)[1:])]
 
     def get(self, name: str) -> Skill | None:
         return self[name] if self._names.all_called(name) else None
@@ -89,9 +87,13 @@ class Catalogue:
             hint = "" if name in self.hidden else self._names.suggestion(name)
             raise SkillpickError(f'{skill.place}: skill "{skill.name}" depends on "{name}", which {cause}{hint}')
         # A name means the skill's own neighbour first, so that adding a source breaks no dependency.
-        for part in ("file", "source"):
-            near = [each for each in found if getattr(self.skills[each].origin, part) == getattr(skill.origin, part)]
-            if len(near) == 1:
+        if name not in self._by_home:
+            self._by_home[name] = homes = defaultdict[object, list[int]](list)
+            for each in found:
+                homes[self.skills[each].origin.file].append(each)
+                homes[self.skills[each].origin.source].append(each)
+        for home in (skill.origin.file, skill.origin.source):
+            if len(near := self._by_home[name].get(home, [])) == 1:
                 return near[0]
         return self.position(name, skill.place)
 
@@ -100,5 +102,16 @@ class Catalogue:
             TopologicalSorter(self._needs).prepare()
         except CycleError as error:
             cycle = [self.skills[position] for position in reversed(error.args[1])]
-            chain = " -> ".join(skill.name for skill in cycle)
+            chain = " -> ".join(some([skill.name for skill in cycle]))
             raise SkillpickError(f"{cycle[0].place}: dependency cycle: {chain}. Remove one of these.") from None
+
+
+def _reached(positions: Iterable[int], links: Mapping[int, Sequence[int]]) -> list[int]:
+    seen = dict.fromkeys(positions)
+    found = list(seen)
+    for position in found:
+        for linked in links.get(position, ()):
+            if linked not in seen:
+                seen[linked] = None
+                found.append(linked)
+    return found

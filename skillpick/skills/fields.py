@@ -7,6 +7,8 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, StringConstraints
 
+_LONGEST_SLIP = 100
+
 
 def _listed(value: object) -> object:
     if value is None or (isinstance(value, str) and not value.strip()):
@@ -21,7 +23,12 @@ Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
 def near_misses(keys: Collection[str], known: frozenset[str]) -> Iterator[str]:
     """A complaint for each key that looks like an attempt at a known field that is absent."""
     for key in keys:
-        if key not in known and (meant := nearest(str(key), known)) and meant not in keys:
+        if (
+            key not in known
+            and len(str(key)) < _LONGEST_SLIP
+            and (meant := nearest(str(key), known))
+            and meant not in keys
+        ):
             yield f'there is no field "{key}". Did you mean "{meant}"?'
 
 

@@ -15,7 +15,7 @@ _OTHER_FOLDERS = ("node_modules", "__pycache__", "site-packages")
 # These have a name and a description too, or are written in a dialect that would be reported as broken.
 _OTHER_FILES = (
     "package.json package-lock.json composer.json manifest.json plugin.json marketplace.json server.json "
-    "*-extension.json [tj]sconfig*.json action.y*ml chart.y*ml pubspec.y*ml mkdocs.y*ml pnpm-lock.yaml"
+    "*-extension.json [tj]sconfig*.json action.y*ml chart.y*ml pubspec.y*ml pnpm-lock.yaml"
 )
 _is_other_file = re.compile("|".join(map(translate, _OTHER_FILES.split()))).match
 

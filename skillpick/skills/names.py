@@ -2,12 +2,18 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
+from heapq import nlargest
+from itertools import pairwise
 from pathlib import Path
 
 from skillpick.errors import SkillpickError, did_you_mean
 from skillpick.skills.skill import Skill
+
+_SHORTLIST = 200
+_LONGEST_GUESS = 300
+_MOST_NAMED = 10
 
 
 class Names:
@@ -40,12 +46,31 @@ class Names:
             return found[0]
         where = f"{place}: " if place else ""
         if not found:
-            raise SkillpickError(f'{where}there is no skill "{name}" in the catalogue.{self.suggestion(name)}')
-        choices = " or ".join(f'"{self._skills[position].full_name}"' for position in found)
+            raise SkillpickError(f'{where}there is no skill "{name:.300}" in the catalogue.{self.suggestion(name)}')
+        choices = " or ".join(some([f'"{self._skills[position].full_name}"' for position in found]))
         raise SkillpickError(f'{where}"{name}" could be several skills. Write {choices}.')
 
     def suggestion(self, name: str) -> str:
-        return did_you_mean(name, (skill.full_name if "/" in name else skill.name for skill in self._skills))
+        return suggestion(name, [skill.full_name if "/" in name else skill.name for skill in self._skills])
+
+
+def suggestion(name: str, known: Collection[str]) -> str:
+    """`did_you_mean` among the names that share most pairs of letters, since it takes seconds among 100,000."""
+    if len(name) > _LONGEST_GUESS:
+        return ""
+    if len(known) > _SHORTLIST:
+        pairs = set(pairwise(name.casefold()))
+        known = nlargest(
+            _SHORTLIST,
+            known,
+            key=lambda each: len(pairs.intersection(pairwise(each.casefold()))) / (len(each) + len(name)),
+        )
+    return did_you_mean(name, known)
+
+
+def some(names: list[str]) -> list[str]:
+    """Few enough for a message."""
+    return names if len(names) <= _MOST_NAMED else [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED:,} more"]
 
 
 def with_distinct_full_names(skills: Sequence[Skill]) -> list[Skill]:

@@ -15,6 +15,7 @@ from skillpick.skills.names import Names
 from skillpick.skills.skill import FIELDS, Skill
 
 _EXPECTED = "expected each skill's name, with the fields to replace indented below it"
+_MOST_HINTS = 10
 _GUESSES = {"hide": "hidden", "disabled": "hidden", "enabled": "hidden", "pin": "core", "pinned": "core"}
 """As a user's own fields these would do nothing, and leave on offer a skill that was meant to be gone."""
 
@@ -37,7 +38,8 @@ def apply_overlay(file: Path, skills: Sequence[Skill]) -> Overlaid:
     hidden: set[int] = set()
     for name, fields, place in _entries(file):
         if not names.all_called(name):
-            result.stale[name] = f'{place}: the overlay entry "{name}" matches no skill.{names.suggestion(name)}'
+            hint = names.suggestion(name) if len(result.stale) < _MOST_HINTS else ""
+            result.stale[name] = f'{place}: the overlay entry "{name}" matches no skill.{hint}'
             continue
         position = names.position(name, place)
         changed[position] = _changed(changed[position], fields, place)

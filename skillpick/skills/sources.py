@@ -4,11 +4,13 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from os import PathLike
-from os.path import realpath
+from os.path import isdir, realpath
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from skillpick.errors import SkillpickError
+from pydantic import ValidationError
+
+from skillpick.errors import SkillpickError, explain
 from skillpick.settings import Settings, Source
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.files.collector import collector_paused
@@ -72,7 +74,10 @@ def load_catalogue(
 
 def _flattened(source: SourceLike) -> Iterator[object]:
     if isinstance(source, str | PathLike):
-        yield Source(path=Path(source))
+        try:
+            yield Source(path=Path(source))
+        except ValidationError as error:
+            raise SkillpickError(explain(error)) from None
     elif isinstance(source, list | tuple):
         for each in source:
             yield from _flattened(each)
@@ -82,12 +87,16 @@ def _flattened(source: SourceLike) -> Iterator[object]:
 
 def _name(source: Source) -> str:
     path = source.path.resolve() if source.path.name in ("", "..") else source.path
-    return source.name or (path.name if path.is_dir() else path.stem)
+    return source.name or (path.name if _is_folder(path) else path.stem)
+
+
+def _is_folder(path: Path) -> bool:
+    return isdir(path)  # noqa: PTH112 (Path's own raises where it may not look. Reading will say so.)
 
 
 def _read(source: Source, problems: list[str]) -> list[Skill]:
     name = _name(source)
-    if not source.path.is_dir():
+    if not _is_folder(source.path):
         return read_file(source.path, name, named=True)
     skills = []
     for file in candidate_files(source.path, problems.append):

@@ -13,11 +13,11 @@ if TYPE_CHECKING:
 
 def version_of(skill: Skill) -> "Version | None":
     """None if it has no version, or one that cannot be put in order."""
-    from packaging.version import InvalidVersion, Version
+    from packaging.version import Version
 
     try:
         return Version(skill.version or "")
-    except InvalidVersion:
+    except ValueError:
         return None
 
 

@@ -6,11 +6,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillpick.errors import SkillpickError
+from skillpick.settings import Settings
 from skillpick.skills.case import read_cases
+from skillpick.skills.files.yaml_text import parse_yaml
 from skillpick.skills.sources import load_catalogue
 
 quickly = settings(derandomize=True, max_examples=100, deadline=None, database=None)
@@ -34,7 +37,7 @@ documents = st.one_of(
     fields.map(lambda body: {"openapi": "3.0.0", "paths": {"/": {"get": {"requestBody": body}}}}),
 )
 marks = st.sampled_from(
-    [*"\n\t\0 ,;\"'[]{}#|>?-é", ": ", "- ", "---\n", "&a ", "*a", "<<: ", "!!map ", "!!int ", "!!set "]
+    [*"\n\t\0 ,;\"'[]{}#|>?-é", ": ", "- ", "---\n", "&a ", "*a", "<<: ", "!!map ", "!!int ", "!!set ", "!x ", "? "]
 )
 texts = st.lists(words | marks, max_size=12).map("".join)
 
@@ -66,3 +69,16 @@ def test_any_data(document):
 @given(texts)
 def test_any_text(name, template, text):
     read_every_way(name, template.format(text))
+
+
+@quickly
+@given(data)
+def test_yaml_gives_what_was_written(value):
+    written = yaml.safe_dump({"name": "a", "value": [value, value]})
+    assert parse_yaml(written, Path("a.yaml")).data["value"] == [value, value]
+
+
+@pytest.mark.parametrize("value", ['"a\\u0000b"', f'"{"x" * 300}"', '"~nobody-at-all/x"', "[" * 2000])
+def test_any_settings(write, value):
+    with pytest.raises(SkillpickError):
+        load_catalogue(Settings.load(Path(write("skillpick.toml", f"sources = {value}"))).sources)

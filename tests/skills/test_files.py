@@ -91,7 +91,7 @@ BAD_FILES = {
     "deep.yaml": ("- " * 100_000, "limit of 100 levels"),
     "brackets.yaml": ("[" * 100_000, "nest"),
     "bomb.yaml": (BOMB, "aliases expand past the limit"),
-    "circle.yaml": ("&a [*a]", "aliases are nested deeper"),
+    "circle.yaml": ("&a [*a]", "stands for nothing"),
     "headless.csv": ("a,A.", 'header row with a "name" column'),
     "columns.csv": ("name,Name\na,b", 'two "name" columns'),
     "comma.csv": ("name,description\na,One, two", ":2: the header has 2 cells and this row has 3"),

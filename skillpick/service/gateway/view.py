@@ -5,7 +5,7 @@ from typing import Any
 
 from mcp.types import Tool
 
-from skillpick.errors import SkillpickError, did_you_mean
+from skillpick.errors import SkillpickError
 from skillpick.router.route import Route
 from skillpick.service.gateway.snapshot import MARK
 from skillpick.service.gateway.tools import CALL, OWN, READ
@@ -55,7 +55,7 @@ class View:
             return self.skills[self._names.position(name)]
         if skill := self._by_stand_in.get(name):
             return skill
-        hint = did_you_mean(name[:300], (skill.name for skill in self.skills))
+        hint = self._names.suggestion(name)
         raise SkillpickError(f'there is no skill "{name:.300}".{hint or " Find one with search_skills."}')
 
     @cached_property

@@ -1,5 +1,6 @@
 """Files as plain data that remembers its lines. Knows JSON, YAML and CSV, not skills or cases."""
 
+from os.path import exists
 from pathlib import Path
 
 from skillpick.skills.files.document import Document, WrongKindOfFile, read_text
@@ -12,7 +13,7 @@ SUFFIXES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".csv", ".tsv")
 def read_document(file: Path, columns: Columns) -> Document:
     """The file's data, in the format that its suffix names. `columns` says what to look for in a table."""
     suffix = file.suffix.lower()
-    if suffix not in SUFFIXES and file.exists():
+    if suffix not in SUFFIXES and exists(file):  # noqa: PTH110 (Path's own raises where it may not look.)
         raise WrongKindOfFile(f"{file}: cannot read this kind of file. Save it as one of {', '.join(SUFFIXES)}.")
     text = read_text(file)
     match suffix:

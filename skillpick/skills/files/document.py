@@ -8,6 +8,7 @@ from typing import Any
 from skillpick.errors import SkillpickError
 
 MAX_MEGABYTES = 256
+_MAX_BYTES = MAX_MEGABYTES * 2**20
 
 
 class WrongKindOfFile(SkillpickError):
@@ -27,12 +28,21 @@ class Document:
         return f"{self.file}:{line}" if line else str(self.file)
 
 
+class Flawed(SkillpickError):
+    """A file that we refuse, though enough of it can be read to tell what it holds."""
+
+    def __init__(self, message: str, document: Document) -> None:
+        super().__init__(message)
+        self.document = document
+
+
 def read_text(file: Path) -> str:
     """The text of a UTF-8 file, with every line ending as a newline."""
     try:
-        if file.stat().st_size > MAX_MEGABYTES * 2**20:
-            raise SkillpickError(f"{file}: larger than the limit of {MAX_MEGABYTES} MB. Split it into several files.")
-        return file.read_text("utf-8-sig")
+        size = file.stat().st_size
+        with file.open(encoding="utf-8-sig") as stream:
+            # A pipe tells no size, and may have no end.
+            text = "" if size > _MAX_BYTES else stream.read(-1 if size else _MAX_BYTES + 1)
     except FileNotFoundError:
         raise SkillpickError(f"{file}: no such file or folder.") from None
     except OSError as error:
@@ -40,6 +50,9 @@ def read_text(file: Path) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise SkillpickError(f"{file}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
+    if max(size, len(text)) > _MAX_BYTES:
+        raise SkillpickError(f"{file}: larger than the limit of {MAX_MEGABYTES} MB. Split it into several files.")
+    return text
 
 
 def mappings(data: Any) -> Iterator[dict[str, Any]]:

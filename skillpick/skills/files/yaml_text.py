@@ -1,20 +1,30 @@
-"""YAML, read as the JSON that it stands for."""
+"""YAML, read as the JSON that it stands for.
+
+The data is built straight from the parser's events. PyYAML's own tree of nodes takes ten times the memory.
+"""
 
 import re
-from math import isfinite
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, NamedTuple
 
-import yaml
-from yaml import MappingNode, MarkedYAMLError, Node, ScalarNode, SequenceNode
+from yaml import (
+    AliasEvent,
+    CBaseLoader,
+    DocumentStartEvent,
+    MappingEndEvent,
+    MappingStartEvent,
+    MarkedYAMLError,
+    ScalarEvent,
+    SequenceEndEvent,
+)
 from yaml.reader import ReaderError
 
 from skillpick.errors import SkillpickError
-from skillpick.skills.files.document import Document
+from skillpick.skills.files.document import Document, Flawed
+from skillpick.skills.files.yaml_scalars import is_known, scalar
 
 MAX_DEPTH = 100
 MAX_GROWTH = 20
-_TAG = "tag:yaml.org,2002:"
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 _HINTS = {
     r"(?m)^ *\t": " Indent with spaces, not tabs.",
@@ -26,111 +36,130 @@ _HINTS = {
 
 def parse_yaml(text: str, file: Path) -> Document:
     """Several documents in one file are read as a list."""
-    loader = _Loader(text)
-    documents = []
+    builder = _Builder(text)
     try:
-        while loader.check_node():
-            root = loader.get_node()
-            assert root
-            if "&" in text:
-                _refuse_alias_bomb(root, allowance=MAX_GROWTH * len(text) + 1_000_000)
-            if (data := loader.construct_object(root, deep=True)) is not None:
-                documents.append(data)
+        documents = builder.documents()
     except MarkedYAMLError as error:
-        raise SkillpickError(_complaint(error, text, file)) from None
+        raise SkillpickError(_complaint(builder.flaw or error, text, file)) from None
     except ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise SkillpickError(f"{file}:{line}: not valid YAML: {error.reason}.") from None
-    except (LookupError, TypeError, ValueError) as error:
-        raise SkillpickError(f"{file}: not valid YAML: a value does not fit its !!tag: {error!s:.80}.") from None
-    return Document(file, documents[0] if len(documents) == 1 else documents or None, loader.lines)
+    document = Document(file, documents[0] if len(documents) == 1 else documents or None, builder.lines)
+    if builder.flaw:
+        raise Flawed(_complaint(builder.flaw, text, file), document)
+    return document
 
 
 def _complaint(error: MarkedYAMLError, text: str, file: Path) -> str:
     line = error.problem_mark.line if error.problem_mark else 0
     start = error.context_mark.line if error.context_mark else line
     since = f", in what starts on line {start + 1}" if start != line else ""
-    culprit = "\n".join(text.split("\n")[max(start - 1, 0) : line + 1])
+    culprit = "\n".join(text.split("\n", line + 1)[max(start - 1, 0) : line + 1])
     hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, culprit)), "")
     return f"{file}:{line + 1}: not valid YAML: {error.problem}{since}.{hint}"
 
 
-class _WrittenFloat(float):
-    """A number that is spelt as it was written where text is wanted, so that version 1.10 is not 1.1."""
-
-    text: str
-
-    def __str__(self) -> str:
-        return self.text
+class _Anchored(NamedTuple):
+    value: Any
+    size: int
+    levels: int
 
 
-class _Loader(yaml.CSafeLoader):
-    # PyYAML's own rules would turn `no` into false, `007` into 7, and dates into objects that JSON cannot hold.
-    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
-
+class _Builder:
     def __init__(self, text: str) -> None:
-        super().__init__(text)
         self.lines: dict[int, int] = {}
-        self.depth = 0
+        self.flaw: MarkedYAMLError | None = None
+        """The first thing that other programs may accept, and we do not."""
+        self._next: Any = CBaseLoader(text).get_event
+        self._anchors: dict[str, _Anchored] = {}
+        self._keys: dict[str, str] = {}
+        self._size, self._allowance = 0, MAX_GROWTH * len(text) + 1_000_000
+        self._deepest = 0
 
-    def descend_resolver(self, parent: Node | None, index: object) -> None:
-        # The C composer calls this before each node, and would overflow the stack if nothing stopped it.
-        self.depth += 1
-        if parent and self.depth > MAX_DEPTH:
-            raise _refusal(_TOO_DEEP, parent)
+    def documents(self) -> list[Any]:
+        starts = (event for event in iter(self._next, None) if type(event) is DocumentStartEvent)
+        return [data for _ in starts if (data := self._value(self._next(), 0)) is not None]
 
-    def ascend_resolver(self) -> None:
-        self.depth -= 1
+    def _value(self, event: Any, depth: int) -> Any:
+        if event.anchor is None:
+            return self._built(event, depth)
+        if type(event) is AliasEvent:
+            return self._repeated(event, depth)
+        size, deepest, self._deepest = self._size, self._deepest, depth
+        value = self._built(event, depth)
+        self._anchors[event.anchor] = _Anchored(value, self._size - size, self._deepest - depth)
+        self._deepest = max(deepest, self._deepest)
+        return value
 
-    def mapping(self, node: MappingNode) -> dict[str, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if not isinstance(key, ScalarNode):
-                raise _refusal("a key must be text; put quotes around a value that starts with {", key)
-            if key.value in seen:
-                raise _refusal(f'the key "{key.value}" is written twice', key)
-            seen.add(key.value)
-        if "<<" in seen:
-            self.flatten_mapping(node)
-        mapping = {str(key.value): self.construct_object(value) for key, value in node.value}
-        self.lines[id(mapping)] = node.start_mark.line + 1
+    def _repeated(self, alias: AliasEvent, depth: int) -> Any:
+        if not (anchored := self._anchors.get(str(alias.anchor))):
+            raise _refusal(f"the alias *{alias.anchor:.60} stands for nothing that has ended before it", alias)
+        self._size += anchored.size
+        self._deepest = max(self._deepest, depth + anchored.levels)
+        if self._size > self._allowance:
+            raise _refusal(f"its aliases expand past the limit of {MAX_GROWTH} times its size", alias)
+        if self._deepest > MAX_DEPTH:
+            raise _refusal(f"its aliases are {_TOO_DEEP}", alias)
+        return anchored.value
+
+    def _built(self, event: Any, depth: int) -> Any:
+        if is_foreign := event.tag and not is_known(event.tag):
+            self._note(f"the tag {event.tag:.60} means nothing here; write the value itself", event)
+        if type(event) is ScalarEvent:
+            self._size += len(event.value) + 1
+            try:
+                # It may stand for anything, a list of skills included.
+                return [] if is_foreign else scalar(event)
+            except ValueError:
+                raise _refusal(f"{event.value!r:.60} does not fit its !!tag", event) from None
+        if depth >= MAX_DEPTH:
+            raise _refusal(_TOO_DEEP, event)
+        self._size += 1
+        self._deepest = max(self._deepest, depth + 1)
+        if type(event) is MappingStartEvent:
+            return self._mapping(event, depth + 1)
+        items = []
+        while type(event := self._next()) is not SequenceEndEvent:
+            items.append(self._value(event, depth + 1))
+        return items
+
+    def _mapping(self, start: Any, depth: int) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        merge = None
+        while type(event := self._next()) is not MappingEndEvent:
+            if (key := self._key(event, depth)) in mapping:
+                self._note(f'the key "{key:.60}" is written twice', event)
+            mapping[key] = self._value(self._next(), depth)
+            if key == "<<" and type(event) is ScalarEvent and not event.style:
+                merge = event
+        if merge:
+            mapping = _merged(mapping, merge)
+        self.lines[id(mapping)] = start.start_mark.line + 1
         return mapping
 
-    def number(self, node: ScalarNode) -> float | str:
-        if not isfinite(number := float(node.value)):
-            return str(node.value)
-        if str(number) != node.value:
-            number = _WrittenFloat(number)
-            number.text = node.value
-        return number
+    def _key(self, event: Any, depth: int) -> str:
+        if type(event) is ScalarEvent and event.anchor is None:
+            self._size += len(event.value)
+            return self._keys.setdefault(event.value, event.value)  # One text for all the keys that are alike.
+        if isinstance(value := self._value(event, depth), dict | list):
+            self._note("a key must be text; put quotes around a value that starts with {", event)
+            return ""
+        return str(getattr(event, "value", value))
+
+    def _note(self, cause: str, event: Any) -> None:
+        self.flaw = self.flaw or _refusal(cause, event)
 
 
-for _kind, _pattern, _first in (
-    ("null", r"~|null|Null|NULL|", ["~", "n", "N", ""]),
-    ("bool", r"true|True|TRUE|false|False|FALSE", "tTfF"),
-    ("int", r"-?(0|[1-9][0-9]*)", "-0123456789"),
-    ("float", r"-?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?", "-.0123456789"),
-    ("merge", r"<<", "<"),
-):
-    _Loader.add_implicit_resolver(_TAG + _kind, re.compile(rf"(?:{_pattern})\Z"), _first)
-_Loader.add_constructor(_TAG + "map", _Loader.mapping)
-_Loader.add_constructor(_TAG + "float", _Loader.number)
-for _kind in ("timestamp", "binary", "set", "merge"):
-    _Loader.add_constructor(_TAG + _kind, _Loader.yaml_constructors[_TAG + "str"])
+def _merged(mapping: dict[str, Any], key: ScalarEvent) -> dict[str, Any]:
+    """Its own keys win, and then those of the earlier mappings after `<<`."""
+    others = mapping.pop("<<")
+    merged: dict[str, Any] = {}
+    for other in reversed(others) if isinstance(others, list) else [others]:
+        if not isinstance(other, dict):
+            raise _refusal("<< takes a mapping, or a list of them", key)
+        merged |= other
+    return merged | mapping
 
 
-def _refuse_alias_bomb(root: Node, allowance: int) -> None:
-    level = [root]
-    for _ in range(MAX_DEPTH):
-        allowance -= sum(len(node.value) for node in level)
-        if allowance < 0:
-            raise _refusal(f"its aliases expand past the limit of {MAX_GROWTH} times its size", root)
-        pairs = (pair for node in level if isinstance(node, MappingNode) for pair in node.value)
-        items = [item for node in level if isinstance(node, SequenceNode) for item in node.value]
-        level = items + [node for pair in pairs for node in pair]
-    if level:
-        raise _refusal(f"its aliases are {_TOO_DEEP}", root)
-
-
-def _refusal(cause: str, node: Node) -> MarkedYAMLError:
-    return MarkedYAMLError(problem=cause, problem_mark=node.start_mark)
+def _refusal(cause: str, event: Any) -> MarkedYAMLError:
+    return MarkedYAMLError(problem=cause, problem_mark=event.start_mark)

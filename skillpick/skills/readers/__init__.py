@@ -9,7 +9,7 @@ from skillpick.errors import SkillpickError
 from skillpick.skills.code import Code, Folder
 from skillpick.skills.fields import near_misses, nearest
 from skillpick.skills.files import read_document
-from skillpick.skills.files.document import Document, WrongKindOfFile
+from skillpick.skills.files.document import Document, Flawed, WrongKindOfFile
 from skillpick.skills.files.table import Columns
 from skillpick.skills.names import refuse_repeats
 from skillpick.skills.readers.openapi import is_openapi, operations
@@ -19,6 +19,8 @@ from skillpick.skills.skill import FIELDS, IN_MEMORY, Origin, Skill
 from skillpick.skills.versions import newest_of_each
 
 log = logging.getLogger("skillpick")
+
+LONGEST_NAME = 1000
 
 _Found = tuple[dict[str, Any], str, Code | None]
 """A skill's fields, their place, and what it runs."""
@@ -42,10 +44,16 @@ def read_file(file: Path, source: str, *, named: bool) -> list[Skill]:
     if file.suffix.lower() == ".md":
         from skillpick.skills.readers.skill_md import read_skill_md
 
-        return [Skill.from_fields(read_skill_md(file), Origin(source, file, f"{file}:1"))]
+        return [_skill(read_skill_md(file), Origin(source, file, f"{file}:1"))]
 
-    document = read_document(file, _COLUMNS)
-    if file.name.lower() not in ("skill.yaml", "skill.yml"):
+    is_a_folders_own = file.name.lower() in ("skill.yaml", "skill.yml")
+    try:
+        document = read_document(file, _COLUMNS)
+    except Flawed as flawed:
+        if not (named or is_a_folders_own):
+            _definitions(flawed.document, named=False)  # Passes over what is plainly no catalogue.
+        raise
+    if not is_a_folders_own:
         return _skills(_definitions(document, named=named), source, file)
     if not isinstance(document.data, dict):
         raise SkillpickError(f'{file}:1: expected the fields of one skill, such as "name" and "description".')
@@ -107,9 +115,18 @@ def _skills(found: Iterable[_Found], source: str, file: Path | None) -> list[Ski
     for fields, place, code in found:
         for complaint in near_misses(fields, FIELDS):
             slips.setdefault(complaint, place)
-        skills.append(Skill.from_fields(with_schemas(fields, place), Origin(source, file, place, code=code)))
+        skills.append(_skill(with_schemas(fields, place), Origin(source, file, place, code=code)))
     skills = newest_of_each(skills)
     refuse_repeats(skills)
     for complaint, place in slips.items():
         log.warning("%s: %s", place, complaint)
     return skills
+
+
+def _skill(fields: dict[str, Any], origin: Origin) -> Skill:
+    skill = Skill.from_fields(fields, origin)
+    if len(skill.name) > LONGEST_NAME:
+        raise SkillpickError(
+            f'{origin.place}: the name "{skill.name:.40}…" is longer than the limit of {LONGEST_NAME:,} characters.'
+        )
+    return skill

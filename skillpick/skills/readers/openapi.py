@@ -11,7 +11,7 @@ from skillpick.errors import SkillpickError, explain
 from skillpick.skills.code import Operation, Slot
 from skillpick.skills.fields import Texts
 from skillpick.skills.files.document import Document, mappings
-from skillpick.skills.readers.openapi_schema import Inputs, follow
+from skillpick.skills.readers.openapi_schema import Budget, Inputs, follow
 
 log = logging.getLogger("skillpick")
 
@@ -76,22 +76,28 @@ def operations(document: Document) -> Iterator[tuple[dict[str, Any], str, Operat
     if not isinstance(paths, dict):
         raise SkillpickError(f'{document.file}: "paths" should map each path to its operations.')
     _warn_of_lost_references(document)
+    listed = list(_listed(document, paths))
+    budget = Budget(document.file, len(listed))
+    for path, item, method in listed:
+        place = document.place(item[method])
+        try:
+            operation = _operation(root, item, method)
+        except ValidationError as error:
+            raise SkillpickError(f"{place}: {method.upper()} {path}: {explain(error)}") from None
+        schema, slots = _arguments(root, operation.parameters, budget)
+        code = Operation(method.upper(), path, slots, _media_type(root, operation))
+        yield _fields(path, method, operation, schema), place, code
+
+
+def _listed(document: Document, paths: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any], str]]:
     for path, written in paths.items():
         if path.startswith("x-") or not written:
             continue
-        if not isinstance(item := follow(root, written), dict) or not item:
+        if not isinstance(item := follow(document.data, written), dict) or not item:
             raise SkillpickError(
                 f'{document.place(written)}: the operations of "{path}" are not in this file. Bundle it into one file.'
             )
-        for method in filter(_VERBS.__contains__, item):
-            place = document.place(item[method])
-            try:
-                operation = _operation(root, item, method)
-            except ValidationError as error:
-                raise SkillpickError(f"{place}: {method.upper()} {path}: {explain(error)}") from None
-            schema, slots = _arguments(root, operation.parameters)
-            code = Operation(method.upper(), path, slots, _media_type(root, operation))
-            yield _fields(path, method, operation, schema), place, code
+        yield from ((path, item, method) for method in filter(_VERBS.__contains__, item))
 
 
 def _warn_of_lost_references(document: Document) -> None:
@@ -128,8 +134,8 @@ def _fields(path: str, method: str, operation: _Operation, input_schema: dict[st
 
 def _in_words(method: str, path: str) -> str:
     """GET /sites/{site_id}/forms becomes "Get sites forms by site id."."""
-    things = re.findall(r"[^\W_]+", re.sub(r"\{.*?\}|\b(api|v\d+)\b", "", path))
-    keys = " and ".join(re.findall(r"\{(.*?)\}", path)).replace("_", " ")
+    things = re.findall(r"[^\W_]+", re.sub(r"\{[^{}]*\}|\b(api|v\d+)\b", "", path))
+    keys = " and ".join(re.findall(r"\{([^{}]*)\}", path)).replace("_", " ")
     return " ".join([_VERBS[method], *things, *(["by", keys] if keys else [])]) + "."
 
 
@@ -145,7 +151,7 @@ def _media_type(root: dict[str, Any], operation: _Operation) -> str | None:
     return None
 
 
-def _arguments(root: dict[str, Any], inputs: list[_Input]) -> tuple[dict[str, Any], dict[str, Slot]]:
+def _arguments(root: dict[str, Any], inputs: list[_Input], budget: Budget) -> tuple[dict[str, Any], dict[str, Slot]]:
     """Their schema, and where each goes in a request."""
     slots: dict[str, Slot] = {}
     properties: dict[str, Any] = {}
@@ -153,7 +159,7 @@ def _arguments(root: dict[str, Any], inputs: list[_Input]) -> tuple[dict[str, An
     # An operation's own parameter replaces that of its path. The body goes last, to see which names are taken.
     distinct = {(each.name, each.location): each for each in inputs}.values()
     ordered = sorted(distinct, key=lambda each: each.location == "body")
-    written = Inputs(root, [each.json_schema() for each in ordered])
+    written = Inputs(root, [each.json_schema() for each in ordered], budget)
     for each, schema in zip(ordered, written.schemas, strict=True):
         if each.location == "body" and _can_spread(schema, properties):
             properties |= schema["properties"]

@@ -2,13 +2,17 @@
 
 import re
 from collections import Counter, deque
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from skillpick.errors import SkillpickError
 from skillpick.skills.files.document import mappings
 
 MAX_REFERENCES = 200
 MAX_DEPTH = 30
+MAX_CHAIN = 100
+MAX_PARTS = 1_000_000
 
 _SCHEMA_MAPS = ("properties", "patternProperties")
 _SUBSCHEMAS = ("items", "prefixItems", "additionalProperties", "allOf", "anyOf", "oneOf", "not", "if", "then", "else")
@@ -18,12 +22,29 @@ _ANNOTATIONS = frozenset({"$ref", "title", "description", "default", "example", 
 
 def follow(root: dict[str, Any], node: Any) -> Any:
     """What a chain of `$ref`s ends at. One that leaves the file, dangles or loops ends at nothing: {}."""
-    seen = set()
+    seen = set[str]()
     while isinstance(node, dict) and isinstance(reference := node.get("$ref"), str):
-        target = {} if reference in seen else _target(root, reference)
+        target = {} if reference in seen or len(seen) >= MAX_CHAIN else _target(root, reference)
         seen.add(reference)
         node = target | {key: value for key, value in node.items() if key != "$ref"}
     return node
+
+
+class Budget:
+    """How many parts of schemas a file's operations may hold. Each has its own copy of all that it refers to."""
+
+    def __init__(self, file: Path, operations: int) -> None:
+        self.share = MAX_PARTS // max(operations, 1)
+        """For what one operation's inputs refer to in turn."""
+        self._file, self._left = file, 3 * MAX_PARTS
+
+    def spend(self, parts: int) -> None:
+        self._left -= parts
+        if self._left < 0:
+            raise SkillpickError(
+                f"{self._file}: its operations' schemas, written out, pass the limit of {3 * MAX_PARTS:,} parts. "
+                "Split it into several files."
+            )
 
 
 class Inputs:
@@ -33,8 +54,8 @@ class Inputs:
     the others.
     """
 
-    def __init__(self, root: dict[str, Any], schemas: list[dict[str, Any]]) -> None:
-        self._root, self._uses = root, _uses(root, schemas)
+    def __init__(self, root: dict[str, Any], schemas: list[dict[str, Any]], budget: Budget) -> None:
+        self._root, self._uses = root, _uses(root, schemas, budget)
         self._names: dict[str, str] = {}
         self._waiting = deque[tuple[dict[str, Any], dict[str, Any], int]]()
         self.definitions: dict[str, Any] = {}
@@ -86,16 +107,19 @@ class Inputs:
         return schema | {"properties": {name: field for name, field in fields.items() if name not in gone}}
 
 
-def _uses(root: dict[str, Any], schemas: list[dict[str, Any]]) -> Counter[str]:
+def _uses(root: dict[str, Any], schemas: list[dict[str, Any]], budget: Budget) -> Counter[str]:
     """How often each of the nearest references is written."""
-    uses, reached = Counter[str](), list(schemas)
-    for schema in reached:
-        for reference in (each["$ref"] for each in mappings(schema) if isinstance(each.get("$ref"), str)):
+    uses, reached = Counter[str](), [list(mappings(schemas))]
+    size = 0
+    for parts in reached:
+        budget.spend(len(parts))
+        for reference in (each["$ref"] for each in parts if isinstance(each.get("$ref"), str)):
             if reference in uses:
                 uses[reference] += 1
-            elif len(uses) < MAX_REFERENCES:
+            elif len(uses) < MAX_REFERENCES and (parts is reached[0] or size < budget.share):
                 uses[reference] = 1
-                reached.append(follow(root, {"$ref": reference}))
+                reached.append(list(mappings(follow(root, {"$ref": reference}))))
+                size += len(reached[-1])
     return uses
 
 

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from skillpick.errors import SkillpickError, did_you_mean
+from skillpick.errors import SkillpickError
+from skillpick.skills.names import suggestion
 from skillpick.skills.skill import Skill
 from skillpick.skills.writers.descriptions import describe
 from skillpick.skills.writers.names import stand_ins
@@ -44,7 +45,7 @@ class Toolbox:
         """The skill behind a name that was written for any platform."""
         if skill := self._skills.get(called_name) or self._by_stand_in.get(called_name):
             return skill
-        raise SkillpickError(f'no skill is called "{called_name}".{did_you_mean(called_name, self._skills)}')
+        raise SkillpickError(f'no skill is called "{called_name:.300}".{suggestion(called_name, self._skills)}')
 
     def arguments(self, called_name: str, sent: Mapping[str, Any]) -> Any:
         """A call's arguments as the skill's own schema has them, if writing renamed or wrapped any."""

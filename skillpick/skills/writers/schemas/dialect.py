@@ -47,6 +47,8 @@ def modernise(original: Schema) -> Schema:
     types = list(dict.fromkeys(types))
     schema["type"] = types if len(types) > 1 else types[0]
     if "array" in types and not isinstance(schema.get("items"), dict):
+        if schema.get("items") is False:
+            schema["maxItems"] = min(room := len(schema.get("prefixItems", ())), schema.get("maxItems", room))
         schema["items"] = {}
     return schema
 

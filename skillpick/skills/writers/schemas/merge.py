@@ -24,15 +24,16 @@ def intersection(parts: list[Schema]) -> Schema:
 def union(branches: list[Schema]) -> Schema:
     """One object for `anyOf` over objects: every branch's properties, required only if all require them."""
     first, *others = (branch.get("required", []) for branch in branches)
-    required = [name for name in first if all(name in other for other in others)]
+    common = set(first).intersection(*others)
+    required = [name for name in first if name in common]
     properties = _properties(branches, lambda versions: {"anyOf": versions})
     return {keyword: value for keyword, value in (("properties", properties), ("required", required)) if value}
 
 
 def _properties(parts: list[Schema], combine: Callable[[list[Schema]], Schema]) -> dict[str, Schema]:
-    versions: defaultdict[str, list[Schema]] = defaultdict(list)
+    versions: defaultdict[str, dict[str, Schema]] = defaultdict(dict)
     for part in parts:
         for name, schema in part.get("properties", {}).items():
-            if schema not in versions[name]:
-                versions[name].append(schema)
-    return {name: found[0] if len(found) == 1 else combine(found) for name, found in versions.items()}
+            versions[name].setdefault(repr(schema) if len(parts) > 1 else "", schema)
+    listed = {name: list(found.values()) for name, found in versions.items()}
+    return {name: found[0] if len(found) == 1 else combine(found) for name, found in listed.items()}

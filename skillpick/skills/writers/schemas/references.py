@@ -1,7 +1,7 @@
 """`$ref`: gathered into `$defs` where a platform follows references, inlined where it does not. Never fetched."""
 
+from collections import Counter
 from functools import partial
-from itertools import count
 
 from skillpick.skills.readers.openapi_schema import follow
 from skillpick.skills.writers.names import stand_ins
@@ -16,6 +16,7 @@ MAX_INLINED = 500
 def self_contained(original: Schema, warn: Warn) -> Schema:
     """A modern copy that holds what it refers to in `$defs`, so that its root can be rearranged."""
     names: dict[str, str] = {}
+    taken = Counter[str]()
     pending: list[tuple[str, Schema]] = []
 
     def visit(node: object, depth: int = 0) -> Schema:
@@ -31,7 +32,7 @@ def self_contained(original: Schema, warn: Warn) -> Schema:
             if not target:
                 warn(f'"{pointer}" leads to nothing in its schema, so any value is allowed there.')
                 return without(schema, "$ref")
-            names[pointer] = _definition_name(pointer, set(names.values()))
+            names[pointer] = _definition_name(pointer, taken)
             pending.append((names[pointer], target))
         return schema | {"$ref": DEFS + names[pointer]}
 
@@ -79,7 +80,12 @@ def _outline(schema: Schema) -> Schema:
     return modernise({keyword: schema[keyword] for keyword in ("type", "description") if keyword in schema})
 
 
-def _definition_name(pointer: str, taken: set[str]) -> str:
+def _definition_name(pointer: str, taken: Counter[str]) -> str:
+    """`taken` counts how often each name has been tried."""
     last = pointer.rpartition("/")[2].lstrip("#") or "root"
-    stem = stand_ins([last]).get(last, last)
-    return next(name for number in count(1) if (name := stem if number == 1 else f"{stem}{number}") not in taken)
+    name = stem = stand_ins([last]).get(last, last)
+    while taken[name]:
+        taken[stem] += 1
+        name = f"{stem}{taken[stem]}"
+    taken[name] = 1
+    return name
