@@ -6,8 +6,11 @@ from typing import NamedTuple
 from jsonschema_rs import ValidationError
 
 from skillpick.errors import did_you_mean
+from skillpick.index.pieces import ends
+from skillpick.runtime.effort import MOST_CHECKS
 from skillpick.runtime.values import shown
 
+_LONGEST_FIELD = 200
 _TYPES = {"array": "a JSON array", "object": "a JSON object", "integer": "an integer", "boolean": "true or false"}
 _FORMATS = {"date": "a date as YYYY-MM-DD", "date-time": "a date and time as YYYY-MM-DDThh:mm:ss+hh:mm"}
 _LIMITS = {
@@ -32,6 +35,13 @@ class Complaint(NamedTuple):
     missing: bool = False
 
 
+TOO_LARGE = Complaint(
+    "",
+    f"the value breaks its schema, and finding where would take more than the limit of {MOST_CHECKS:,} checks",
+    "give just what the schema asks for, or send less",
+)
+
+
 def complaint(error: ValidationError, known: Collection[str] = (), ambiguity: str | None = None) -> Complaint:
     """`known` holds the names of the top-level fields."""
     path, kind, details = list(error.instance_path), error.kind.name, error.kind.as_dict()
@@ -42,7 +52,7 @@ def complaint(error: ValidationError, known: Collection[str] = (), ambiguity: st
         return Complaint(field, f'"{field}" is missing', f'give "{field}"', missing=True)
     if kind in ("additionalProperties", "unevaluatedProperties"):
         return unknown([*path, details["unexpected"][0]], () if path else known)
-    field = _field(path)
+    field = ends(_field(path), _LONGEST_FIELD)
     subject, wanted = f'"{field}"' if field else "the value", _wanted(error)
     if ambiguity:
         problem = f"{subject} is ambiguous as {shown(error.instance)}: {ambiguity}"

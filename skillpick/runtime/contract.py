@@ -5,11 +5,13 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from jsonschema_rs import Draft202012Validator, ValidationError
+from jsonschema_rs import ValidationError
 
-from skillpick.runtime.complaints import Complaint, complaint, unknown
+from skillpick.runtime.complaints import TOO_LARGE, Complaint, complaint, unknown
 from skillpick.runtime.dates import Ambiguous
 from skillpick.runtime.integers import Integers
+from skillpick.runtime.judge import Judge
+from skillpick.runtime.places import Places
 from skillpick.runtime.repair import FORMATS, Fixes, applied, fixes
 from skillpick.runtime.result import Failed
 from skillpick.runtime.values import parsed, plain
@@ -35,8 +37,8 @@ class Contract:
         self._closed = closed and not is_open and not self._wrapped
         self._dependencies = dependencies
         self._integers = Integers([schema], schema["$defs"])
-        self._input = _validator(schema, formats=True)
-        self._output = skill.output_schema and _validator(_checkable(skill.output_schema), formats=False)
+        self._input = Judge(schema, formats=True)
+        self._output = skill.output_schema and Judge(_checkable(skill.output_schema), formats=False)
 
     def arguments(self, sent: object) -> Any:
         """What the skill is called with. As `Router.arguments` does, it first undoes what export renamed or wrapped."""
@@ -51,26 +53,28 @@ class Contract:
         known = self._root["properties"]
         complaints = [unknown([name], known) for name in islice(self._strangers(value), _MOST_COMPLAINTS)]
         value = self._repaired(value)
-        if not self._input.is_valid(value):
-            errors = islice(self._input.iter_errors(value), _MOST_COMPLAINTS)
-            complaints += [complaint(error, known, _ambiguity(error)) for error in errors]
+        if not self._input.accepts(value):
+            errors = islice(self._input.faults(value), _MOST_COMPLAINTS)
+            complaints += [complaint(error, known, _ambiguity(error, value)) for error in errors] or [TOO_LARGE]
         if complaints:
             raise self._refusal(list({each.field: each for each in reversed(complaints)}.values())[::-1])
         return self._integers.restored(value)
 
     def check_some(self, given: dict[str, Any]) -> None:
         """Refuses a value that is wrong whatever the other arguments turn out to be."""
-        for error in () if self._wrapped else self._input.iter_errors(self._repaired(decoded(given))):
+        if self._wrapped:
+            return
+        for error in self._input.faults(value := self._repaired(decoded(given))):
             if error.instance_path and not {"then", "else", "unevaluatedProperties"} & {*error.evaluation_path}:
-                raise self._refusal([complaint(error, self._root["properties"], _ambiguity(error))])
+                raise self._refusal([complaint(error, self._root["properties"], _ambiguity(error, value))])
 
     def data(self, returned: object) -> Any:
         try:
             data = plain(returned)
         except ValueError as error:
             raise broken_output(f"it is not JSON: {error}") from None
-        if self._output and not self._output.is_valid(data):
-            raise broken_output(complaint(next(self._output.iter_errors(data))).problem)
+        if self._output and not self._output.accepts(data):
+            raise broken_output(next(map(complaint, self._output.faults(data)), TOO_LARGE).problem)
         return data
 
     def deprecated(self, arguments: Any) -> list[str]:
@@ -88,15 +92,10 @@ class Contract:
         """In rounds, since one repair may show the need for another: "1,2" gives ["1", "2"], and then [1, 2]."""
         for _ in range(_ROUNDS):
             changes: Fixes = {}
-            hopeless = 0
-            for error in () if self._input.is_valid(value) else self._input.iter_errors(value):
-                found: Fixes = {}
+            places = Places(value)
+            for error in self._input.faults(value):
                 with suppress(Ambiguous):
-                    found = fixes(error)
-                changes |= found
-                # Dates are slow to read, and the call is lost already.
-                if (hopeless := hopeless + (not found and error.kind.name == "format")) > _MOST_COMPLAINTS:
-                    return value
+                    changes |= fixes(error, places)
             if not changes:
                 break
             value = applied(value, changes)
@@ -142,9 +141,9 @@ def _unusable(cause: str) -> Failed:
     return Failed("INVALID_ARGUMENTS", message, "Call it again with the whole of the arguments as one JSON object.")
 
 
-def _ambiguity(error: ValidationError) -> str | None:
+def _ambiguity(error: ValidationError, value: Any) -> str | None:
     try:
-        fixes(error)
+        fixes(error, Places(value))
     except Ambiguous as ambiguous:
         return str(ambiguous)
     return None
@@ -154,22 +153,12 @@ def _checkable(original: Schema) -> Schema:
     """With references to itself only, and no formats but dates: tools accept more than "uri" or "email" allow."""
 
     def visit(schema: Schema) -> Schema:
+        if "unevaluatedItems" in schema and schema.get("items") == {}:  # Added for platforms, it would pass any item.
+            schema = without(schema, "items")
         return map_children(schema if schema.get("format") in FORMATS else without(schema, "format"), visit)
 
     schema = visit(self_contained(original, _ignore))
     return schema | {"$defs": {name: visit(each) for name, each in schema.get("$defs", {}).items()}}
-
-
-def _validator(schema: Schema, *, formats: bool) -> Draft202012Validator:
-    try:
-        return Draft202012Validator(plain(schema), validate_formats=formats, retriever=_never_fetch)
-    except ValueError as error:
-        cause = str(error).split("\n")[0]
-        raise Failed("NOT_RUNNABLE", f"The skill's schema cannot be used: {cause}.", "Fix its definition.") from None
-
-
-def _never_fetch(uri: str) -> Any:
-    raise ValueError(f"{uri} is not fetched")
 
 
 def _ignore(problem: str) -> None:

@@ -1,5 +1,6 @@
 """To JSON Schema, 3.0 is an integer, and Gemini writes them so. To Python it is not."""
 
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -30,7 +31,9 @@ class Integers:
             return {key: self._at(key if key in self._names else None).restored(each) for key, each in value.items()}
         if isinstance(value, list):
             return [self._at(min(position, self._prefix)).restored(each) for position, each in enumerate(value)]
-        return int(value) if isinstance(value, float) and value.is_integer() and self._is_integer else value
+        is_whole = isinstance(value, float) and value.is_integer()
+        # By its digits, since int(1e23) is 99999999999999991611392.
+        return int(Decimal(repr(value))) if is_whole and self._is_integer else value
 
     @cached_property
     def _is_integer(self) -> bool:

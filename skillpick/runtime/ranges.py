@@ -11,6 +11,7 @@ from skillpick.runtime.result import Failed
 from skillpick.skills.skill import Skill
 from skillpick.skills.versions import version_of
 
+_LONGEST = 100
 _PREFIX = re.compile(r"v?(\d+(?:\.\d+)*)(?:\.[x*])?")
 _CARET = re.compile(r"\^((?:0\.)*\d+)((?:\.\d+)*)")
 
@@ -35,7 +36,8 @@ class Adapter(NamedTuple):
 
 def version_range(text: str) -> SpecifierSet:
     """1 and 1.2 mean any version that begins so; ^1.2 is as in npm, and >=1.2,<2 as in pip."""
-    text = text.strip()
+    if len(text := text.strip()) > _LONGEST:
+        raise SkillpickError(f"the range of versions is longer than the limit of {_LONGEST} characters.")
     if found := _PREFIX.fullmatch(text):
         return SpecifierSet(f"=={found[1]}.*")
     if found := _CARET.fullmatch(text):

@@ -9,9 +9,9 @@ from typing import Any
 from jsonschema_rs import ValidationError
 
 from skillpick.runtime.dates import Ambiguous, as_date, as_date_time
-from skillpick.runtime.values import parsed
+from skillpick.runtime.places import Place, Places
+from skillpick.runtime.values import parsed, plain
 
-Place = tuple[str | int, ...]
 Fixes = dict[Place, Any]
 """New values by their path."""
 
@@ -25,15 +25,15 @@ _COMMAS = re.compile("[,，、]")
 _WORDS = {"true": True, "yes": True, "false": False, "no": False}
 
 
-def fixes(error: ValidationError) -> Fixes:
+def fixes(error: ValidationError, places: Places) -> Fixes:
     """Empty if nothing helps. Raises Ambiguous rather than guess."""
-    path, value, details = tuple(error.instance_path), error.instance, error.kind.as_dict()
+    path, value, details = places.of(error), error.instance, error.kind.as_dict()
     if value is None:
         # Models in strict mode send null for every argument that they mean to leave out.
         return {path: DROP} if path and isinstance(path[-1], str) else {}
     match error.kind.name:
         case "anyOf" | "oneOf":
-            return _for_a_branch(details["context"], path)
+            return _for_a_branch(details["context"], path, places)
         case "type":
             meant = _converted(value, details["types"])
         case "enum":
@@ -62,12 +62,12 @@ def applied(value: Any, changes: Fixes) -> Any:
     return value
 
 
-def _for_a_branch(branches: list[list[ValidationError]], path: Place) -> Fixes:
+def _for_a_branch(branches: list[list[ValidationError]], path: Place, places: Places) -> Fixes:
     """Those of a branch in which every place at fault can be repaired. Making a list of the value comes last."""
     choices = []
     for errors in filter(None, branches):
-        found = {place: meant for error in errors for place, meant in fixes(error).items()}
-        if all(tuple(error.instance_path) in found or error.kind.name in ("anyOf", "oneOf") for error in errors):
+        found = {place: meant for error in errors for place, meant in fixes(error, places).items()}
+        if all(places.of(error) in found or error.kind.name in ("anyOf", "oneOf") for error in errors):
             choices.append(found)
     if len({meant for found in choices if isinstance(meant := found.get(path), str)}) > 1:
         raise Ambiguous("it fits several choices")
@@ -86,9 +86,10 @@ def _converted(value: Any, types: list[str]) -> Any:
 
 
 def _chosen(value: Any, options: Iterable[Any]) -> Any:
-    if isinstance(value, dict | list):
+    if isinstance(value, dict | list | float):  # Not a fraction: 1.10 would choose "1.1".
         return None
-    close = [each for each in options if str(each).casefold() == str(value).strip().casefold()]
+    written = str(value).strip().casefold()
+    close = [each for each in options if not isinstance(each, dict | list) and str(each).casefold() == written]
     if len(close) > 1:
         raise Ambiguous("several choices differ only in case")
     return close[0] if close else None
@@ -107,14 +108,14 @@ def _number(text: str) -> float | None:
 
 def _object(text: str) -> Any:
     with suppress(ValueError):
-        return parsed(text) if text.startswith("{") else None
+        return plain(parsed(text)) if text.startswith("{") else None
     return None
 
 
 def _array(text: str) -> Any:
     if text.startswith(("[", "{")):
         with suppress(ValueError):
-            return parsed(text) if text.startswith("[") else [parsed(text)]
+            return plain(parsed(text) if text.startswith("[") else [parsed(text)])
         return None
     _refuse_grouped(text)
     items = [item for item in map(str.strip, _COMMAS.split(text)) if item]

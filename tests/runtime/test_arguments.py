@@ -34,6 +34,9 @@ def sent(schema, value):
     [
         (INTEGER, " 3", 3),
         (INTEGER, 3.0, 3),
+        (INTEGER, 1e23, 10**23),
+        ({"additionalProperties": INTEGER}, {"": "1", "7": "2", "007": "3"}, {"": 1, "7": 2, "007": 3}),
+        ({"additionalProperties": list_of(INTEGER)}, {"": ["1"], "0": [2]}, {"": [1], "0": [2]}),
         ({"oneOf": [list_of({"allOf": [INTEGER]}), {"type": "null"}]}, [3.0], [3]),
         ({"prefixItems": [{"enum": [1, 2]}], "items": {"type": "number"}}, [1.0, 2.0], [1, 2.0]),
         ({"properties": {"a": {}}, "additionalProperties": INTEGER}, {"a": 1.0, "b": 2.0}, {"a": 1.0, "b": 2}),
@@ -90,6 +93,10 @@ def test_what_is_repaired(schema, value, meant):
         *[(INTEGER, wrong, '"x" must be an integer') for wrong in ("3.5", 3.5, True, "1_000", "")],
         *[({"type": "number"}, wrong, "must be a number") for wrong in ("nan", "1e999", "1,5")],
         (STRING, 1.10, "must be a string"),
+        ({"type": "array", "unevaluatedItems": INTEGER}, ["a"], "unevaluatedItems"),
+        ({"enum": ["1.1", "1.10"]}, 1.10, "must be one of"),
+        (list_of({"type": "number"}), "[1e999]", "must be a JSON array"),
+        ({"type": "array", "prefixItems": [INTEGER], "items": False}, [1, 2], "length 1 or less"),
         (INTEGER, None, '"x" is missing'),
         (INTEGER | {"maximum": 5}, "6", "at most 5"),
         (list_of(STRING), '["a", "b', "must be a JSON array"),
@@ -160,10 +167,27 @@ def test_a_schema_that_cannot_be_checked_runs_nothing():
     assert sent({"pattern": "("}, "a").code == "NOT_RUNNABLE"
 
 
+def test_what_would_take_for_ever_to_check_is_refused():
+    again = {"type": "object", "properties": {"a": {"$ref": "#"}}}
+    value = "wrong"
+    for _ in range(40):
+        value = {"a": value}
+    result = echo({"anyOf": [again, again | {"title": "other"}]}).run("echo", value)
+    assert (result.code, "limit of 250,000 checks" in result.message) == ("INVALID_ARGUMENTS", True)
+
+    doubling = {str(level): {"allOf": [{"$ref": f"#/$defs/{level + 1}"}] * 2} for level in range(40)}
+    assert echo({"properties": {"x": {"$ref": "#/$defs/0"}}, "$defs": doubling}).run("echo", {}).code == "NOT_RUNNABLE"
+
+
+def test_a_large_value_is_still_repaired():
+    assert sent(list_of(INTEGER), ["1"] * 20_000).data["got"]["x"] == [1] * 20_000
+
+
 SCHEMAS = st.recursive(
     st.sampled_from([INTEGER, STRING, {"type": "boolean"}, {"type": "null"}, {"enum": ["A", 1]}, {"const": "a"}]),
     lambda inner: st.one_of(
         inner.map(list_of),
+        inner.map(lambda each: {"additionalProperties": each}),
         st.builds(
             lambda key, each: {key: each},
             st.sampled_from(["anyOf", "oneOf", "allOf"]),
@@ -175,9 +199,20 @@ SCHEMAS = st.recursive(
 )
 VALUES = st.recursive(
     st.sampled_from([None, 1, 2.5, True, "1", "a", "true", "1,2", "[1]", '{"a": "1"}', "", "1,234"]),
-    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from("ab"), inner),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["a", "b", "", "0", "00"]), inner),
     max_leaves=4,
 )
+
+
+def keeps_its_shape(value, repaired):
+    """Only a null may go, and no part may move."""
+    if isinstance(value, list):
+        return len(value) == len(repaired) and all(map(keeps_its_shape, value, repaired))
+    if not isinstance(value, dict):
+        return True
+    if isinstance(repaired, list):
+        return len(repaired) == 1 and keeps_its_shape(value, repaired[0])
+    return all(keeps_its_shape(each, repaired[key]) for key, each in value.items() if each is not None)
 
 
 @settings(max_examples=400, derandomize=True, deadline=None, database=None)
@@ -188,5 +223,6 @@ def test_a_skill_gets_only_what_is_valid_and_valid_values_as_they_were(schema, v
         assert result.data["got"] == {"x": value}
     elif result.status == "success":
         judge.validate(result.data["got"]["x"])
+        assert keeps_its_shape(value, result.data["got"]["x"])
     else:
         assert result.code == "INVALID_ARGUMENTS"
