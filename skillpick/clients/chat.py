@@ -15,20 +15,16 @@ Result = TypeVar("Result")
 class ChatClient(Connection):
     def ask_for_json(self, instructions: str, question: object) -> dict[str, Any]:
         """The JSON object in the model's answer. The question is sent as JSON, so that its texts stay data."""
+        # Half an emoji cannot be sent as it is, so it gets JSON's escape.
+        asked = json.dumps(question, ensure_ascii=False).encode(errors="backslashreplace").decode()
         with self.reporting():
             answer = self.client.chat.completions.create(
                 model=self.endpoint.model,
-                messages=[
-                    {"role": "system", "content": instructions},
-                    {
-                        "role": "user",
-                        "content": json.dumps(question, ensure_ascii=False).encode(errors="replace").decode(),
-                    },
-                ],
+                messages=[{"role": "system", "content": instructions}, {"role": "user", "content": asked}],
             )
             text = (answer.choices[0].message.content or "").rpartition("</think>")[2]
         # Not every server has a JSON mode, and models like to wrap the object in prose or a code fence.
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             found: dict[str, Any] = json.loads(text[text.index("{") : text.rindex("}") + 1])
             return found
         raise self.failure("did not answer with a JSON object")

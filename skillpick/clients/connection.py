@@ -57,7 +57,7 @@ class Connection:
             said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
             said = str(said).replace(self._key, "***") if self._key else str(said)
             raise self.failure(f"answered {error.status_code}: {said[:200].rstrip('.')}") from None
-        except (openai.OpenAIError, AttributeError, LookupError, TypeError, ValueError):
+        except (openai.OpenAIError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
             raise self.failure("answered in a shape that is not OpenAI's") from None
 
     def too_slow(self) -> EndpointError:

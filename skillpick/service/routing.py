@@ -1,12 +1,12 @@
 """Routing without holding up the event loop."""
 
 import logging
-import os
 import threading
 from collections.abc import Callable, Sequence
 from time import monotonic
 
 from skillpick.errors import SkillpickError
+from skillpick.index.encoders.fast import CORES
 from skillpick.library.library import Library
 from skillpick.router.router import History, Router
 from skillpick.service.queues import OnTheLoop, OnThreads, Result
@@ -27,7 +27,7 @@ class Routing:
         remote = settings.second_opinion or settings.embeddings or (settings.model or "").startswith("openai:")
         self._light = not remote and not settings.model and settings.mode != "full"
         self._loop = OnTheLoop(most_waiting)
-        self._threads = OnThreads(_NETWORK_THREADS if remote else min(os.cpu_count() or 1, 8), most_waiting)
+        self._threads = OnThreads(_NETWORK_THREADS if remote else min(CORES, 8), most_waiting)
         self._building: threading.Thread | None = None
         self._retry_at = 0.0
 
