@@ -71,12 +71,9 @@ def best(peer: Contender, task: Task) -> Best:
 
 
 def _climbed(settings: Settings, choices: dict[str, list[Any]], judge: Callable[[Settings], Score]) -> Settings:
-    """Changes one setting at a time until none helps."""
-    before = None
-    while settings != before:
-        before = settings
-        for key, values in choices.items():
-            settings = max([settings, *(settings | {key: value} for value in values)], key=judge)
+    """Changes one setting at a time, in two rounds. Aggregation has only the first: on a hybrid it is too slow."""
+    for key in [*choices, *(key for key in choices if key != "aggregation")]:
+        settings = max([settings, *(settings | {key: value} for value in choices[key])], key=judge)
     return settings
 
 

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from peers.contenders import BARE, LLAMA_INDEX, OURS, PEERS, RATEL, SEMANTIC_ROUTER, Entry
 from peers.measure import IN_FULL, Outcome
+from peers.tables import rounded
 
 COLOURS = {OURS: "#0072b2", SEMANTIC_ROUTER: "#e69f00", LLAMA_INDEX: "#009e73", RATEL: "#cc79a7", BARE: "#999999"}
 COSTS = {"p50": "p50, ms", "p99": "p99, ms", "build": "build, s", "start_up": "start-up, s", "memory": "memory, MB"}
@@ -48,6 +49,6 @@ def _dots(axes: Axes, outcomes: list[Outcome], field: str) -> None:
 def _bars(axes: Axes, title: str, values: dict[Entry, float | None]) -> None:
     colours = [COLOURS[entry.contender] for entry in values]
     bars = axes.barh([*map(str, values)], [value or 0 for value in values.values()], color=colours)
-    axes.bar_label(bars, [f"{float(f'{value:.3g}'):g}" if value else "" for value in values.values()], padding=2)
+    axes.bar_label(bars, [rounded(value) if value else "" for value in values.values()], padding=2)
     axes.set(title=title, xticks=[], xmargin=0.35, ylim=(len(values) - 0.5, -0.5))
     axes.spines.bottom.set_visible(False)

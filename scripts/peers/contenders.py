@@ -101,4 +101,4 @@ class Entry:
     @property
     def megabytes(self) -> float | None:
         """Of its install, if it has one of its own."""
-        return None if self.on_int8 or self.contender is BARE else self.environment.megabytes
+        return None if self.on_int8 or self.contender == BARE else self.environment.megabytes

@@ -30,7 +30,7 @@ class Environment:
     @cached_property
     def megabytes(self) -> float:
         """Without the model and compiled bytecode."""
-        folders = [self.python.parents[1] / "lib", *([ROOT / "skillpick"] if self is OURS else [])]
+        folders = [self.python.parents[1] / "lib", *([ROOT / "skillpick"] if self == OURS else [])]
         files = (file for folder in folders for file in folder.rglob("*") if file.is_file() and file.suffix != ".pyc")
         return sum(file.stat().st_size for file in files) / 2**20
 

@@ -15,6 +15,7 @@ from peers.task import Job, Row, Task
 
 IN_FULL = "clinc150"
 """The set on which every entry is timed and restarted. ratel-ai's own encoder takes minutes over large catalogues."""
+ON_OUR_ENCODER = (IN_FULL, "massive_zh", "seal_tools")
 REQUESTS, TURN, RESTARTS = 500, 50, 2
 
 
@@ -72,7 +73,7 @@ def _entries(task: Task, peers: dict[Contender, Best]) -> list[Entry]:
         if in_full or peer is not RATEL:
             entries += [Entry(peer, PLAIN, plain)] if task.english else []
             entries += [Entry(peer, TUNED, chosen.settings)] if in_full and chosen.settings != plain else []
-            entries += [Entry(peer, INT8, plain)]
+            entries += [Entry(peer, INT8, plain)] if task.folder.name in ON_OUR_ENCODER else []
         if peer is RATEL:
             entries += [Entry(peer, KEYWORDS, plain | {"search": "bm25"})]
     return entries

@@ -1,10 +1,11 @@
 """The generated parts of docs/peers.md, each under the name of its marker."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple
 
 from peers.accuracy import Score
-from peers.contenders import BARE, OURS, PEERS, TUNED, Contender, Entry
+from peers.contenders import BARE, KEYWORDS, OURS, PEERS, RATEL, TUNED, Contender, Entry
 from peers.measure import IN_FULL, Outcome
 
 Table = Iterator[list[str]]
@@ -13,7 +14,7 @@ ERROR_SHARE, SPEED_UP, OVER_ENCODER = 0.5, 3, 1.3
 
 def parts(outcomes: list[Outcome]) -> dict[str, str]:
     tables = {table.__name__: _markdown(table(outcomes)) for table in (accuracy, latency, costs, settings)}
-    return tables | {"losses": "\n".join(losses(outcomes))}
+    return tables | {"losses": "\n".join(losses(outcomes)), "load": load()}
 
 
 def accuracy(outcomes: list[Outcome]) -> Table:
@@ -26,8 +27,10 @@ def accuracy(outcomes: list[Outcome]) -> Table:
 
 
 def latency(outcomes: list[Outcome]) -> Table:
-    entries = [*dict.fromkeys(entry for each in outcomes for entry in each.costs)]
-    entries = [entry for entry in entries if entry.manner != TUNED]
+    timed = dict.fromkeys(entry for each in outcomes for entry in each.costs)
+    entries = [
+        entry for entry in timed if entry.manner != TUNED and (entry.contender != RATEL or entry.manner == KEYWORDS)
+    ]
     yield ["ms, p50 (p99)", *map(str, entries), "fastest embedding peer, over ours", "ours, over the encoder"]
     for each in outcomes:
         ours, found = each.our_cost.p50, map(each.costs.get, entries)
@@ -35,7 +38,7 @@ def latency(outcomes: list[Outcome]) -> Table:
         over = ours / each.costs[Entry(BARE)].p50
         yield [
             str(each.task),
-            *(f"{_figure(cost.p50)} ({_figure(cost.p99)})" if cost else "-" for cost in found),
+            *(f"{rounded(cost.p50)} ({rounded(cost.p99)})" if cost else "-" for cost in found),
             f"{fastest / ours:.1f}x, {_verdict(fastest / ours >= SPEED_UP)}" if fastest else "-",
             f"{over:.2f}x, {_verdict(over <= OVER_ENCODER)}",
         ]
@@ -46,7 +49,7 @@ def costs(outcomes: list[Outcome]) -> Table:
     for each in _in_full(outcomes):
         yield [f"**{each.task}**", *[""] * 6]
         for entry, cost in each.costs.items():
-            yield [str(entry), *map(_figure, (*astuple(cost), entry.megabytes))]
+            yield [str(entry), *map(rounded, (*astuple(cost), entry.megabytes))]
 
 
 def settings(outcomes: list[Outcome]) -> Table:
@@ -79,6 +82,12 @@ def losses(outcomes: list[Outcome]) -> Iterator[str]:
         yield f"- Install size: {'; '.join(smaller)}."
 
 
+def load() -> str:
+    cores, average = len(os.sched_getaffinity(0)), os.getloadavg()[1]
+    warning = " **Other work was running, so these times say little.**" if average > 1.5 * cores else ""
+    return f"Measured on {cores} cores, at a load average of {average:.1f}.{warning}"
+
+
 def _in_full(outcomes: list[Outcome]) -> list[Outcome]:
     return [each for each in outcomes if each.task.folder.name == IN_FULL]
 
@@ -95,7 +104,7 @@ def _scored(score: Score, rivals: list[Score]) -> str:
     return " / ".join(f"**{it:.1f}**" if it == top else f"{it:.1f}" for it, top in zip(score, tops, strict=True))
 
 
-def _figure(value: float | None) -> str:
+def rounded(value: float | None) -> str:
     return "-" if value is None else f"{value:,.{2 if value < 10 else 1 if value < 50 else 0}f}"
 
 
