@@ -3,8 +3,9 @@
 import json
 from typing import Any
 
-import jiter
 from pydantic_core import to_jsonable_python
+
+from skillpick.skills.files.json_text import strict_json
 
 MAX_MEGABYTES = 16
 MAX_BYTES = MAX_MEGABYTES * 2**20
@@ -15,9 +16,7 @@ def parsed(text: str | bytes) -> Any:
     """Raises ValueError on anything but JSON: repeated keys, NaN and nesting past 200 levels included."""
     if len(text) > MAX_BYTES:
         raise ValueError(TOO_LARGE)
-    return jiter.from_json(
-        text.encode() if isinstance(text, str) else text, allow_inf_nan=False, catch_duplicate_keys=True
-    )
+    return strict_json(text.encode() if isinstance(text, str) else text)
 
 
 def plain(value: object) -> Any:

@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-import jiter
 from fastapi import HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from pydantic import ValidationError
 from starlette.requests import ClientDisconnect
+
+from skillpick.skills.files.json_text import strict_json
 
 LARGEST_BODY = 4_000_000
 _SECONDS_TO_SEND = 30
@@ -33,9 +34,8 @@ async def read_body(request: Request, limit: int = LARGEST_BODY) -> bytes:
 
 
 def parse_body(body: bytes) -> Any:
-    # Unlike the json module, jiter refuses repeated keys, NaN, half a surrogate pair and nesting past 200 levels.
     try:
-        return jiter.from_json(body.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False, catch_duplicate_keys=True)
+        return strict_json(body.removeprefix(b"\xef\xbb\xbf"))
     except ValueError as error:
         raise HTTPException(400, f"the body is not valid JSON: {error!s:.200}.") from None
 

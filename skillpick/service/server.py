@@ -9,6 +9,7 @@ import uvicorn
 
 from skillpick.errors import SkillpickError
 from skillpick.service.app import create_app
+from skillpick.service.heads import Protocol
 from skillpick.service.logs import log_as_json
 from skillpick.settings import Settings
 
@@ -41,6 +42,7 @@ def serve(settings: Settings) -> None:
         access_log=False,
         server_header=False,
         proxy_headers=False,
+        http=Protocol,
         ws="none",
         lifespan="on",
         timeout_keep_alive=_KEEP_ALIVE,

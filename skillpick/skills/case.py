@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, FailFast, Field, ValidationError, model_validator
 
 from skillpick.errors import SkillpickError, explain
 from skillpick.skills.fields import Text, Texts, near_misses
@@ -55,7 +55,7 @@ class Case(BaseModel):
     request: Text
     expected: Texts
     needs_all: bool = False
-    history: tuple[Message, ...] = ()
+    history: Annotated[tuple[Message, ...], FailFast()] = ()
     arguments: dict[str, Any] | None = None
     labelled_by: Annotated[Literal["person", "model"] | None, BeforeValidator(_lower_case)] = None
     tags: Texts = ()

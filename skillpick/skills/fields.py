@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import Annotated
 
-from pydantic import BeforeValidator, StringConstraints
+from pydantic import BeforeValidator, FailFast, StringConstraints
 
 _LONGEST_SLIP = 100
 
@@ -17,7 +17,7 @@ def _listed(value: object) -> object:
 
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
+Texts = Annotated[tuple[Text, ...], FailFast(), BeforeValidator(_listed)]
 
 
 def near_misses(keys: Collection[str], known: frozenset[str]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from heapq import nlargest
 from itertools import pairwise
 from pathlib import Path
+from unicodedata import normalize
 
 from skillpick.errors import SkillpickError, did_you_mean
 from skillpick.skills.skill import Skill
@@ -24,6 +25,13 @@ class Names:
         self._bare = _positions([skill.bare_name for skill in skills])
 
     def all_called(self, name: str) -> Sequence[int]:
+        found = self._spelt(name)
+        if found or name.isascii():
+            return found
+        # macOS writes the é of a folder's name as two characters, and a keyboard as one.
+        return self._spelt(normalize("NFC", name)) or self._spelt(normalize("NFD", name))
+
+    def _spelt(self, name: str) -> Sequence[int]:
         return ("/" in name and self._full.get(name)) or self._bare.get(name) or self._aliases.get(name, ())
 
     @cached_property

@@ -146,3 +146,11 @@ def test_replicas_that_edit_at_once_conflict_on_one_skill_and_agree_on_others(ap
         assert list(pool.map(put, range(3), "abc")) == [200] * 3
     eventually(lambda: all(each.get("/v1/status").json()["skills"] == 8 for each in replicas))
     assert len({each.get("/readyz").json()["revision"] for each in replicas}) == 1
+
+
+def test_headers_without_an_end_are_cut_off_and_a_large_body_is_not(serve):
+    server = serve()
+    with socket.create_connection((server.base_url.host, server.base_url.port), timeout=30) as connection:
+        connection.sendall(b"GET / HTTP/1.1\r\nX-Padding: ".ljust(1_000_001, b"x"))
+        assert b"limit of 1,000,000 bytes" in connection.recv(1000)
+    assert server.post("/v1/route", content='{"request": "play a song"}'.ljust(3_000_000)).is_success

@@ -96,3 +96,8 @@ def test_include_and_exclude(write, refusal):
     assert names(catalogue) == ["get_issue"]
     assert catalogue.hidden == {"get_secret", "git/get_secret", "push", "git/push"}
     assert "every skill is hidden or excluded" in refusal(Source(path=file, include="nothing"))
+
+
+def test_an_accent_is_found_however_it_is_encoded(write):
+    write("skills/cafe\u0301/SKILL.md", "---\ndescription: Orders coffee.\n---")
+    assert load_catalogue(["skills"]).position("caf\u00e9") == 0

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from skillpick.library.library import Plan
 from skillpick.service.bodies import JsonRoute
@@ -24,6 +24,15 @@ class Body(BaseModel):
     """A misspelt field is an error, since it would otherwise do nothing."""
 
     model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_further_strangers(cls, fields: Any) -> Any:
+        """Only the first is told of, and wording a complaint for each of many would hold up the service."""
+        if not isinstance(fields, dict) or len(fields) <= len(known := cls.model_fields):
+            return fields
+        first = next(key for key in fields if key not in known)
+        return {key: value for key, value in fields.items() if key in known or key == first}
 
 
 class Answer(BaseModel):

@@ -25,12 +25,13 @@ _MOST_MATCHES = 50_000
 _COSTLY = 1_000_000
 """A size that no work done on the event loop has."""
 Text = Annotated[str, Field(min_length=1, max_length=LONGEST_REQUEST, examples=["is the 3 pm room free tomorrow?"])]
+Name = Annotated[str, Field(max_length=2000)]
 History = Annotated[list[Message] | None, Field(max_length=10_000, description="The chat messages before it.")]
 
 
 class Options(Body):
     top_k: int | None = Field(None, ge=1, le=1000, strict=True, description="How many to offer beside the core skills.")
-    only: list[str] | None = Field(None, max_length=10_000, description="The names or tags of the caller's skills.")
+    only: list[Name] | None = Field(None, max_length=10_000, description="The names or tags of the caller's skills.")
     format: Platform | None = Field(None, description="Adds `tools`, ready for that platform.")
 
 

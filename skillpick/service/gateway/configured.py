@@ -28,8 +28,8 @@ def read_servers(files: Sequence[Path]) -> dict[str, Entry | str]:
                 servers[name] = Entry.read(written, file.parent.absolute())
             except SkillpickError as error:
                 servers[name] = f'{place}: the MCP server "{name}" is disabled: {error}'
-        if len(servers) > MOST_SERVERS:
-            raise SkillpickError(f"{file}: more than the limit of {MOST_SERVERS} servers. Disable some.")
+            if len(servers) > MOST_SERVERS:
+                raise SkillpickError(f"{file}: more than the limit of {MOST_SERVERS} servers. Disable some.")
     return servers
 
 

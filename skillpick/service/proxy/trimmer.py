@@ -26,6 +26,7 @@ from skillpick.skills.skill import Skill
 log = logging.getLogger("skillpick")
 
 _MOST_TOOLS = 10_000
+_MOST_USER_TURNS = 10_000
 _LARGEST_LIST = 16_000_000
 _SECONDS_TO_ROUTE = 60
 _CONTEXT = 8
@@ -70,7 +71,7 @@ class Trimmer:
             if not tools.added and len(names) == len(tools.functions):
                 return Offer("whole", turns=tuple(turns))
             return _trimmed(body, turns, tools, names, await entry.picker())
-        if len(tools.shown) > _MOST_TOOLS:
+        if len(tools.shown) > _MOST_TOOLS or sum(turn.role == "user" for turn in turns) > _MOST_USER_TURNS:
             return Offer("too_large")
         if not any(turn.role == "user" and turn.text for turn in turns):
             return Offer("no_text")

@@ -13,7 +13,6 @@ _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"')
 _COMPLAINT = re.compile(r"(?P<cause>.*) at line (?P<line>\d+) column (?P<column>\d+)", re.DOTALL)
 _PLAINER = {
     "expected value": "expected a value (JSON has no comments, code fences, NaN or single quotes)",
-    "recursion limit exceeded": "nested deeper than the limit of 200 levels",
     "trailing characters": "more text after the first value (JSON Lines belongs in a .jsonl file, one value a line)",
 }
 
@@ -39,10 +38,18 @@ def parse_json_lines(text: str, file: Path) -> Document:
     return Document(file, rows, lines)
 
 
-def json_value(text: str, file: Path, first_line: int = 1) -> Any:
-    # Unlike the json module, jiter refuses repeated keys, NaN, half a surrogate pair and endless nesting.
+def strict_json(text: bytes) -> Any:
+    """Unlike the json module, it raises ValueError on repeated keys, NaN, half a surrogate pair and endless nesting."""
     try:
-        return jiter.from_json(text.encode(), allow_inf_nan=False, catch_duplicate_keys=True)
+        return jiter.from_json(text, allow_inf_nan=False, catch_duplicate_keys=True)
+    except ValueError as error:
+        too_deep = "nested deeper than the limit of 200 levels"
+        raise ValueError(str(error).replace("recursion limit exceeded", too_deep)) from None
+
+
+def json_value(text: str, file: Path, first_line: int = 1) -> Any:
+    try:
+        return strict_json(text.encode())
     except ValueError as error:
         found = _COMPLAINT.fullmatch(str(error))
         cause, line, column = found.groups() if found else (str(error), "1", "1")

@@ -56,7 +56,8 @@ def _complaint(error: MarkedYAMLError, text: str, file: Path) -> str:
     since = f", in what starts on line {start + 1}" if start != line else ""
     culprit = "\n".join(text.split("\n", line + 1)[max(start - 1, 0) : line + 1])
     hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, culprit)), "")
-    return f"{file}:{line + 1}: not valid YAML: {error.problem}{since}.{hint}"
+    cause = _TOO_DEEP if error.problem == "exceeded maximum nesting depth" else error.problem  # libyaml reads ahead.
+    return f"{file}:{line + 1}: not valid YAML: {cause}{since}.{hint}"
 
 
 class _Anchored(NamedTuple):

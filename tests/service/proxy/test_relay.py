@@ -165,3 +165,9 @@ def test_half_an_emoji_does_not_stop_a_request(start, tools, upstream):
     body = json.dumps({"messages": [{"role": "user", "content": "Where is my parcel \ud83d"}], "tools": tools})
     assert start(top_k=1).http.post("/v1/chat/completions", content=body).status_code == 200
     assert "track_parcel" in upstream.last.names
+
+
+def test_a_conversation_of_too_many_turns_goes_on_whole(start, tools, upstream):
+    body = json.dumps({"messages": [{"role": "user", "content": "and again"}] * 10_001, "tools": tools}).encode()
+    answer = start(top_k=1).http.post("/v1/chat/completions", content=body)
+    assert (answer.headers["x-skillpick-outcome"], upstream.last.raw) == ("too_large", body)
