@@ -21,9 +21,9 @@ def seconds(job: Callable[[], object]) -> float:
     """The best of three runs, since anything else on the machine only ever adds time."""
     times = []
     for _ in range(3):
-        start = time.perf_counter()
+        start = time.process_time()
         job()
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return min(times)
 
 
