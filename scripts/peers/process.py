@@ -54,7 +54,8 @@ def launched(entry: Entry, job: Job, first_case: Row) -> Iterator[Worker]:
     variables = os.environ | {"SKILLPICK_CACHE_DIR": str(job.store), "HF_HUB_OFFLINE": "1"}
 
     began = perf_counter()
-    with Popen(command, stdin=PIPE, stdout=PIPE, text=True, env=variables) as process:
+    # In our process group, it would be hung up if the shell that started us left while it was stopped.
+    with Popen(command, stdin=PIPE, stdout=PIPE, text=True, env=variables, process_group=0) as process:
         try:
             yield Worker(process, _reply(process), perf_counter() - began)
         finally:
@@ -63,6 +64,6 @@ def launched(entry: Entry, job: Job, first_case: Row) -> Iterator[Worker]:
 
 def _reply(process: Popen[str]) -> Any:
     if not (line := process.stdout.readline()):
-        raise SystemExit("A contender failed, with the error above.")
+        raise SystemExit(f"{process.args} ended with status {process.wait()}.")
     process.send_signal(signal.SIGSTOP)
     return json.loads(line)
