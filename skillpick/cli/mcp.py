@@ -16,8 +16,7 @@ ServerFiles = Annotated[
 
 
 def with_servers(settings: Settings, files: list[Path] | None) -> Settings:
-    mcp = settings.mcp.model_copy(update={"servers": tuple(files or settings.mcp.servers)})
-    return settings.model_copy(update={"mcp": mcp})
+    return settings.under(mcp={"servers": tuple(files) if files else None})
 
 
 @settings_optional

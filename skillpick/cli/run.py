@@ -58,5 +58,4 @@ def _with_typed(settings: Settings, timeout: float | None, record: Path | None) 
     if timeout is not None:
         for each in (running, *running["skills"].values()):
             each["timeout"] = timeout
-    mcp = settings.mcp.model_copy(update={"timeout": timeout or settings.mcp.timeout})
-    return settings.model_copy(update={"run": Settings.load(run=running).run, "mcp": mcp})
+    return settings.under(run=Settings.load(run=running).run, mcp={"timeout": timeout})

@@ -27,12 +27,10 @@ def serve(
     """Serve the router over HTTP, with a web page."""
     from skillpick.service.server import serve
 
-    listening = {key: value for key, value in {"host": host, "port": port}.items() if value is not None}
-    proxying = {"upstream": upstream or settings.proxy.upstream, "shadow": shadow or settings.proxy.shadow}
-    typed = {
-        "proxy": settings.proxy.model_copy(update=proxying),
-        "store": store or settings.store,
-        "service": settings.service.model_copy(update=listening),
-        "recording": settings.recording.model_copy(update={"enabled": record or settings.recording.enabled}),
-    }
-    serve(with_servers(settings, servers).model_copy(update=typed))
+    typed = with_servers(settings, servers).under(
+        store=store or None,
+        service={"host": host, "port": port},
+        proxy={"upstream": upstream or None, "shadow": shadow or None},
+        recording={"enabled": record or None},
+    )
+    serve(typed)
