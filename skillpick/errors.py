@@ -29,8 +29,13 @@ def explain(error: ValidationError) -> str:
     first = error.errors(include_url=False)[0]
     field = ".".join(map(str, first["loc"]))
     message = first["msg"].removeprefix("Value error, ").removesuffix(".").replace("tuple", "list")
-    if first["type"] not in ("missing", "value_error"):
-        message += f", not {first['input']!r:.60}"
+    match first["type"]:
+        case "too_long" | "too_short":
+            message = message.replace(" after validation", "")
+        case "string_too_long":
+            message += f", not {len(first['input']):,}"
+        case kind if kind not in ("missing", "value_error"):
+            message = f"{message.partition(', unable to ')[0]}, not {first['input']!r:.60}"
     if not message.endswith("?"):
         message += "."
     return f'"{field}": {message}' if field else message

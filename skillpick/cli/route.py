@@ -26,7 +26,7 @@ def route(
     json: Json = False,
 ) -> None:
     """Find the skills for a request."""
-    request = sys.stdin.read(LONGEST_REQUEST + 1) if text == "-" else text
+    request = _piped() if text == "-" else text
     # Before the router loads, which may mean a download.
     messages = checked(request, None if history is None else _messages(history))
     found = Router.from_settings(settings).route(request, history=messages, only=only or None)
@@ -39,6 +39,14 @@ def route(
     print(f"\noffered: {one_line(', '.join(skill.name for skill in found.offered))}")
     if found.note:
         print(one_line(found.note))
+
+
+def _piped() -> str:
+    """No more is read than can be routed, so the length of a longer input is not known."""
+    request = sys.stdin.read(LONGEST_REQUEST)
+    if sys.stdin.read(1):
+        raise SkillpickError(f"standard input has more than the limit of {LONGEST_REQUEST:,} characters. Shorten it.")
+    return request
 
 
 def _messages(file: Path) -> list[dict[str, object]]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from skillpick.errors import did_you_mean
 from skillpick.eval.evaluation import Evaluation
 from skillpick.eval.metrics import ece, rates
 from skillpick.eval.result import Result
 from skillpick.eval.stats import Rate, at_least
 from skillpick.settings import Floors, Gate
+from skillpick.skills.names import suggestion
 
 ENOUGH_CASES = 200
 
@@ -29,13 +29,13 @@ def floor_checks(evaluation: Evaluation, rules: Gate) -> Iterator[Check]:
         if name in catalogue:
             yield from _group(evaluation, evaluation.by_skill.get(catalogue[name].name, []), floors, f" of {name}")
         else:
-            hint = did_you_mean(name, (skill.name for skill in catalogue))
+            hint = suggestion(name, [skill.name for skill in catalogue])
             yield Check(f"floors of {name}", False, f'"{name}" has a floor, but is not in the catalogue.{hint}')
     for tag, floors in rules.tags.items():
         if tag in evaluation.by_tag:
             yield from _group(evaluation, evaluation.by_tag[tag], floors, f" of tag {tag}")
         else:
-            hint = did_you_mean(tag, evaluation.by_tag)
+            hint = suggestion(tag, evaluation.by_tag)
             yield Check(f"floors of tag {tag}", False, f'The tag "{tag}" has a floor, but no case that counts.{hint}')
 
     if rules.max_ece is not None:

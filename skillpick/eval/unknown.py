@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from skillpick.errors import did_you_mean
 from skillpick.skills.case import Case
 from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.names import suggestion
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,9 @@ class Unknown:
 
     def __str__(self) -> str:
         if self.name in self.catalogue.hidden:
-            return f'{self.place}: the skill "{self.name}" is hidden or excluded. Show it again, or relabel the case.'
-        hint = did_you_mean(self.name, (skill.name for skill in self.catalogue))
+            fix = "Bring it back, or relabel the case."
+            return f'{self.place}: the skill "{self.name}" is hidden, excluded or retired. {fix}'
+        hint = suggestion(self.name, [skill.name for skill in self.catalogue])
         return f'{self.place}: there is no skill "{self.name}" in the catalogue.{hint}'
 
 

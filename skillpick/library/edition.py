@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from skillpick.errors import SkillpickError
 from skillpick.library.definitions import etag, skill_of
 from skillpick.library.files import Files
 from skillpick.router.lessons import Lessons
@@ -11,6 +12,7 @@ from skillpick.router.router import Router
 from skillpick.settings import Settings
 from skillpick.skills.case import Case
 from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.names import Names
 from skillpick.skills.skill import Skill
 from skillpick.skills.versions import with_code
 from skillpick.store.changes import State, Version
@@ -49,6 +51,8 @@ class Edition:
     @cached_property
     def catalogue(self) -> Catalogue:
         hidden = [name for skill in self.retired for name in (skill.name, skill.full_name, *skill.aliases)]
+        if hidden:
+            _refuse_retired_dependencies(list(self.skills.values()), set(hidden))
         if not self.files:
             return Catalogue(list(self.skills.values()), hidden=[*hidden, *self.state.listed("hidden")])
         read = self.files.catalogue
@@ -117,3 +121,14 @@ class Edition:
         for case in map(Case.model_validate, rows):
             if (kept := tuple(name for name in case.expected if name in self.skills)) or not case.expected:
                 yield case.model_copy(update={"expected": kept})
+
+
+def _refuse_retired_dependencies(skills: list[Skill], retired: set[str]) -> None:
+    names = Names(skills)
+    for skill in skills:
+        for name in skill.dependencies:
+            if name in retired and not names.all_called(name):
+                raise SkillpickError(
+                    f'{skill.place}: skill "{skill.name}" depends on "{name}", so that one cannot be in retirement. '
+                    f'Remove the dependency, or retire "{skill.name}" too.'
+                )

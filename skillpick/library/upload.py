@@ -14,12 +14,12 @@ from skillpick.library.files import Files
 from skillpick.router.lessons import Lessons
 from skillpick.skills.case import Case
 from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.names import some
 from skillpick.skills.sources import load_catalogue
 from skillpick.store.changes import Version
 from skillpick.store.errors import Conflict
 
 log = logging.getLogger("skillpick")
-_NAMED = 10
 
 
 def upload(stored: Edition, files: Files, *, overwrite: bool = False) -> list[Version]:
@@ -67,11 +67,12 @@ def _skills(stored: Edition, files: Files, overwrite: bool) -> list[Version]:
             )
     if conflicts:
         raise Conflict(
-            f"both the files and the store have changed {_some(conflicts)}. "
+            f"both the files and the store have changed {', '.join(some(conflicts))}. "
             "See `skillpick history NAME`, merge that into the files, and publish with --overwrite."
         )
     if kept:
-        log.warning("The store keeps its own edits to %s. With --overwrite, the files replace them.", _some(kept))
+        named = ", ".join(some(kept))
+        log.warning("The store keeps its own edits to %s. With --overwrite, the files replace them.", named)
     return written
 
 
@@ -96,7 +97,3 @@ def _row(case: Case, files: Files) -> dict[str, Any] | None:
     shown = [files.catalogue[name].full_name for name in case.expected if name not in files.catalogue.hidden]
     row = case.model_dump(mode="json", include={"request", "needs_all", "history"}, exclude_defaults=True)
     return row | {"expected": shown} if shown or not case.expected else None
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if names[_NAMED:] else "")

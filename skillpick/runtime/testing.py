@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, NamedTuple
 from xml.etree import ElementTree
 
+from skillpick.index.encoders.fast import CORES
 from skillpick.runtime.environments import python_for
 from skillpick.runtime.processes import start, stop
 from skillpick.runtime.result import Failed
@@ -48,7 +49,7 @@ def run_tests(skills: Iterable[Skill], seconds: float = MOST_SECONDS) -> list[Te
         passed, *texts = _verdict(skill, folder, seconds)
         return Tested(name, skill.version, passed, *map(secrets.masked, texts))
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(CORES) as pool:
         return list(pool.map(lambda each: one(*each), found))
 
 

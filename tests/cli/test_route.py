@@ -92,6 +92,10 @@ def test_bad_input_is_one_message_and_exit_2(cli, write, tmp_path, monkeypatch, 
     assert message in finished.err
 
 
+def test_an_input_past_the_limit_is_not_given_a_length(cli, source):
+    assert "more than the limit of 200,000" in cli("route", "-c", source, "-", stdin="a" * 300_000).err
+
+
 def test_the_first_run_needs_the_hub_and_runs_after_index_do_not(cli, source, empty_cache, tmp_path):
     no_hub = {"HF_HOME": str(tmp_path / "hub"), "HF_HUB_CACHE": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
     failed = command("route", "-c", source, "rain?", **no_hub)

@@ -53,6 +53,13 @@ def test_a_running_service_follows_the_command(app, cli, write):
     assert client.get("/v1/skills/play_music").status_code == 404
 
 
+def test_a_skill_is_retired_only_with_those_that_depend_on_it(cli, write):
+    write("skills/lunch.json", [{"name": "order_lunch", **LUNCH, "dependencies": ["play_music"]}])
+    refused = cli("publish", "--retire", "play_music")
+    assert (refused.code, 'or retire "order_lunch" too' in refused.err) == (2, True)
+    assert cli("publish", "--retire", "play_music", "--retire", "order_lunch").code == 0
+
+
 def test_the_files_do_not_overwrite_an_edit_in_the_store(cli, write):
     cli("publish")
     cli("publish", write("fix.json", reworded("Fixed in the store.")[-1:]))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from skillpick.skills.names import some
 from skillpick.skills.skill import Skill
 
 RULES = {
@@ -16,8 +17,6 @@ RULES = {
     "parameter-format": "Parameters without a format or an example",
 }
 """Those that cost the most right choices come first."""
-
-_MOST_NAMED = 6
 
 
 @dataclass(frozen=True)
@@ -35,5 +34,4 @@ class Finding:
 
 
 def listed(words: Sequence[str]) -> str:
-    more = f" and {len(words) - _MOST_NAMED:,} more" if len(words) > _MOST_NAMED else ""
-    return ", ".join(f'"{word}"' for word in words[:_MOST_NAMED]) + more
+    return ", ".join(some([f'"{word}"' for word in words]))
