@@ -31,39 +31,44 @@ from skillpick.cli import (
     task,
     test,
 )
+from skillpick.cli.help import Sections, overview
+from skillpick.cli.options import Command
 from skillpick.errors import SkillpickError
 
 app = typer.Typer(
-    help="Offer an agent the few skills that a request needs, and measure how well that goes.",
+    cls=Sections,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("init")(init.init)
-app.command("route")(route.route)
-app.command("list")(list_skills.list_skills)
-app.command("index")(index.index)
-app.command("export")(export.export)
-app.command("lint")(lint.lint)
-app.command("label")(label.label)
-app.command("eval")(evaluate.evaluate)
-app.command("gate")(gate.gate)
-app.command("compare")(compare.compare)
-app.command("rewrite")(rewrite.rewrite)
-app.command("run")(run.run)
-app.command("task")(task.task)
-app.command("test")(test.test)
-app.command("replay")(replay.replay)
-app.command("drift")(drift.drift)
-app.command("serve")(serve.serve)
-app.command("mcp")(mcp.mcp)
-app.command("snapshot")(snapshot.snapshot)
-app.command("publish")(publish.publish)
-app.command("history")(history.history)
-app.command("rollback")(rollback.rollback)
-app.command("recorded")(recorded.recorded)
+app.callback()(overview)
+
+_SECTIONS: dict[str, dict[str, Command]] = {
+    "Route": {
+        "init": init.init,
+        "route": route.route,
+        "list": list_skills.list_skills,
+        "export": export.export,
+        "index": index.index,
+        "serve": serve.serve,
+        "mcp": mcp.mcp,
+        "snapshot": snapshot.snapshot,
+    },
+    "Measure": {"eval": evaluate.evaluate, "compare": compare.compare, "gate": gate.gate},
+    "Improve": {"lint": lint.lint, "label": label.label, "rewrite": rewrite.rewrite},
+    "Run": {"run": run.run, "task": task.task, "test": test.test, "replay": replay.replay, "drift": drift.drift},
+    "Store": {
+        "publish": publish.publish,
+        "history": history.history,
+        "rollback": rollback.rollback,
+        "recorded": recorded.recorded,
+    },
+}
+for heading, commands in _SECTIONS.items():
+    for name, command in commands.items():
+        app.command(name, rich_help_panel=heading)(command)
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ from skillpick.skills.case import Case, read_cases
 
 CaseFiles = Annotated[
     list[Path] | None,
-    Argument(metavar="[CASES]...", help="Files of labelled requests. The default is `cases` in skillpick.toml."),
+    Argument(metavar="CASES", help="Files of labelled requests. The default is `cases` in skillpick.toml."),
 ]
 TaskFiles = Annotated[
     list[Path] | None, Option("--tasks", metavar="FILE", help="Task cases, to measure completion on. Repeatable.")
@@ -22,7 +22,10 @@ TaskFiles = Annotated[
 
 def cases_of(files: list[Path] | None, settings: Settings) -> list[Case]:
     if not files and not settings.cases:
-        raise SkillpickError('name a file of cases, or set cases = "cases.jsonl" in skillpick.toml.')
+        raise SkillpickError(
+            'name a file of cases, or set cases = "cases.jsonl" in skillpick.toml. With -c, that file is read only '
+            "if --settings names it."
+        )
     cases: list[Case] = []
     for file in files or settings.cases:
         if not (held := read_cases(file)):

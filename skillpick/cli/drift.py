@@ -14,7 +14,9 @@ from skillpick.skills.sources import catalogue_of, load_catalogue
 @with_catalogue_options
 def drift(
     settings: Settings,
-    deployed: Annotated[Path, Argument(help="The tool list that an agent has, in any platform's form.")],
+    deployed: Annotated[
+        Path, Argument(metavar="DEPLOYED", help="The tool list that an agent has, in any platform's form.")
+    ],
     partial: Annotated[bool, Option("--partial", help="It may leave skills out.")] = False,
     json: Json = False,
 ) -> None:

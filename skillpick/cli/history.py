@@ -19,9 +19,11 @@ if TYPE_CHECKING:
 @with_catalogue_options
 def history(
     settings: Settings,
-    name: Annotated[str | None, Argument(help="Show this skill's versions, and what each changed.")] = None,
+    name: Annotated[
+        str | None, Argument(metavar="NAME", help="Show this skill's versions, and what each changed.")
+    ] = None,
     number: Annotated[
-        int | None, Option("--change", metavar="N", min=1, max=2**53, help="Show what it changed.")
+        int | None, Option("--change", metavar="N", min=1, max=2**53, help="Show what this change did.")
     ] = None,
     limit: Annotated[int, Option("-n", metavar="N", min=1, max=2**53, help="How many changes to show.")] = 20,
     store: Address = None,

@@ -18,7 +18,7 @@ def index(
     ] = False,
     json: Json = False,
 ) -> None:
-    """Download the models and build the index now, so that later runs work offline."""
+    """Download the models and build the index. Later runs then work offline."""
     router = Router.from_settings(settings)
     router.prepare(multilingual=multilingual)
     skills, examples = len(router.catalogue), len(router.lessons.examples)

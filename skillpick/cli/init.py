@@ -11,37 +11,36 @@ from skillpick.errors import SkillpickError
 from skillpick.settings import SETTINGS_FILE
 from skillpick.skills.sources import load_catalogue
 
-_NEXT = (
-    ("skillpick lint", "find weak descriptions and skills that overlap"),
-    ("skillpick label --random requests.txt", "label real requests, one a line; aim for 200"),
-    ("skillpick eval", "see what goes wrong"),
-    ("skillpick gate", "exit 1 under the floors"),
-)
+_LINT = ("skillpick lint", "find weak descriptions and skills that overlap")
+_LABEL = ("skillpick label --random requests.txt", "label real requests, one a line; aim for 200")
+_MEASURE = (("skillpick eval", "see what goes wrong"), ("skillpick gate", "exit 1 under the floors"))
 
 
 def init(
-    sources: Annotated[list[Path] | None, Argument(metavar="SOURCE...", help="Files or folders of skills.")] = None,
-    more: Annotated[list[Path] | None, Option("-c", "--catalogue", metavar="SOURCE", help="Likewise.")] = None,
+    sources: Annotated[list[Path] | None, Argument(metavar="SOURCE", help="Files or folders of skills.")] = None,
+    more: Annotated[list[Path] | None, Option("-c", "--catalogue", metavar="SOURCE", help="The same.")] = None,
     json: Json = False,
 ) -> None:
     """Start a project here: skillpick.toml and a file of cases. Never overwrites."""
     from skillpick.eval.saving import check_new, create
-    from skillpick.eval.starter import CASES_FILE, starter_cases, starter_settings
+    from skillpick.eval.starter import CASES_FILE, present_cases, starter_cases, starter_settings
 
     if not (given := [*(sources or ()), *(more or ())]):
         raise SkillpickError("name a file or folder of skills, as in: skillpick init skills/")
     check_new(SETTINGS_FILE, "Edit its sources, or run init in another folder.")
     catalogue = load_catalogue(given)
-    files = {} if CASES_FILE.exists() else {CASES_FILE: starter_cases(catalogue)}
-    files[SETTINGS_FILE] = starter_settings(given)
+    present = present_cases()
+    files = {} if present else {CASES_FILE: starter_cases(catalogue)}
+    files[SETTINGS_FILE] = starter_settings(given, present or CASES_FILE)
     for file, text in files.items():
         create(file, text)
 
     if json:
-        print_json({"skills": len(catalogue), "written": list(files), "next": _NEXT[0][0]})
+        print_json({"skills": len(catalogue), "written": list(files), "next": _LINT[0]})
         return
     print(f"Wrote {SETTINGS_FILE}. Skills: {len(catalogue):,}.")
     starter = f"Wrote {CASES_FILE}. Its rows only show the format: replace them with real requests."
-    print(starter if CASES_FILE in files else f"{CASES_FILE} was here already, and is used as it is.")
+    print(f"{present} was here already, and is used as it is." if present else starter)
     print("\nNext:")
-    print_rows([("", *step) for step in _NEXT])
+    steps = (_LINT, *_MEASURE) if present else (_LINT, _LABEL, *_MEASURE)
+    print_rows([("", *step) for step in steps])

@@ -28,13 +28,15 @@ _QUICKEST_READER = 0.2
 @with_routing_options
 def label(
     settings: Settings,
-    requests: Annotated[Path, Argument(help="A text file with one request a line, or a case file.")],
+    requests: Annotated[
+        Path, Argument(metavar="REQUESTS", help="A text file with one request a line, or a case file.")
+    ],
     out: Annotated[
         Path | None, Option(metavar="FILE", help="The case file to add to (default: the settings', or cases.jsonl).")
     ] = None,
     random: Annotated[bool, Option("--random", help="Ask in random order, which gives fair test cases.")] = False,
 ) -> None:
-    """Label requests with one key each, the most informative first. Run it again to resume."""
+    """Label requests with one key each. The most informative come first; run it again to resume."""
     from skillpick.eval.label.labels import Labels
     from skillpick.eval.label.order import questions
     from skillpick.eval.label.session import Session

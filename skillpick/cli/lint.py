@@ -25,7 +25,7 @@ def lint(
     strict: Annotated[bool, Option("--strict", help="Exit 1 if anything is found.")] = False,
     json: Json = False,
 ) -> None:
-    """Find weak names, descriptions and parameters, and skills that overlap. Needs no cases."""
+    """Find weak wording and skills that overlap. Needs no cases."""
     from skillpick.eval.lint import RULES, findings
 
     for rule in ignore or ():

@@ -22,7 +22,7 @@ def with_servers(settings: Settings, files: list[Path] | None) -> Settings:
 @settings_optional
 @with_routing_options
 def mcp(settings: Settings, servers: ServerFiles = None) -> None:
-    """Be one MCP server, on standard input and output, in front of your servers and skills."""
+    """Be one MCP server in front of your servers and skills. It speaks on standard input and output."""
     from skillpick.service.gateway.stdio import serve_stdio
 
     serve_stdio(with_servers(settings, servers))

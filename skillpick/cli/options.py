@@ -24,7 +24,7 @@ _CATALOGUE = {
         Option("-c", "--catalogue", metavar="SOURCE", help="A file or folder of skills. Repeatable."),
     ],
     "settings": Annotated[
-        Path | None, Option(metavar="FILE", help="A settings file. Without -c, the default is skillpick.toml.")
+        Path | None, Option(metavar="FILE", help="A settings file. Default: skillpick.toml, but none with -c.")
     ],
     "overlay": Annotated[Path | None, Option(metavar="FILE", help="YAML that rewords, pins or hides skills.")],
     "core": Annotated[list[str] | None, Option(metavar="NAME", help="Always offer this skill too. Repeatable.")],

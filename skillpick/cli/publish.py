@@ -28,7 +28,7 @@ _FILES = "Publish just the skills in these, each in place of its namesake. The d
 @with_routing_options
 def publish(
     settings: Settings,
-    files: Annotated[list[Path] | None, Argument(metavar="[FILES]...", help=_FILES)] = None,
+    files: Annotated[list[Path] | None, Argument(metavar="FILE", help=_FILES)] = None,
     retire: Annotated[list[str] | None, Option(metavar="NAME", help="Retire this skill. Repeatable.")] = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Let the catalogue replace edits made in the store.")

@@ -20,7 +20,7 @@ def recorded(
     accepted: Annotated[bool, Option("--accepted", help="Print accepted feedback instead, for --examples.")] = False,
     store: Address = None,
 ) -> None:
-    """Print the requests that the service recorded, as JSON Lines for label and --traffic."""
+    """Print the requests that the service recorded. They are JSON Lines, for label and --traffic."""
     from skillpick.library.library import Library
     from skillpick.library.recording import recorded
 

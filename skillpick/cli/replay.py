@@ -23,13 +23,13 @@ _ALLOW = "With --live, run this skill too, though it is not read-only. Repeatabl
 @with_catalogue_options
 def replay(
     settings: Settings,
-    file: Annotated[Path, Argument(help="A recording.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="A recording, from run --record.")],
     live: Annotated[bool, Option("--live", help="Run today's code, and stop at the first step that differs.")] = False,
     allow: Annotated[list[str] | None, Option(metavar="NAME", help=_ALLOW)] = None,
     servers: ServerFiles = None,
     json: Json = False,
 ) -> None:
-    """Show recorded runs without running anything, or check them against today's code."""
+    """Show recorded runs, or check them against today's code."""
     from skillpick.runtime.replay import read_recording
     from skillpick.runtime.values import shown
 

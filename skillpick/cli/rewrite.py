@@ -28,7 +28,7 @@ def rewrite(
     chat_key_env: ChatKeyEnv = None,
     json: Json = False,
 ) -> None:
-    """Have a chat model reword the worst skills, and keep what wins on cases that it never saw."""
+    """Have a chat model reword the worst skills. Only what wins on cases that it never saw is kept."""
     from skillpick.clients.chat import ChatClient
     from skillpick.eval.rewrite.overlay import Draft
     from skillpick.eval.rewrite.trials import Rewriting

@@ -19,9 +19,11 @@ from skillpick.skills.writers import Platform
 @with_routing_options
 def route(
     settings: Settings,
-    text: Annotated[str, Argument(help="The request; - reads standard input.")],
+    text: Annotated[str, Argument(metavar="REQUEST", help="In quotes; - reads standard input.")],
     history: Annotated[Path | None, Option(metavar="FILE", help="The chat messages before it, as JSON.")] = None,
-    only: Annotated[list[str] | None, Option(metavar="NAME", help="Limit it to this skill or tag. Repeatable.")] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Consider only this skill or tag. Repeatable.")
+    ] = None,
     platform: Annotated[Platform | None, Option("--format", help="Print JSON with the tools for a platform.")] = None,
     json: Json = False,
 ) -> None:

@@ -19,7 +19,7 @@ _BAD_INPUT = ("UNKNOWN_SKILL", "UNKNOWN_VERSION", "INVALID_ARGUMENTS", "NOT_RUNN
 @with_catalogue_options
 def run(
     settings: Settings,
-    name: Annotated[str, Argument(help="The skill.")],
+    name: Annotated[str, Argument(metavar="NAME", help="The skill.")],
     arguments: Annotated[str, Option("--args", metavar="JSON", help="Its arguments; - reads standard input.")] = "{}",
     version: Annotated[str | None, Option(metavar="RANGE", help="Such as 1, ^1.2 or '>=1.2,<2'.")] = None,
     timeout: Annotated[float | None, Option(metavar="SECONDS", help="The time limit (default 10).")] = None,

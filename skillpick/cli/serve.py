@@ -24,7 +24,7 @@ def serve(
     shadow: Annotated[bool, Option("--shadow", help="Trim nothing, and report what trimming would miss.")] = False,
     servers: ServerFiles = None,
 ) -> None:
-    """Serve the router over HTTP, with a web page."""
+    """Serve the HTTP API, the web page, the proxy and MCP."""
     from skillpick.service.server import serve
 
     typed = with_servers(settings, servers).under(

@@ -18,13 +18,14 @@ _FOLDER = Path("mcp-tools")
 def snapshot(
     servers: ServerFiles = None,
     output: Annotated[
-        Path | None, Option("-o", "--output", metavar="FOLDER", help="The default is mcp.snapshot, or mcp-tools.")
+        Path | None,
+        Option("-o", "--output", metavar="FOLDER", help="Default: mcp.snapshot in the settings, or mcp-tools."),
     ] = None,
     check: Annotated[bool, Option("--check", help="Write nothing, and exit 1 if the servers have drifted.")] = False,
     settings: Annotated[Path | None, Option(metavar="FILE", help="The default is skillpick.toml.")] = None,
     json: Json = False,
 ) -> None:
-    """Save the tools of your MCP servers as a source, and say how they have changed."""
+    """Save your MCP servers' tools as a source, and say what changed."""
     from skillpick.service.gateway.saving import take_snapshot
 
     chosen = with_servers(Settings.load(settings or (SETTINGS_FILE if SETTINGS_FILE.exists() else None)), servers)

@@ -14,7 +14,7 @@ from skillpick.skills.sources import catalogue_of
 @with_catalogue_options
 def test(
     settings: Settings,
-    names: Annotated[list[str] | None, Argument(metavar="[NAMES]...", help="The default is all skills.")] = None,
+    names: Annotated[list[str] | None, Argument(metavar="NAME", help="The skills to test. The default is all.")] = None,
     timeout: Annotated[float, Option(metavar="SECONDS", min=0, help="For each skill's tests.")] = 300,
     json: Json = False,
 ) -> None:

@@ -26,10 +26,15 @@ recall_at_k = 0.95
 """
 
 
-def starter_settings(sources: Sequence[Path]) -> str:
+def present_cases() -> Path | None:
+    """The team's own file of cases, if it goes by the usual name."""
+    return next(filter(Path.exists, map(CASES_FILE.with_suffix, (".jsonl", ".csv", ".tsv", ".yaml", ".yml"))), None)
+
+
+def starter_settings(sources: Sequence[Path], cases: Path) -> str:
     # A JSON list of texts is also one in TOML.
     paths = json.dumps([source.as_posix() for source in dict.fromkeys(sources)], ensure_ascii=False)
-    return _SETTINGS.format(sources=paths, cases=CASES_FILE)
+    return _SETTINGS.format(sources=paths, cases=cases)
 
 
 def starter_cases(catalogue: Catalogue) -> str:

@@ -23,6 +23,12 @@ def test_a_new_project_runs_but_cannot_pass_on_its_starter_cases(cli, source):
     assert (cli("gate").code, cli("gate", "--allow-model-labels").code) == (1, 1)
 
 
+def test_a_teams_own_cases_are_used_in_place_of_starters(cli, write):
+    write("cases.csv", "Request,Expected\nwill it rain,get_forecast\n")
+    assert cli("init", SOURCE, "--json").json["written"] == ["skillpick.toml"]
+    assert cli("eval", "--json").json["cases"] == 1
+
+
 def test_nothing_is_overwritten(cli, write):
     cases = write("cases.jsonl", "mine")
     assert cli("init", SOURCE, "--json").json["written"] == ["skillpick.toml"]
