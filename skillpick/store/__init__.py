@@ -1,0 +1,1 @@
+"""What users publish, feed back and record, in SQLite or PostgreSQL."""

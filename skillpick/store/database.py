@@ -89,10 +89,7 @@ def _url(address: str) -> URL:
 
 
 def _postgres(url: URL) -> Engine:
-    try:
-        return create_engine(url, hide_parameters=True, pool_timeout=_PATIENCE, pool_pre_ping=True)
-    except ImportError:
-        raise SkillpickError('PostgreSQL needs its driver: pip install "skillpick[postgres]"') from None
+    return create_engine(url, hide_parameters=True, pool_timeout=_PATIENCE, pool_pre_ping=True)
 
 
 def _sqlite(url: URL) -> Engine:
