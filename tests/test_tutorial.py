@@ -29,5 +29,6 @@ def test_each_command_of_the_tutorial_ends_as_it_says(cli, workplace, tmp_path, 
                 subprocess.run(["sh", "-ec", command], check=True)
 
     assert re.findall(r"^FAIL (\w+)", shown, re.MULTILINE) == ["accuracy", "recall_at_k", "accuracy"]
+    assert re.findall(r"^(.+): accuracy went", shown, re.MULTILINE)[:2] == ["No evidence of a difference", "Better"]
     reached, shipped = (tomllib.loads((folder / "skillpick.toml").read_text("utf-8")) for folder in (Path(), workplace))
     assert reached == shipped

@@ -1,0 +1,1 @@
+"""Measuring a router on cases, gating it, and improving its catalogue."""
