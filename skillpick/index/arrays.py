@@ -19,8 +19,10 @@ def unit(vectors: Floats) -> Floats:
 
 def highest(scores: Floats, count: int) -> Integers:
     """The positions of the `count` highest scores, best first. A tie goes to the earlier position."""
-    if len(scores) <= max(count, 256):
+    if len(scores) <= max(count, 512):
         return (-scores).argsort(kind="stable")[:count]
-    bar = np.sort(scores)[-count]
+    # The highest of the columns' peaks are a bar that at least as many scores reach, and few more.
+    columns = min(len(scores), 16 * count)
+    bar = np.sort(scores[: len(scores) // columns * columns].reshape(-1, columns).max(axis=0))[-count]
     contenders: Integers = np.concatenate([np.flatnonzero(scores > bar), np.flatnonzero(scores == bar)[:count]])
     return contenders.take((-scores[contenders]).argsort(kind="stable")[:count])

@@ -17,8 +17,10 @@ from skillpick.settings import cache_dir
 log = logging.getLogger("skillpick")
 Bundle = TypeVar("Bundle")
 
-KEPT = 64
-"""Bundles of one kind. Those used longest ago make room."""
+KEPT_BYTES = 2 * 2**30
+"""For the bundles of one kind. Those used longest ago make room."""
+_LEAST_COUNTED = 4 * 2**20
+"""So that the number of files has a limit too."""
 
 
 def fingerprint(*parts: object) -> str:
@@ -58,8 +60,11 @@ def _store(file: Path, arrays: dict[str, Any]) -> None:
         np.savez(draft := Path(folder, file.name), **arrays)
         draft.replace(file)
     with suppress(FileNotFoundError):  # Another process is making room too.
-        for stale in sorted(file.parent.glob("*.npz"), key=os.path.getmtime)[:-KEPT]:
-            stale.unlink()
+        room = KEPT_BYTES
+        for each in sorted(file.parent.glob("*.npz"), key=os.path.getmtime, reverse=True):
+            room -= max(each.stat().st_size, _LEAST_COUNTED)
+            if room < 0 and each != file:
+                each.unlink()
 
 
 def _flattened(bundle: Any, prefix: str) -> Iterator[tuple[str, Any]]:

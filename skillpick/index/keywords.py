@@ -2,11 +2,11 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import log1p, sqrt
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -18,26 +18,46 @@ SMALL_TERMS = frozenset(terms(" ".join(ENGLISH_SMALL_WORDS)))
 _K1, _B = 1.5, 0.75
 
 
-class _Counts(NamedTuple):
-    """How often each term is in each document, sorted by term."""
+def telling(found: Iterable[str]) -> list[str]:
+    """The terms without the small words."""
+    return [term for term in found if term not in SMALL_TERMS]
 
-    vocabulary: list[str]
-    term: Integers
-    document: Integers
-    times: Floats
-    size: int
+
+@dataclass(frozen=True)
+class Counts:
+    """How often each term is in each document."""
+
+    vocabulary: Bytes
+    terms: Integers
+    """Places in the vocabulary, document after document."""
+    times: Integers
+    distinct: Integers
+    """How many of `terms` each document has."""
 
     @classmethod
     def of(cls, documents: Iterable[Iterable[str]]) -> Self:
         ids: dict[str, int] = {}
-        found, times, distinct = array("i"), array("i"), []
+        found, times, distinct = array("i"), array("i"), array("i")
         for document in map(Counter, documents):
             found.extend([ids.setdefault(term, len(ids)) for term in document])
             times.extend(document.values())
             distinct.append(len(document))
-        order = np.argsort(found, kind="stable")
-        owners = np.arange(len(distinct)).repeat(distinct)
-        return cls(list(ids), np.array(found)[order], owners[order], np.array(times, float)[order], len(distinct))
+        return cls(_packed(ids), np.array(found), np.array(times), np.array(distinct))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        ids: dict[str, int] = {}
+        found = [
+            np.array([ids.setdefault(term, len(ids)) for term in _unpacked(part.vocabulary)], np.int32)[part.terms]
+            for part in parts
+        ]
+        times, distinct = [part.times for part in parts], [part.distinct for part in parts]
+        return cls(_packed(ids), np.concatenate(found), np.concatenate(times), np.concatenate(distinct))
+
+    @cached_property
+    def documents(self) -> Integers:
+        """The document of each of `terms`."""
+        return np.arange(len(self.distinct)).repeat(self.distinct)
 
 
 @dataclass(frozen=True)
@@ -50,24 +70,22 @@ class KeywordIndex:
     size: int
 
     @classmethod
-    def bm25(cls, documents: Iterable[Iterable[str]]) -> Self:
-        """An index to read with `total`. Small words are left out."""
-        counts = _Counts.of((term for term in document if term not in SMALL_TERMS) for document in documents)
-        lengths = np.bincount(counts.document, counts.times)[counts.document]
-        usual_length = counts.times.sum() / max(1, len(np.unique(counts.document)))
-        spread = np.bincount(counts.term)
-        rarity = np.log1p((counts.size - spread + 0.5) / (spread + 0.5))
+    def bm25(cls, counts: Counts) -> Self:
+        """An index to read with `total`."""
+        lengths = np.bincount(counts.documents, counts.times)[counts.documents]
+        usual_length = counts.times.sum() / max(1, np.count_nonzero(counts.distinct))
+        spread = np.bincount(counts.terms)
+        rarity = np.log1p((len(counts.distinct) - spread + 0.5) / (spread + 0.5))
         saturated = counts.times / (counts.times + _K1 * (1 - _B + _B * lengths / usual_length))
-        return cls._of(counts, rarity[counts.term] * saturated, rarity)
+        return cls._of(counts, rarity[counts.terms] * saturated, rarity)
 
     @classmethod
-    def tf_idf(cls, documents: Iterable[Iterable[str]]) -> Self:
+    def tf_idf(cls, counts: Counts) -> Self:
         """An index to read with `cosine`."""
-        counts = _Counts.of(documents)
-        rarity = 1 + np.log((1 + counts.size) / (1 + np.bincount(counts.term)))
-        weights = rarity[counts.term]
-        weights /= np.sqrt(np.bincount(counts.document, weights**2))[counts.document]
-        return cls._of(counts, weights * rarity[counts.term], rarity)
+        rarity = 1 + np.log((1 + len(counts.distinct)) / (1 + np.bincount(counts.terms)))
+        weights = rarity[counts.terms]
+        weights /= np.sqrt(np.bincount(counts.documents, weights**2))[counts.documents]
+        return cls._of(counts, weights * rarity[counts.terms], rarity)
 
     def total(self, query: Collection[str]) -> Floats:
         """For each document, the sum of its weights for the terms of the query."""
@@ -96,10 +114,18 @@ class KeywordIndex:
     def _postings(self) -> dict[str, tuple[slice, float]]:
         starts = self.starts.tolist()
         entries = zip(map(slice, starts, starts[1:]), self.rarity.tolist(), strict=True)
-        return dict(zip(self.vocabulary.tobytes().decode().split("\n"), entries, strict=False))
+        return dict(zip(_unpacked(self.vocabulary), entries, strict=True))
 
     @classmethod
-    def _of(cls, counts: _Counts, weights: Floats, rarity: Floats) -> Self:
-        vocabulary = np.frombuffer("\n".join(counts.vocabulary).encode(), np.uint8)
-        starts = np.searchsorted(counts.term, np.arange(len(counts.vocabulary) + 1))
-        return cls(vocabulary, starts, counts.document, weights, rarity, counts.size)
+    def _of(cls, counts: Counts, weights: Floats, rarity: Floats) -> Self:
+        by_term = np.argsort(counts.terms, kind="stable")
+        starts = np.searchsorted(counts.terms[by_term], np.arange(len(rarity) + 1))
+        return cls(counts.vocabulary, starts, counts.documents[by_term], weights[by_term], rarity, len(counts.distinct))
+
+
+def _packed(vocabulary: Iterable[str]) -> Bytes:
+    return np.frombuffer("".join(f"{term}\n" for term in vocabulary).encode(), np.uint8)
+
+
+def _unpacked(vocabulary: Bytes) -> list[str]:
+    return vocabulary.tobytes().decode().split("\n")[:-1]

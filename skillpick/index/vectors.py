@@ -1,60 +1,88 @@
-"""The FAISS index."""
+"""The FAISS index: exact while it is small, and approximate from the size at which that pays."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from skillpick.index.arrays import Floats, Integers, Mask
+from skillpick.index.arrays import Bytes, Floats, Integers, Mask, highest
 
-NEAREST = 256
+MOST_EXACT = 2000
+"""Vectors. Past them, FAISS scans a sketch with 2 bits a dimension, and what it finds is then measured exactly."""
+_TRAINING_VECTORS, _TRAINING_ROUNDS = 1024, 4
 
 
 @dataclass(frozen=True)
 class VectorIndex:
     """Documents with a main vector and any number of further ones. The nearest of them speaks for the document."""
 
-    main: Floats
-    further: Floats
+    vectors: Floats
+    """The main ones in the order of their documents, then the further ones."""
     owners: Integers
-    """The document of each further vector."""
+    """The document of each vector."""
+    size: int
+    sketch: Bytes
 
-    @cached_property
-    def exhaustive(self) -> bool:
-        """Whether a search reaches every vector."""
-        return len(self._documents) <= NEAREST
+    @classmethod
+    def of(cls, vectors: Floats, owners: Integers) -> Self:
+        pays = len(vectors) > MOST_EXACT and vectors.shape[1] % 2 == 0
+        return cls(vectors, owners, int(owners.max()) + 1, _sketch(vectors) if pays else np.empty(0, np.uint8))
 
-    def similarities(self, query: Floats, among: Mask | None = None, also: Integers | None = None) -> Floats:
-        """The cosine to each document that is near or in `also`. The others get that of the last vector reached."""
+    @property
+    def main(self) -> Floats:
+        return self.vectors[: self.size]
+
+    def with_main(self, main: Floats) -> Self:
+        return self.of(np.concatenate([main, self.vectors[self.size :]], dtype=np.float32), self.owners)
+
+    def similarities(self, query: Floats, reach: int, among: Mask | None, hints: Floats) -> Floats:
+        """The cosine to each document.
+
+        With a sketch, only to those `among` the nearest `reach` vectors and to half as many with the highest `hints`.
+        The others then get the lowest of these.
+        """
         # One query a call: FAISS then stays on this thread, and rounds alike whatever else is being routed.
-        cosines, rows = self._search(query[None], among)
-        found = np.full(len(self.main), cosines[-1])
-        if also is not None:
-            found[also] = np.vecdot(self.main[also], query)
-        np.maximum.at(found, self._documents[rows], cosines)
+        if len(self.sketch):
+            hinted = highest(hints if among is None else hints * among, reach // 2)
+            rows = np.concatenate([self._nearest(query, reach, among), hinted])
+            cosines = np.vecdot(self.vectors.take(rows, axis=0), query)
+            found = np.full(self.size, cosines.min())
+        else:
+            _, cosines, rows = self._faiss.range_search(query[None], -np.inf)
+            found = cosines[: self.size].copy()
+        np.maximum.at(found, self.owners.take(rows), cosines)
         return found
 
-    def _search(self, query: Floats, among: Mask | None) -> tuple[Floats, Integers]:
+    def _nearest(self, query: Floats, reach: int, among: Mask | None) -> Integers:
         import faiss
 
-        reach, parameters = len(self._documents), None
-        if among is not None and not self.exhaustive:
-            wanted = among[self._documents]
-            selector = faiss.IDSelectorBitmap(np.packbits(wanted, bitorder="little"))
-            reach, parameters = int(wanted.sum()), faiss.SearchParameters(sel=selector)
-        cosines, rows = self._faiss.search(query, min(NEAREST, reach), params=parameters)
-        return cosines[0], rows[0]
-
-    @cached_property
-    def _documents(self) -> Integers:
-        return np.concatenate([np.arange(len(self.main)), self.owners])
+        parameters = None
+        if among is not None:
+            selector = faiss.IDSelectorBitmap(np.packbits(among.take(self.owners), bitorder="little"))
+            parameters = faiss.SearchParameters(sel=selector)
+        rows: Integers = self._faiss.search(query[None], reach, params=parameters)[1]
+        return rows[rows >= 0]
 
     @cached_property
     def _faiss(self) -> Any:
         import faiss
 
-        index = faiss.IndexFlatIP(self.main.shape[1])
-        index.add(self.main)
-        index.add(self.further)
+        if len(self.sketch):
+            return faiss.deserialize_index(self.sketch)
+        index = faiss.IndexFlatIP(self.vectors.shape[1])
+        index.add(self.vectors)
         return index
+
+
+def _sketch(vectors: Floats) -> Bytes:
+    """A scan of it misses less than a graph or inverted lists do, and it is built fast enough to follow each edit."""
+    import faiss
+
+    width = vectors.shape[1]
+    index = faiss.IndexPQFastScan(width, width // 2, 4, faiss.METRIC_INNER_PRODUCT)
+    index.pq.cp.niter = _TRAINING_ROUNDS
+    index.train(vectors[:: len(vectors) // _TRAINING_VECTORS])
+    index.add(vectors)
+    sketch: Bytes = faiss.serialize_index(index)
+    return sketch

@@ -1,6 +1,6 @@
 """Everything that is computed once for a catalogue, its lessons and a model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,19 +10,18 @@ import numpy as np
 from skillpick.index.arrays import highest
 from skillpick.index.bundles import fingerprint
 from skillpick.index.encoders.base import Encoder
-from skillpick.index.encoders.bridge import Bridge
 from skillpick.router.confidence import RIVALS, Confidence, Outcome, shares, signals
 from skillpick.router.conversation import stands_alone
-from skillpick.router.indexing import UNRELATED_TEXTS, index_skills
+from skillpick.router.indexing import UNRELATED_TEXTS, Indexer
 from skillpick.router.learner import OUTSIDE, Row
 from skillpick.router.lessons import Labelled, Lessons
 from skillpick.router.mentions import Mentions
 from skillpick.router.ranker import Ranker
 from skillpick.router.ranking import Ranking, rank, read_requests
 from skillpick.router.reading import read_whole
+from skillpick.router.shelves import Shelf
 from skillpick.router.targets import MOST_OFFERED, Record
 from skillpick.router.teaching import HeldOut, Teacher
-from skillpick.skills.catalogue import Catalogue
 
 _MOST_TRAFFIC = 30_000
 
@@ -34,13 +33,14 @@ class Fit:
     record: Record
 
 
-def fit(
-    catalogue: Catalogue, lessons: Lessons, mentions: Mentions, encoder: Encoder, bridge: Callable[[], Bridge] | None
-) -> Fit:
-    ranker, described = index_skills(catalogue, encoder, bridge)
-    teacher = Teacher(described, read_whole(encoder, UNRELATED_TEXTS), _rows(lessons.examples, ranker, encoder))
+def fit(shelves: Sequence[Shelf], lessons: Lessons, mentions: Mentions, indexer: Indexer, *, tuned: bool) -> Fit:
+    ranker, encoder = indexer.ranker(shelves), indexer.encoder
+    skills = [skill for shelf in shelves for skill in shelf.skills]
+    examples = _rows(lessons.examples, ranker, encoder)
+    teacher = Teacher(skills, indexer.described, read_whole(encoder, UNRELATED_TEXTS), examples)
     ranker, held_out = teacher.teach(ranker)
-    confidence = Confidence.shipped().cross_validated([_held_out(each, ranker) for each in held_out])
+    # A tuned model knows the examples by heart, so none of them can be held out from it.
+    confidence = Confidence.shipped().cross_validated([] if tuned else [_held_out(each, ranker) for each in held_out])
     if traffic := sorted(lessons.traffic, key=fingerprint)[:_MOST_TRAFFIC]:
         ranker = teacher.sharpen(ranker, read_whole(encoder, traffic))
 

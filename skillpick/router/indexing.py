@@ -1,24 +1,27 @@
 """Building a ranker from what the skills say about themselves."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from skillpick.index.arrays import Floats, unit
+from skillpick.index.arrays import Floats, Integers, unit
 from skillpick.index.encoders.base import Encoder
 from skillpick.index.encoders.bridge import Bridge
-from skillpick.index.keywords import KeywordIndex
+from skillpick.index.keywords import Counts, KeywordIndex, telling
 from skillpick.index.language import is_english
+from skillpick.index.progress import tracked
 from skillpick.index.terms import terms
 from skillpick.index.vectors import VectorIndex
 from skillpick.router.conversation import FOLLOW_UPS
 from skillpick.router.evidence import Schooling
 from skillpick.router.ranker import Ranker
 from skillpick.router.reading import Query
+from skillpick.router.shelves import Shelf
 from skillpick.router.views import Views, described_in_english, views
-from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.skill import Skill
 
-_DETAIL_WEIGHT = 1.0
 _OUTLINE_WEIGHT = 0.5
 
 UNRELATED_TEXTS = (
@@ -33,50 +36,88 @@ UNRELATED_TEXTS = (
 )
 
 
-def index_skills(
-    catalogue: Catalogue, encoder: Encoder, bridge: Callable[[], Bridge] | None
-) -> tuple[Ranker, list[Query]]:
-    """The ranker, and each skill's description as if it were a request. `bridge` is for an English-only encoder."""
-    seen = [views(skill) for skill in catalogue]
-    texts = list(dict.fromkeys(text for each in seen for text in _texts(each)))
-    vectors = {text: rows[0] for text, rows in zip(texts, encoder.read([(text,) for text in texts]), strict=True)}
-    foreign = (each for skill, each in zip(catalogue, seen, strict=True) if not described_in_english(skill))
-    glosses = _carry_over(foreign, vectors, bridge) if bridge else {}
+@dataclass(frozen=True)
+class Entries:
+    """What the skills of one shelf add to the indexes."""
 
-    described, further, owners, keywords = [], [], [], []
-    for position, each in enumerate(seen):
-        main = unit(np.sum([vectors[text] for text in each.main], axis=0))
-        extras = [_DETAIL_WEIGHT * vectors[text][0] for text in each.details]
-        extras += [_OUTLINE_WEIGHT * vectors[each.outline][0]] if each.outline else []
-        further += [main[0] + extra for extra in extras]
-        owners += [position] * len(extras)
-        english = [glosses[text] for text in dict.fromkeys(_texts(each)) if text in glosses]
-        keywords.append(terms(" ".join([each.keywords, *english])))
-        described.append(Query(main, terms(each.title)))
-
-    mains = np.array([query.vectors[0] for query in described])
-    index = VectorIndex(mains, unit(np.array(further, np.float32).reshape(-1, mains.shape[1])), np.array(owners, int))
-    has_bodies = any(skill.body for skill in catalogue)
-    bodies = KeywordIndex.bm25(terms(skill.body) for skill in catalogue) if has_bodies else None
-    unrelated, follow_ups = (encoder.encode(texts)[:, 0].copy() for texts in (UNRELATED_TEXTS, FOLLOW_UPS))
-    schooling = np.full(len(catalogue), Schooling.DESCRIPTION)
-    return Ranker(
-        index, KeywordIndex.bm25(keywords), bodies, _usual_cosine(unrelated), follow_ups, schooling
-    ), described
+    main: Floats
+    further: Floats
+    further_counts: Integers
+    """For each skill."""
+    keywords: Counts
+    bodies: Counts
 
 
-def _texts(each: Views) -> list[str]:
-    return list(filter(None, [*each.main, *each.details, each.outline]))
+@dataclass(frozen=True)
+class Indexer:
+    encoder: Encoder
+    bridge: Callable[[], Bridge] | None
+    """For an English-only encoder."""
+    kept: Callable[[Shelf, Callable[[], Entries]], Entries]
+    """Gives a shelf's entries from the cache, or builds them."""
+
+    def ranker(self, shelves: Sequence[Shelf]) -> Ranker:
+        shelves_read = tracked(shelves, len(shelves), "Indexing", " thousand skills")
+        entries = [self.kept(shelf, partial(self._entries, shelf.skills)) for shelf in shelves_read]
+        further_counts = np.concatenate([each.further_counts for each in entries])
+        positions = np.arange(len(further_counts))
+        vectors = [each.main for each in entries] + [each.further for each in entries]
+        index = VectorIndex.of(
+            np.concatenate(vectors, dtype=np.float32), np.concatenate([positions, positions.repeat(further_counts)])
+        )
+        keywords = KeywordIndex.bm25(Counts.joined([each.keywords for each in entries]))
+        bodies = Counts.joined([each.bodies for each in entries])
+        unrelated, follow_ups = (self.encoder.encode(texts)[:, 0].copy() for texts in (UNRELATED_TEXTS, FOLLOW_UPS))
+        return Ranker(
+            index,
+            keywords,
+            KeywordIndex.bm25(bodies) if len(bodies.terms) else None,
+            _usual_cosine(unrelated),
+            follow_ups,
+            np.full(len(positions), Schooling.DESCRIPTION),
+        )
+
+    def described(self, skills: Sequence[Skill]) -> list[Query]:
+        """Each skill's description, as if it were a request."""
+        seen, vectors, _ = self._read(skills)
+        return [Query(_main(each, vectors), terms(each.title)) for each in seen]
+
+    def _entries(self, skills: Sequence[Skill]) -> Entries:
+        seen, vectors, glosses = self._read(skills)
+        mains = np.array([_main(each, vectors)[0] for each in seen])
+        further, further_counts, keywords = [], [], []
+        for each, main in zip(seen, mains, strict=True):
+            extras = [vectors[text][0] for text in each.details]
+            extras += [_OUTLINE_WEIGHT * vectors[each.outline][0]] if each.outline else []
+            further += [main + extra for extra in extras]
+            further_counts.append(len(extras))
+            english = [glosses[text] for text in each.texts if text in glosses]
+            keywords.append(terms(" ".join([each.keywords, *english])))
+        return Entries(
+            mains.astype(np.float16),
+            unit(np.reshape(further, (-1, mains.shape[1]))).astype(np.float16),
+            np.array(further_counts),
+            Counts.of(map(telling, keywords)),
+            Counts.of(telling(terms(skill.body)) for skill in skills),
+        )
+
+    def _read(self, skills: Sequence[Skill]) -> tuple[list[Views], dict[str, Floats], dict[str, str]]:
+        """The skills' views, the vectors of their texts, and English words for each text that crossed the bridge."""
+        seen = [views(skill) for skill in skills]
+        texts = list(dict.fromkeys(text for each in seen for text in each.texts))
+        vectors = dict(zip(texts, self.encoder.encode(texts), strict=True))
+        foreigners = (each for skill, each in zip(skills, seen, strict=True) if not described_in_english(skill))
+        foreign = list({text: None for each in foreigners for text in each.texts if not is_english(text)})
+        if not (self.bridge and foreign):
+            return seen, vectors, {}
+        glosses, crossed = self.bridge().cross(foreign)
+        for text, vector in zip(foreign, crossed, strict=True):
+            vectors[text][0] = vector
+        return seen, vectors, dict(zip(foreign, glosses, strict=True))
 
 
-def _carry_over(skills: Iterable[Views], vectors: dict[str, Floats], bridge: Callable[[], Bridge]) -> dict[str, str]:
-    """Replaces the vectors of their foreign texts, and gives English words for each."""
-    if not (texts := list({text: None for each in skills for text in _texts(each) if not is_english(text)})):
-        return {}
-    glosses, crossed = bridge().cross(texts)
-    for text, vector in zip(texts, crossed, strict=True):
-        vectors[text] = np.array([vector, *vectors[text][1:]])
-    return dict(zip(texts, glosses, strict=True))
+def _main(seen: Views, vectors: dict[str, Floats]) -> Floats:
+    return unit(np.sum([vectors[text] for text in seen.main], axis=0))
 
 
 def _usual_cosine(vectors: Floats) -> float:

@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from skillpick.index.arrays import Floats, Integers, highest, unit
-from skillpick.index.keywords import KeywordIndex
+from skillpick.index.keywords import Counts, KeywordIndex
 from skillpick.router.evidence import EXCLUDED, Evidence
 from skillpick.router.reading import Query
 
@@ -62,7 +62,8 @@ class Kernel:
         scale = np.sqrt(weights / (weights.sum() + _TERM_WEIGHT)).repeat(centre.shape[1])
         flat = unit(vectors - centre).reshape(len(vectors), -1) * scale
         axes = np.ascontiguousarray(np.linalg.eigh(flat.T @ flat)[1].T[-_AXES:])
-        return cls(centre, axes * scale, flat @ axes.T, KeywordIndex.tf_idf([query.terms for query in landmarks]))
+        terms = KeywordIndex.tf_idf(Counts.of(query.terms for query in landmarks))
+        return cls(centre, axes * scale, flat @ axes.T, terms)
 
     def row(self, query: Query) -> Floats:
         # vecdot, not @: the threads of BLAS would fight those of the encoder.

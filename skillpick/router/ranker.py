@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skillpick.index.arrays import Floats, Integers, Mask, highest
+from skillpick.index.arrays import Floats, Integers, Mask
 from skillpick.index.keywords import KeywordIndex
 from skillpick.index.vectors import VectorIndex
 from skillpick.router.evidence import EXCLUDED, Evidence
@@ -14,7 +14,8 @@ from skillpick.router.reading import Query
 _KEYWORD_WEIGHT = 0.03
 _KEYWORD_CEILING = 0.8
 _BODY_WEIGHT = 0.2
-_KEYWORD_CANDIDATES = 32
+REACH, GLANCE = 256, 64
+"""How many vectors of a large index are sought: for a ranking, and for its first skill alone."""
 
 
 @dataclass(frozen=True)
@@ -31,19 +32,18 @@ class Ranker:
     learner: Learner | None = None
 
     def weigh(self, query: Query, among: Mask | None = None) -> Evidence:
-        evidence = self.retrieve(query, among)
+        return self.revise(self.retrieve(query, among), query)
+
+    def revise(self, evidence: Evidence, query: Query) -> Evidence:
         return self.learner.revise(evidence, query) if self.learner else evidence
 
-    def retrieve(self, query: Query, among: Mask | None = None) -> Evidence:
+    def retrieve(self, query: Query, among: Mask | None = None, reach: int = REACH) -> Evidence:
         """The evidence before the learner has its say."""
         # They level off, since a long request shares many words with a long description by chance.
         keywords = _KEYWORD_CEILING * np.tanh(self.keywords.total(query.terms) * (_KEYWORD_WEIGHT / _KEYWORD_CEILING))
         if self.bodies:
             keywords += _BODY_WEIGHT * self.bodies.relative(query.terms)
-        also = None
-        if not self.vectors.exhaustive:
-            also = highest(keywords if among is None else keywords * among, _KEYWORD_CANDIDATES)
-        similarity = self.similarity(self.vectors.similarities(query.vectors[0], among, also))
+        similarity = self.similarity(self.vectors.similarities(query.vectors[0], reach, among, keywords))
         # Scores are fused, not ranks: a rank hides that the runner-up was far behind, and confidence needs that gap.
         scores = similarity + keywords
         if among is not None:

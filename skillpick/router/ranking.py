@@ -12,7 +12,7 @@ from skillpick.router.confidence import RIVALS, Signals, signals
 from skillpick.router.conversation import Turn, recent_turns, with_history
 from skillpick.router.evidence import EXCLUDED, Evidence
 from skillpick.router.mentions import Mentions
-from skillpick.router.ranker import Ranker
+from skillpick.router.ranker import GLANCE, Ranker
 from skillpick.router.reading import Query, Reading, read, read_whole
 from skillpick.skills.case import Message
 
@@ -50,7 +50,7 @@ def read_requests(encoder: Encoder, asked: Sequence[Asked]) -> Iterator[Request]
 def rank(ranker: Ranker, mentions: Mentions, request: Request, among: Mask | None, count: int) -> Ranking:
     """The best `count` skills: the best for the whole, then any other that a part of it asks for, then the rest."""
     reading, turns = request
-    own = _weigh(ranker, reading, among)
+    own, asked_for = _weigh(ranker, reading, among)
     evidence = with_history(ranker, reading.whole, own, turns, among) if turns else own
     scores = evidence.scores
     if named := mentions.find(reading.text, scores):
@@ -65,8 +65,7 @@ def rank(ranker: Ranker, mentions: Mentions, request: Request, among: Mask | Non
     if evidence.from_history:
         # Whatever the history says, a new subject must be within the model's reach.
         leaders += _leaders([own.scores])
-    for parts in filter(None, (reading.edges, reading.parts)):
-        leaders += _leaders(ranker.retrieve(part, among).scores for part in parts)
+    leaders += asked_for
     if len(leaders) > 1:
         leaders = list(dict.fromkeys(leaders))[:_MOST_ASKS]
         order = list(dict.fromkeys(leaders + order))[: len(order)]
@@ -75,16 +74,34 @@ def rank(ranker: Ranker, mentions: Mentions, request: Request, among: Mask | Non
     return Ranking(order, falling[: len(order)], said, len(leaders))
 
 
-def _weigh(ranker: Ranker, reading: Reading, among: Mask | None) -> Evidence:
+def _weigh(ranker: Ranker, reading: Reading, among: Mask | None) -> tuple[Evidence, list[int]]:
+    """The evidence for a request by itself, and the best skill of each part of it that asks for something."""
     whole = ranker.weigh(reading.whole, among)
     if not reading.long and not (reading.edges and size(reading.text) > _PASTED_BYTES):
-        return whole
-    scores, similarity = np.full_like(whole.scores, EXCLUDED), whole.similarity
-    for parts, lead in ((reading.parts if reading.long else [reading.whole], 0), (reading.edges, _EDGE_LEAD)):
-        for evidence in (ranker.weigh(part, among) for part in parts):
-            scores, similarity = np.maximum(scores, evidence.scores + lead), np.maximum(similarity, evidence.similarity)
-    scores[whole.scores == EXCLUDED] = EXCLUDED
-    return whole._replace(scores=whole.scores + _BEST_PASSAGE_WEIGHT * (scores - whole.scores), similarity=similarity)
+        return whole, [*_glance(ranker, reading.edges, among), *_glance(ranker, reading.parts, among)]
+
+    peaks = np.full_like(whole.scores, EXCLUDED) if reading.long else whole.scores.copy()
+    similarity = whole.similarity.copy()
+
+    def weighed(part: Query, lead: float) -> Floats:
+        retrieved = ranker.retrieve(part, among)
+        evidence = ranker.revise(retrieved, part)
+        np.maximum(peaks, evidence.scores + lead, out=peaks)
+        np.maximum(similarity, evidence.similarity, out=similarity)
+        return retrieved.scores
+
+    leaders = _leaders(weighed(edge, _EDGE_LEAD) for edge in reading.edges)
+    if reading.long:
+        leaders += _leaders(weighed(passage, 0) for passage in reading.parts)
+    else:
+        leaders += _glance(ranker, reading.parts, among)
+    peaks[whole.scores == EXCLUDED] = EXCLUDED
+    scores = whole.scores + _BEST_PASSAGE_WEIGHT * (peaks - whole.scores)
+    return whole._replace(scores=scores, similarity=similarity), leaders
+
+
+def _glance(ranker: Ranker, clauses: Sequence[Query], among: Mask | None) -> list[int]:
+    return _leaders(ranker.retrieve(clause, among, GLANCE).scores for clause in clauses) if clauses else []
 
 
 def _leaders(parts: Iterable[Floats]) -> list[int]:

@@ -7,10 +7,11 @@ from itertools import islice
 
 import numpy as np
 
-from skillpick.errors import SkillpickError, did_you_mean
+from skillpick.errors import SkillpickError
 from skillpick.index.arrays import Mask
 from skillpick.settings import Mode
 from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.names import suggestion
 from skillpick.skills.skill import Skill
 
 Names = str | Iterable[str | Skill]
@@ -52,7 +53,7 @@ class Tiers:
                 mask[self._catalogue.position(name, "only")] = True
             elif name not in self._tagged and name not in self._catalogue.hidden:
                 known = [*self._tagged, *(skill.name for skill in self._catalogue)]
-                raise SkillpickError(f'only: there is no skill or tag "{name}".{did_you_mean(name, known)}')
+                raise SkillpickError(f'only: there is no skill or tag "{name}".{suggestion(name, known)}')
         return mask
 
     @cached_property

@@ -77,13 +77,15 @@ def sharpened(ranker: Ranker, requests: Sequence[Query], examples: Floats) -> tu
     first = ranker.similarity(traffic.cosines(start))
     related = _ramp(first, _RELATED)
     licence = _licence(traffic, scores)
+    if not licence.trust:
+        return ranker, []
 
     def rescored(vectors: Floats, freedom: float) -> Floats:
         changed: Floats = scores + freedom * (ranker.similarity(traffic.cosines(vectors)) - first)
         return changed
 
     vectors, boost = start, np.zeros(len(start), np.float32)
-    for _ in range(_ROUNDS if licence.trust else 0):
+    for _ in range(_ROUNDS):
         belief = _softmax(rescored(vectors, _FREEDOM) + boost[candidates], _TEMPERATURE)
         own, nearby = belief**3 * related, (1 - belief) * related
         received = traffic.totals(own)
@@ -97,7 +99,7 @@ def sharpened(ranker: Ranker, requests: Sequence[Query], examples: Floats) -> tu
     moved = (licence.trust * licence.mobility[:, 0] > 0.5) & (ranker.schooling == Schooling.DESCRIPTION)
     schooling = np.where(moved, Schooling.TRAFFIC, ranker.schooling)
     guesses = _guesses(requests, candidates, rescored(vectors, 1)) if licence.may_guess else []
-    return replace(ranker, vectors=replace(ranker.vectors, main=vectors), schooling=schooling), guesses
+    return replace(ranker, vectors=ranker.vectors.with_main(vectors), schooling=schooling), guesses
 
 
 def _licence(traffic: _Traffic, scores: Floats) -> _Licence:

@@ -27,6 +27,11 @@ class Views(NamedTuple):
     """What the body is about."""
     keywords: str
 
+    @property
+    def texts(self) -> list[str]:
+        """Those that are embedded, each once."""
+        return list(filter(None, dict.fromkeys([*self.main, *self.details, self.outline])))
+
 
 def views(skill: Skill) -> Views:
     """Constraints are left out: "not for refunds" would attract refunds."""

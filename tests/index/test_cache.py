@@ -82,7 +82,7 @@ def test_a_cache_that_cannot_be_written_costs_only_time(empty_cache, caplog):
 
 
 def test_old_fits_make_room(empty_cache, monkeypatch):
-    monkeypatch.setattr(bundles, "KEPT", 2)
+    monkeypatch.setattr(bundles, "KEPT_BYTES", 2 * bundles._LEAST_COUNTED)
     for skill in BEFORE:
         Router.load(skill)
     assert len(list(empty_cache.glob("fit/*"))) == 2

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillpick.index.arrays import highest
-from skillpick.index.keywords import KeywordIndex
+from skillpick.index.keywords import Counts, KeywordIndex, telling
 from skillpick.index.language import is_chinese, is_english
 from skillpick.index.pieces import clauses, passages, size
 from skillpick.index.terms import terms
@@ -26,7 +26,7 @@ def test_terms_take_identifiers_and_chinese_apart(text, some):
 
 
 def test_bm25_is_the_textbook_formula():
-    index = KeywordIndex.bm25([["red", "fish", "fish"], ["blue", "fish"], ["the", "sky"]])
+    index = KeywordIndex.bm25(Counts.of(map(telling, [["red", "fish", "fish"], ["blue", "fish"], ["the", "sky"]])))
     rarity = np.log(1 + (3 - 2 + 0.5) / (2 + 0.5))
     expected = [rarity * 2 / (2 + 1.5 * (0.25 + 0.75 * 3 / 2)), rarity / (1 + 1.5), 0]
     assert index.total(["fish", "the", "unseen"]) == pytest.approx(expected)

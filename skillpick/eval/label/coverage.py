@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from skillpick.index.arrays import Floats
-from skillpick.index.encoders import ENGLISH, MULTILINGUAL, load_encoder
+from skillpick.index.encoders import load_encoder
 from skillpick.index.encoders.cached import CachedEncoder
 from skillpick.index.language import is_english
-from skillpick.settings import Settings
+from skillpick.router.models import Models
 
 
 class Likeness(NamedTuple):
@@ -20,14 +20,13 @@ class Likeness(NamedTuple):
     """Of each request to the nearest one that has a label, or 0."""
 
 
-def likeness(settings: Settings, requests: Sequence[str], labelled: Sequence[str]) -> Likeness:
+def likeness(models: Models, requests: Sequence[str], labelled: Sequence[str]) -> Likeness:
     """Requests that different models read are not alike at all."""
-    named = settings.model or settings.embeddings
     texts = [*requests, *labelled]
-    models = [named or (ENGLISH if is_english(text) else MULTILINGUAL).name for text in texts]
+    readers = [models.reading(english=is_english(text)) for text in texts]
     pairs, covered = np.zeros((len(requests), len(requests)), np.float32), np.zeros(len(requests), np.float32)
-    for model in dict.fromkeys(models[: len(requests)]):
-        its = [index for index, each in enumerate(models) if each == model]
+    for model in dict.fromkeys(readers[: len(requests)]):
+        its = [index for index, each in enumerate(readers) if each == model]
         vectors = CachedEncoder(load_encoder(model)).encode([texts[index] for index in its])[:, 0]
         rows = [index for index in its if index < len(requests)]
         waiting, known = vectors[: len(rows)], vectors[len(rows) :]

@@ -9,6 +9,7 @@ import numpy as np
 from skillpick.eval.label.coverage import covering_order, likeness
 from skillpick.eval.screening import identity
 from skillpick.index.bundles import fingerprint
+from skillpick.router.models import Models
 from skillpick.router.route import Match
 from skillpick.router.router import LONGEST_REQUEST, Router
 
@@ -42,5 +43,5 @@ def questions(
     # Asking by doubt alone finds oddities, which teach no more than requests drawn at random.
     doubt = 1 - _CONFIDENCE_DISCOUNT * np.array([each.matches[0].confidence for each in asked], np.float32)
     weights = doubt * (1 + np.log([counts[key] for key in waiting], dtype=np.float32))
-    alike = likeness(router.settings, texts, taught[:: 1 + len(taught) // MOST_WAITING])
+    alike = likeness(Models.of(router.catalogue, router.settings), texts, taught[:: 1 + len(taught) // MOST_WAITING])
     return [asked[index] for index in covering_order(alike, weights)]

@@ -26,10 +26,14 @@ def load_encoder(model: str | Embeddings) -> Encoder:
         return RemoteEncoder(Embeddings(model=model.removeprefix("openai:")))
     if not model.startswith("torch:"):
         try:
-            return fast_encoder(_PINNED.get(model) or ModelFiles(model))
+            return fast_encoder(model_files(model))
         except Unconvertible:
             pass
-    return TorchEncoder(model.removeprefix("torch:"))
+    return TorchEncoder(model_files(model.removeprefix("torch:")))
+
+
+def model_files(name: str) -> ModelFiles:
+    return _PINNED.get(name) or ModelFiles(name)
 
 
 def fast_encoder(files: ModelFiles) -> FastEncoder:

@@ -3,6 +3,7 @@
 import hashlib
 import threading
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,24 +11,31 @@ from skillpick.errors import SkillpickError
 from skillpick.index.arrays import Floats
 from skillpick.index.bundles import fingerprint
 from skillpick.index.encoders.base import BatchEncoder
+from skillpick.index.encoders.hub import ModelFiles
+
+
+def sentence_transformer(files: ModelFiles) -> Any:
+    try:
+        from sentence_transformers import SentenceTransformer
+        from transformers.utils.logging import disable_progress_bar
+    except ImportError:
+        raise SkillpickError(
+            f'"{files.name}" needs sentence-transformers here. In a clone of skillpick, run: pip install ".[torch]"'
+        ) from None
+    disable_progress_bar()
+    place = str(folder) if (folder := Path(files.name).expanduser()).is_dir() else files.name
+    try:
+        return SentenceTransformer(place, revision=files.commit)
+    except Exception as error:  # Each kind of model fails in its own way.
+        cause = str(error).partition("\n")[0]
+        raise SkillpickError(f'cannot load the model "{files.name}". Check its name and the network: {cause}') from None
 
 
 class TorchEncoder(BatchEncoder):
     batch_size = 512
 
-    def __init__(self, name: str) -> None:
-        try:
-            from sentence_transformers import SentenceTransformer
-        except ImportError:
-            raise SkillpickError(
-                f'the model "{name}" needs sentence-transformers. In a clone of skillpick, run: pip install ".[torch]"'
-            ) from None
-        place = str(folder) if (folder := Path(name).expanduser()).is_dir() else name
-        try:
-            self._model = SentenceTransformer(place)
-        except Exception as error:  # Each kind of model fails in its own way.
-            cause = str(error).partition("\n")[0]
-            raise SkillpickError(f'cannot load the model "{name}". Check its name and the network: {cause}') from None
+    def __init__(self, files: ModelFiles) -> None:
+        self._model = sentence_transformer(files)
         # Its tokenizer changes its own settings on every call.
         self._lock = threading.Lock()
         weights = hashlib.sha256()

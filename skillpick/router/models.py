@@ -1,0 +1,61 @@
+"""Which model reads which request."""
+
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from pydantic import BaseModel, ValidationError
+
+from skillpick.errors import SkillpickError, explain
+from skillpick.index.encoders import ENGLISH, MULTILINGUAL
+from skillpick.router.views import described_in_english
+from skillpick.settings import Embeddings, Settings
+from skillpick.skills.catalogue import Catalogue
+
+TUNING_FILE = "tuning.json"
+_SKILLS_SAMPLED = 500
+
+
+class Tuning(BaseModel):
+    """What the folder of a tuned model says about it."""
+
+    original: str
+    examples: int
+    alone: bool
+    """Whether the original read every language, rather than being one of the two defaults."""
+
+    @classmethod
+    def of(cls, model: str | Embeddings | None) -> Self | None:
+        if not isinstance(model, str) or not (file := Path(model, TUNING_FILE).expanduser()).is_file():
+            return None
+        try:
+            return cls.model_validate_json(file.read_bytes())
+        except ValidationError as error:
+            raise SkillpickError(f"{file}: {explain(error)} Tune the model again, into a new folder.") from None
+
+
+class Models(NamedTuple):
+    english: str | Embeddings
+    other: str | Embeddings
+
+    @classmethod
+    def of(cls, catalogue: Catalogue, settings: Settings) -> Self:
+        """A named model serves alone, but a tuned default only takes the place of its original.
+
+        The multilingual model also serves alone when most skills are not in English.
+        """
+        chosen: dict[str, str | Embeddings] = {ENGLISH.name: ENGLISH.name, MULTILINGUAL.name: MULTILINGUAL.name}
+        if named := settings.model or settings.embeddings:
+            tuning = Tuning.of(named)
+            if not tuning or tuning.alone:
+                return cls(named, named)
+            chosen[tuning.original] = named
+        sample = catalogue.skills[:: 1 + len(catalogue) // _SKILLS_SAMPLED]
+        mostly_english = 2 * sum(map(described_in_english, sample)) >= len(sample)
+        return cls(chosen[(ENGLISH if mostly_english else MULTILINGUAL).name], chosen[MULTILINGUAL.name])
+
+    @property
+    def single(self) -> bool:
+        return self.english == self.other
+
+    def reading(self, *, english: bool) -> str | Embeddings:
+        return self.english if english else self.other
