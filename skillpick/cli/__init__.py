@@ -30,6 +30,7 @@ from skillpick.cli import (
     snapshot,
     task,
     test,
+    tune,
 )
 from skillpick.cli.help import Sections, overview
 from skillpick.cli.options import Command
@@ -57,7 +58,7 @@ _SECTIONS: dict[str, dict[str, Command]] = {
         "snapshot": snapshot.snapshot,
     },
     "Measure": {"eval": evaluate.evaluate, "compare": compare.compare, "gate": gate.gate},
-    "Improve": {"lint": lint.lint, "label": label.label, "rewrite": rewrite.rewrite},
+    "Improve": {"lint": lint.lint, "label": label.label, "rewrite": rewrite.rewrite, "tune": tune.tune},
     "Run": {"run": run.run, "task": task.task, "test": test.test, "replay": replay.replay, "drift": drift.drift},
     "Store": {
         "publish": publish.publish,

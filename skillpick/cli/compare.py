@@ -27,6 +27,7 @@ def compare(
     against_examples: Annotated[
         list[Path] | None, Option(metavar="FILE", help="The examples after. Repeatable.")
     ] = None,
+    against_model: Annotated[str | None, Option(metavar="NAME", help="The model after.")] = None,
     since: Annotated[
         str | None, Option(metavar="REVISION", help="Before is this git revision, and after the working copy.")
     ] = None,
@@ -36,10 +37,12 @@ def compare(
     """Tell whether a change helped, and which requests it moved."""
     from skillpick.eval.compare import compare
 
-    typed = {"sources": against, "overlay": against_overlay, "examples": against_examples}
+    typed = {"sources": against, "overlay": against_overlay, "examples": against_examples, "model": against_model}
     changes = {key: value for key, value in typed.items() if value}
     if not changes and not since:
-        raise SkillpickError("say what to compare with: --against, --against-overlay, --against-examples or --since.")
+        raise SkillpickError(
+            "say what to compare with: --against, --against-overlay, --against-examples, --against-model or --since."
+        )
     cases = cases_of(files, settings)
     after = Router.from_settings(Settings.model_validate(dict(settings) | changes))
     before = _router_at(since, settings, context) if since else Router.from_settings(settings)

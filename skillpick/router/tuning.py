@@ -1,0 +1,67 @@
+"""A model of a team's own, tuned on its examples."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from skillpick.errors import SkillpickError
+from skillpick.index.encoders import model_files
+from skillpick.index.encoders.torch import sentence_transformer
+from skillpick.index.encoders.tuning import tune
+from skillpick.index.language import is_english
+from skillpick.router.lessons import Labelled, Lessons
+from skillpick.router.models import TUNING_FILE, Models, Tuning
+from skillpick.router.views import views
+from skillpick.settings import Settings
+from skillpick.skills.catalogue import Catalogue
+
+_FEWEST_EXAMPLES = 50
+_MOST_UNTAUGHT = 500
+
+
+def write_tuned_model(catalogue: Catalogue, settings: Settings, folder: Path) -> Tuning:
+    """Tunes the model that reads most of the examples. It always starts from the original, never from a tuned one."""
+    if folder.exists() and not Tuning.of(str(folder)) and not (folder.is_dir() and not any(folder.iterdir())):
+        raise SkillpickError(f"{folder}: this is not a tuned model, so it is not replaced. Name a new folder.")
+    if settings.model and Path(settings.model).resolve() == folder.resolve() and not Tuning.of(settings.model):
+        settings = settings.model_copy(update={"model": None})
+    models, lessons = Models.of(catalogue, settings), Lessons.load(catalogue, settings)
+    english = 2 * sum(is_english(example.request) for example in lessons.examples) >= len(lessons.examples)
+    model = models.reading(english=english)
+    if not isinstance(model, str) or model.startswith("openai:"):
+        raise SkillpickError("a model behind an endpoint cannot be tuned. Name a hub model or a folder with --model.")
+
+    readable = lessons if models.single else lessons.in_language(english=english)
+    examples = [example for example in readable.examples if len(example.expected) == 1 and not example.history]
+    if len(examples) < _FEWEST_EXAMPLES:
+        raise SkillpickError(
+            f"tuning takes at least {_FEWEST_EXAMPLES} examples that each expect one skill, and there are "
+            f"{len(examples)}. Give more with --examples."
+        )
+
+    original = before.original if (before := Tuning.of(model)) else model.removeprefix("torch:")
+    original = str(Path(original).resolve()) if Path(original).is_dir() else original
+    tuning = Tuning(original=original, examples=len(examples), alone=models.single)
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder.parent, prefix=".tuning") as scratch:
+            network = sentence_transformer(model_files(original))
+            tune(network, *_labelled_texts(catalogue, examples))
+            network.save(str(draft := Path(scratch, "new")), create_model_card=False)
+            (draft / TUNING_FILE).write_text(tuning.model_dump_json(indent=2), "utf-8")
+            if folder.exists():
+                folder.replace(Path(scratch, "old"))
+            draft.replace(folder)
+    except OSError as error:
+        raise SkillpickError(f"{folder}: cannot write the model there ({error.strerror}).") from None
+    return tuning
+
+
+def _labelled_texts(catalogue: Catalogue, examples: Sequence[Labelled]) -> tuple[list[str], list[int]]:
+    """Descriptions count as examples, so that the model keeps them near their requests and apart from the others."""
+    taught = {example.expected[0] for example in examples}
+    untaught = [position for position in range(len(catalogue)) if position not in taught]
+    positions = sorted(taught) + untaught[:: 1 + len(untaught) // _MOST_UNTAUGHT]
+    label = {position: index for index, position in enumerate(positions)}
+    texts = [views(catalogue.skills[position]).title for position in positions]
+    return texts + [each.request for each in examples], [*label.values(), *(label[e.expected[0]] for e in examples)]

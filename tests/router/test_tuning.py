@@ -1,0 +1,74 @@
+import json
+import sys
+
+import pytest
+
+from skillpick import Router
+from skillpick.index.encoders import ENGLISH, MULTILINGUAL, load_encoder
+from skillpick.index.encoders.fast import FastEncoder
+from skillpick.router.models import Models
+from skillpick.settings import Settings
+
+# In-house words that no model knows to belong together.
+DESKS = {"red_desk": ["walrus", "violin", "Tuesday"], "blue_desk": ["seal", "cello", "Wednesday"]}
+FORMS = ["{}", "the {} one", "about {}", "{} please", "I need {}", "get {}", "is {} in?", "{} now", "my {}"]
+
+
+@pytest.fixture
+def options(write):
+    skills = [{"name": name, "description": name} for name in [*DESKS, "weather_forecast"]]
+    rows = [{"request": f.format(word), "expected": name} for name in DESKS for word in DESKS[name] for f in FORMS]
+    return "-c", write("skills.jsonl", skills), "--examples", write("examples.jsonl", rows)
+
+
+def test_a_tuned_model_learns_the_examples_and_runs_on_the_fast_path(cli, options, tmp_path, write):
+    pytest.importorskip("sentence_transformers")
+    folder = tmp_path / "models" / "ours"
+    done = cli("tune", folder, *options, "--json")
+    assert done.json == {"model": str(folder), "original": ENGLISH.name, "examples": 54, "alone": False}
+    assert [each.name for each in folder.parent.iterdir()] == ["ours"]
+
+    def lead(encoder):
+        walrus, violin, seal = encoder.encode(["walrus", "violin", "seal"])[:, 0]
+        return walrus @ violin - walrus @ seal
+
+    assert isinstance(tuned := load_encoder(str(folder)), FastEncoder)
+    assert lead(tuned) > lead(load_encoder(ENGLISH.name)) + 0.01
+
+    router = Router.load(options[1], examples=options[3], model=str(folder))
+    assert router.revision != Router.load(options[1], examples=options[3]).revision
+    requests = ["a violin, quickly", "will it rain in Leeds?", "明天会下雨吗？"]
+    assert [each.matches[0].name for each in router.route_many(requests)] == ["red_desk", *["weather_forecast"] * 2]
+
+    cases = write("cases.jsonl", [{"request": "a violin, quickly", "expected": "red_desk"}])
+    assert cli("compare", cases, *options, "--against-model", folder, "--json").json["after"]["top1"] == 1
+
+
+@pytest.mark.parametrize(
+    ("original", "alone", "expected"),
+    [
+        (ENGLISH.name, False, ("tuned", MULTILINGUAL.name)),
+        (MULTILINGUAL.name, False, (ENGLISH.name, "tuned")),
+        (MULTILINGUAL.name, True, ("tuned", "tuned")),
+    ],
+)
+def test_a_tuned_model_reads_what_its_original_did(small, write, tmp_path, monkeypatch, original, alone, expected):
+    write("tuned/tuning.json", json.dumps({"original": original, "examples": 50, "alone": alone}))
+    monkeypatch.chdir(tmp_path)
+    assert Models.of(small.catalogue, Settings(model="tuned")) == expected
+
+
+def test_what_cannot_be_tuned_is_refused_and_nothing_is_replaced(cli, options, tmp_path, write, monkeypatch):
+    notes = write("notes/plan.txt", "keep me")
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    for arguments, message in [
+        ((notes.parent, *options), "not a tuned model"),
+        ((notes, *options), "not a tuned model"),
+        ((tmp_path / "new", *options[:2]), "at least 50 examples"),
+        ((tmp_path / "new", *options, "--model", "openai:small"), "endpoint"),
+        ((tmp_path / "new", *options), 'pip install ".[torch]"'),
+    ]:
+        done = cli("tune", *arguments)
+        assert (done.code, message in done.err) == (2, True), done.err
+    assert notes.read_text() == "keep me"
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["examples.jsonl", "notes", "skills.jsonl"]
