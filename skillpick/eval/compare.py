@@ -148,8 +148,7 @@ def _verdict(test: Paired, p_value: float) -> str:
 
 
 def _summary(evaluation: Evaluation) -> dict[str, Any]:
-    values = {name: rate.value for name, rate in evaluation.rates.items()}
-    return values | {
+    return evaluation.shares | {
         "tokens_saved": evaluation.tokens_saved(evaluation.results),
         "revision": evaluation.router.revision,
     }

@@ -35,7 +35,7 @@ class Evaluation:
     @cached_property
     def metrics(self) -> dict[str, Any]:
         """As at the top of `skillpick eval --json`."""
-        return {name: rate.value for name, rate in self.rates.items()} | {
+        return self.shares | {
             "ece": metrics.ece(self.results),
             "tokens_saved": self.tokens_saved(self.results),
             "cases": len(self.results),
@@ -45,6 +45,11 @@ class Evaluation:
     @cached_property
     def rates(self) -> dict[str, Rate]:
         return metrics.rates(self.results)
+
+    @property
+    def shares(self) -> dict[str, float | None]:
+        """The value of each rate."""
+        return {name: rate.value for name, rate in self.rates.items()}
 
     @cached_property
     def failures(self) -> list[Result]:

@@ -53,7 +53,7 @@ def report(verdict: Verdict) -> dict[str, Any]:
         "checks": [check._asdict() for check in verdict.checks],
         "cases": len(evaluation.results),
         "labels": verdict.labels,
-        "metrics": {name: rate.value for name, rate in evaluation.rates.items()},
+        "metrics": evaluation.shares,
         "failures": [result.to_dict() for result in evaluation.failures[:_FAILURES_SHOWN]],
     }
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from skillpick.eval.alternatives import PRECISION, Offerings, thresholds
 from skillpick.eval.baseline import Baseline
-from skillpick.eval.confusions import confusions
 from skillpick.eval.evaluation import Evaluation
+from skillpick.eval.findings.alternatives import PRECISION, Offerings, thresholds
+from skillpick.eval.findings.confusions import confusions
 from skillpick.eval.metrics import rates, reliability
 from skillpick.eval.result import Result
 from skillpick.eval.screening import screen

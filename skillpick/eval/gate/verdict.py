@@ -1,0 +1,62 @@
+"""What the gate found."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from skillpick.eval.baseline import Baseline
+from skillpick.eval.checks import Check
+from skillpick.eval.evaluation import Evaluation
+from skillpick.eval.screening import Screened
+
+
+@dataclass(frozen=True)
+class Verdict:
+    checks: list[Check]
+    evaluation: Evaluation
+    """Of the cases that count. It has no results if none does."""
+    screened: Screened
+    model_labels_left_out: int
+
+    @property
+    def passed(self) -> bool:
+        return not self.reasons
+
+    @property
+    def reasons(self) -> list[str]:
+        return [check.message for check in self.checks if not check.passed]
+
+    @property
+    def labels(self) -> dict[str, int]:
+        """Who labelled the cases that count."""
+        counts = Counter(result.case.labelled_by or "unstated" for result in self.evaluation.results)
+        return {who: counts[who] for who in ("person", "model", "unstated")}
+
+    @property
+    def lenient(self) -> dict[str, int]:
+        """The cases that are easier to get right than those with one skill, which has to come first."""
+        in_scope = [result for result in self.evaluation.results if result.expected]
+        return {
+            "needs_all": sum(result.case.needs_all for result in in_scope),
+            "any_of_several": sum(len(result.expected) > 1 and not result.case.needs_all for result in in_scope),
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `skillpick gate --json` prints it."""
+        evaluation = self.evaluation
+        return {
+            "passed": self.passed,
+            "reasons": self.reasons,
+            "checks": [check._asdict() for check in self.checks],
+            **evaluation.shares,
+            "cases": len(evaluation.results),
+            "labels": self.labels,
+            "lenient": self.lenient,
+            "skills_without_cases": len(evaluation.uncovered),
+            "left_out": {
+                "duplicates": self.screened.duplicates,
+                "model_labels": self.model_labels_left_out,
+                "fitted": [{"request": case.request, "place": case.place} for case in self.screened.fitted],
+            },
+            "revision": evaluation.router.revision,
+        } | (Baseline.of(evaluation).model_dump() if evaluation.results else {})
