@@ -1,6 +1,8 @@
 """Measures the default configuration on the public sets, and prints the tables of docs/benchmarks.md.
 
-python scripts/bench_accuracy.py SETS [TABLE ...] [--on val]
+    python scripts/bench_accuracy.py [--on val] SETS [TABLE ...]
+
+The table `tuned` needs the torch extra.
 """
 
 import argparse
@@ -8,6 +10,8 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
 from unittest.mock import patch
 
 from skillpick import Router
@@ -16,6 +20,7 @@ from skillpick.eval.evaluation import evaluate
 from skillpick.eval.result import Result
 from skillpick.router import ranking
 from skillpick.router.lessons import Lessons
+from skillpick.router.tuning import write_tuned_model
 from skillpick.skills.case import Case, read_cases
 
 FARM = Path(__file__).parent.parent / "examples" / "farm"
@@ -69,6 +74,18 @@ def learning(sets: Sets) -> Table:
         "all of train as examples": {"examples": "train"},
     }.items():
         yield [title, *(percent(sets.results(name, sets.router(name, **parts))) for name in WITH_TRAIN)]
+
+
+def tuned(sets: Sets) -> Table:
+    yield ["ten examples a skill, tuned", "top1 / recall at 5", "ece", "seconds to tune"]
+    for name in WITH_TRAIN:
+        plain = sets.router(name, examples="train10")
+        with TemporaryDirectory() as folder:
+            start = perf_counter()
+            write_tuned_model(plain.catalogue, plain.settings, Path(folder))
+            seconds = perf_counter() - start
+            results = sets.results(name, Router(plain.catalogue, plain.settings.model_copy(update={"model": folder})))
+        yield [name, percent(results), f"{metrics.ece(results):.3f}", f"{seconds:.0f}"]
 
 
 def half_taught(sets: Sets) -> Table:
@@ -186,6 +203,7 @@ TABLES = {
     for table in (
         descriptions,
         learning,
+        tuned,
         half_taught,
         bad_traffic,
         confidence,

@@ -11,7 +11,7 @@ from skillpick.skills.skill import Skill
 
 _PASSAGE_BYTES = 800
 _MOST_DETAILS = 40
-_AS_REQUESTS = ("what is my {}?", "I need help with {}", "can you {} for me")
+_AS_REQUESTS = ("what is my {}?", "I need help with {}", "can you {} for me", "I would like to know about my {}")
 _LIST_MARKER = re.compile(r"^[\s\d.)*`'\"-]*")
 _HEADING = re.compile(r"^#{1,3} +(.+)", re.MULTILINE)
 _CODE_BLOCK = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
@@ -45,12 +45,14 @@ def views(skill: Skill) -> Views:
     titled = name if lead.casefold() == name.casefold() else f"{name}: {lead}"
     everything = passages(" ".join([titled, *scenarios, parameters]), _PASSAGE_BYTES)[0]
     main = [name, lead, titled, everything]
+    keywords = [skill.bare_name, skill.bare_name, *description, *scenarios, parameters]
     if everything == name and is_english(name):
-        # A bare label has one view. Worded as requests, it lands nearer to them.
+        # A bare label has one view. Worded as requests, it lands nearer to them. Its few words fill that vector
+        # already, so they count only once as keywords.
         main = [name, name, *(form.format(name) for form in _AS_REQUESTS)]
+        keywords = [skill.bare_name]
     details = [*_details(description), *scenarios, *(text for each in inputs for text in each.operations)]
-    keywords = [skill.bare_name, skill.bare_name, *skill.aliases, *description, *scenarios, *skill.tags, parameters]
-    return Views(titled, main, details, _outline(skill.body), " ".join(keywords))
+    return Views(titled, main, details, _outline(skill.body), " ".join([*keywords, *skill.aliases, *skill.tags]))
 
 
 def described_in_english(skill: Skill) -> bool:
