@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from skillpick.cli.case_options import CaseFiles, TaskFiles, cases_of, protect_inputs
+from skillpick.cli.case_options import CaseFiles, TaskFiles, cases_of
 from skillpick.cli.chat_options import ChatKeyEnv, ChatModel, ChatUrl, chat_endpoint
 from skillpick.cli.options import Json, with_routing_options
 from skillpick.cli.output import one_line, print_json
@@ -37,7 +37,7 @@ def evaluate(
     from skillpick.eval.llm.scoring import score_calls
     from skillpick.eval.reports.page import page
     from skillpick.eval.reports.spreadsheet import spreadsheet
-    from skillpick.eval.saving import save
+    from skillpick.eval.saving import protect_inputs, save
     from skillpick.eval.task_cases import account, evaluate_tasks
 
     if not llm and (chat_model or chat_url or chat_key_env):

@@ -1,19 +1,18 @@
 """skillpick gate"""
 
 import logging
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import ValidationError
-from typer import Exit, Option
+from typer import Context, Exit, Option
 
-from skillpick.cli.case_options import CaseFiles, TaskFiles, cases_of, protect_inputs
+from skillpick.cli.case_options import CaseFiles, TaskFiles, cases_of
 from skillpick.cli.options import Json, with_routing_options
 from skillpick.cli.output import one_line, print_json, print_rows
 from skillpick.errors import SkillpickError, explain
 from skillpick.router.router import Router
-from skillpick.settings import Gate, Settings
+from skillpick.settings import SETTINGS_FILE, Gate, Settings
 
 if TYPE_CHECKING:
     from skillpick.eval.gate import Verdict
@@ -26,6 +25,7 @@ _FLOOR = "Such as top1=0.9, skill:NAME:accuracy=0.9 or tag:NAME:recall_at_k=0.95
 @with_routing_options
 def gate(
     settings: Settings,
+    context: Context,
     files: CaseFiles = None,
     tasks: TaskFiles = None,
     min_accuracy: Annotated[float | None, Option(metavar="P", help="The floor for accuracy (default 0.85).")] = None,
@@ -38,12 +38,12 @@ def gate(
     json: Json = False,
 ) -> None:
     """Exit 1 unless the router is good enough to release."""
-    from skillpick.eval.gate import gate
+    from skillpick.eval.gate.release import gate_release
     from skillpick.eval.reports import verdict as reports
-    from skillpick.eval.saving import save
-    from skillpick.eval.skill_tests import skill_test_checks
-    from skillpick.eval.task_cases import completion_checks
+    from skillpick.eval.saving import protect_inputs, save
 
+    if context.params["sources"] and not context.params["settings"] and SETTINGS_FILE.exists():
+        log.warning("With -c, the floors in %s are not read unless --settings names it.", SETTINGS_FILE)
     typed = {"min_accuracy": min_accuracy, "baseline": baseline, "allow_model_labels": allow_model_labels or None}
     rules = _rules(settings.gate, typed, floors or [])
     is_typed = floors or any(value is not None for value in typed.values())
@@ -55,11 +55,7 @@ def gate(
     tasks = tasks or list(settings.tasks.cases)
     protect_inputs([save_baseline, junit, markdown], [*(files or ()), *tasks], router)
 
-    verdict = gate(router, cases, rules)
-    if only_tasks:
-        verdict = replace(verdict, checks=[each for each in verdict.checks if each.name in ("catalogue", "overlay")])
-    verdict = replace(verdict, checks=verdict.checks + skill_test_checks(router.catalogue))
-    verdict = replace(verdict, checks=verdict.checks + completion_checks(tasks, settings))
+    verdict = gate_release(router, cases, rules, tasks)
     if junit:
         save(junit, reports.junit(verdict))
     if markdown:
@@ -106,4 +102,6 @@ def _print(verdict: "Verdict", account: list[str]) -> None:
     if fitted := verdict.screened.fitted:
         print(f"\nFitted on{f' (the first {_FITTED_SHOWN}; --json lists all)' if fitted[_FITTED_SHOWN:] else ''}:")
         print_rows([("", case.place, case.request) for case in fitted[:_FITTED_SHOWN]])
+    if verdict.evaluation.failures and not verdict.passed:
+        print("To see which cases are wrong, and what to fix, run skillpick eval on the same cases and skills.")
     print(f"\n{'Passed' if verdict.passed else 'Failed'}: revision {verdict.evaluation.router.revision}.")

@@ -1,21 +1,17 @@
 """Printing for people and for programs."""
 
 import json
-import re
 import shutil
 import sys
 from collections.abc import Sequence
 
-_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+from skillpick.eval.reports.wording import one_line
+
+__all__ = ["one_line", "print_json", "print_rows"]
 
 
 def print_json(document: object) -> None:
     print(json.dumps(document, ensure_ascii=False, indent=2, default=str))
-
-
-def one_line(text: str) -> str:
-    """Without line breaks or escape codes: someone else's description must not drive the terminal."""
-    return _CONTROL.sub(" ", text).strip()
 
 
 def print_rows(rows: Sequence[Sequence[str]]) -> None:

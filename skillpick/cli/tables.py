@@ -15,11 +15,11 @@ def print_table(table: "Table", most: int | None = None) -> None:
     """The first `most` rows, with figures on the right, and the last column cut to the terminal."""
     from rich.cells import cell_len, set_cell_size
 
-    from skillpick.eval.reports.wording import is_figure, visible
+    from skillpick.eval.reports.wording import is_figure
 
     if not table.rows:
         return
-    columns = [list(map(visible, column)) for column in zip(table.header, *table.rows[:most], strict=True)]
+    columns = [list(map(one_line, column)) for column in zip(table.header, *table.rows[:most], strict=True)]
     widths = [max(map(cell_len, column)) for column in columns]
     room = shutil.get_terminal_size((120, 0)).columns - sum(widths[:-1]) - 2 * len(widths)
     widths[-1] = min(widths[-1], max(room, _LEAST_TEXT))

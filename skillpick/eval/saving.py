@@ -3,11 +3,12 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from skillpick.errors import SkillpickError
+from skillpick.router.router import Router
 
 
 def save(file: Path, text: str) -> None:
@@ -23,6 +24,18 @@ def save(file: Path, text: str) -> None:
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
+
+
+def protect_inputs(outputs: Iterable[Path | None], files: list[Path] | None, router: Router) -> None:
+    """`eval --html cases.jsonl` is an easy slip, and would cost a file of labels."""
+    settings = router.settings
+    inputs = [*(files or ()), *settings.cases, *settings.examples, *settings.traffic, *settings.calibrate]
+    inputs += [source.path for source in settings.sources]
+    inputs += filter(None, {skill.origin.file for skill in router.catalogue})
+    for file in filter(None, outputs):
+        is_read = file.exists() and any(each.exists() and each.samefile(file) for each in inputs)
+        if is_read or file.suffix.lower() in (".jsonl", ".yaml", ".yml", ".toml"):
+            raise SkillpickError(f"{file}: this names cases, skills or settings. Give the report a file of its own.")
 
 
 def check_new(file: Path, fix: str) -> None:

@@ -37,6 +37,15 @@ def test_the_floor_is_85_percent_unless_set(gate, mixed):
     assert not gate(mixed(169, 31), "--floor", "accuracy=0.1")["passed"]
 
 
+def test_floors_that_c_passes_over_get_a_warning(cli, four_skills, mixed, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("skillpick.toml", "gate.min_accuracy = 0.99")
+    arguments = ("gate", "-c", four_skills, write("cases.jsonl", mixed(180, 20)))
+    unread, read = cli(*arguments), cli(*arguments, "--settings", "skillpick.toml")
+    assert (unread.code, "are not read" in unread.err) == (0, True)
+    assert (read.code, "are not read" in read.err, "skillpick eval" in read.out) == (1, False, True)
+
+
 def test_a_few_lucky_cases_are_inconclusive(gate, mixed):
     assert "inconclusive" in (said := reason(gate(mixed(10, 0)))) and "9 more cases are needed" in said
     assert not gate(mixed(18, 0))["passed"]

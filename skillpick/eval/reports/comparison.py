@@ -17,7 +17,7 @@ def conclusion(found: Compared) -> list[str]:
     said = [
         f"{_VERDICTS[found['verdict']]}: {metric} went from {percent(found['before'][metric])} to "
         f"{percent(found['after'][metric])}, by {change} points (95% interval {low} to {high}).",
-        f"Of {found['cases']:,} cases, {len(found['fixed']):,} were fixed and {len(found['broken']):,} broken "
+        f"Of {found['cases']:,} cases, the change fixed {len(found['fixed']):,} and broke {len(found['broken']):,} "
         f"(p = {found['p_value']:.2g}). Skills changed: {len(found['changed_skills']):,}.",
     ]
     if found["before"]["revision"] == found["after"]["revision"]:

@@ -17,7 +17,7 @@ def page(found: Findings) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"visible": wording.visible, "skills": wording.skills}
+    environment.filters |= {"one_line": wording.one_line, "skills": wording.skills}
     environment.tests["figure"] = wording.is_figure
     template = environment.get_template("report.html", globals={"most": _MOST_ROWS, "NO_SKILL": wording.NO_SKILL})
     return template.render(found=found, tables=tables, plots=plots)

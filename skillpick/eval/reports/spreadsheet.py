@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable
 
-from skillpick.eval.reports.wording import visible
+from skillpick.eval.reports.wording import one_line
 from skillpick.eval.result import Result
 
 _HEADER = ("request", "expected", "first", "decision", "place", "confidence", "right", "recalled")
@@ -24,5 +24,5 @@ def spreadsheet(results: Iterable[Result]) -> str:
 
 
 def _inert(text: str) -> str:
-    line = visible(text)
+    line = one_line(text)
     return f"'{line}" if line.startswith(_FORMULA_STARTS) else line

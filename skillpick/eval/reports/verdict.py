@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from skillpick.eval.gate import Verdict
-from skillpick.eval.reports.wording import NO_SKILL, skills, visible
+from skillpick.eval.reports.wording import NO_SKILL, one_line, skills
 
 _LISTED = 20
 _LONGEST_REQUEST = 200
@@ -56,13 +56,13 @@ def junit(verdict: Verdict) -> str:
     properties = ElementTree.SubElement(suite, "properties")
     ElementTree.SubElement(properties, "property", name="revision", value=verdict.evaluation.router.revision)
     for name, passed, message in verdict.checks:
-        test = ElementTree.SubElement(suite, "testcase", classname="skillpick.gate", name=visible(name))
+        test = ElementTree.SubElement(suite, "testcase", classname="skillpick.gate", name=one_line(name))
         said = ElementTree.SubElement(test, "system-out" if passed else "failure")
-        said.text = visible(message)
+        said.text = one_line(message)
         if not passed:
             said.set("message", said.text)
     fitted = (f"Fitted on {case.place}: {case.request:.{_LONGEST_REQUEST}}" for case in verdict.screened.fitted)
-    ElementTree.SubElement(suite, "system-out").text = "\n".join(map(visible, [*account(verdict), *fitted]))
+    ElementTree.SubElement(suite, "system-out").text = "\n".join(map(one_line, [*account(verdict), *fitted]))
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
@@ -78,11 +78,11 @@ def _folded(title: str, header: tuple[str, ...], rows: Sequence[Sequence[str]]) 
 def _code(text: str) -> str:
     """Only in code does a host leave @names, #numbers and addresses alone."""
     # A table's parser takes the backslash before a bar away, so one that the request had there must not touch it.
-    text = visible(text, _LONGEST_REQUEST).replace("\\|", "\\ |").replace("|", "\\|")
+    text = one_line(text, _LONGEST_REQUEST).replace("\\|", "\\ |").replace("|", "\\|")
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence} {text} {fence}"
 
 
 def _escaped(text: str) -> str:
-    escaped = re.sub(r"[\\`*\[\]<>&~$|#@]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", visible(text))
+    escaped = re.sub(r"[\\`*\[\]<>&~$|#@]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
     return re.sub(r"(?<=[@#])|(?=://)|(?<=www)(?=\.)", "&#8203;", escaped)

@@ -8,8 +8,8 @@ _FIGURE = re.compile(r"[-+–\d.,%e]*")
 _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
 
 
-def visible(text: str, longest: int | None = None) -> str:
-    """On one line, without the characters that XML forbids or that turn the text around."""
+def one_line(text: str, longest: int | None = None) -> str:
+    """Without the characters that drive a terminal, that XML forbids or that turn the text around."""
     line = _INVISIBLE.sub(" ", text).strip()
     return f"{line[: longest - 1]}…" if longest and len(line) > longest else line
 
