@@ -17,6 +17,7 @@ from skillpick.service.guard import TOKEN_HEADER, Guard, is_loopback
 from skillpick.service.observer import Observer
 from skillpick.service.proxy.endpoints import Proxy
 from skillpick.service.proxy.upstream import Upstream
+from skillpick.service.runs import Runs
 from skillpick.service.state import Service
 from skillpick.service.tokens import Tokens
 from skillpick.settings import Settings
@@ -48,7 +49,7 @@ def create_app(settings: Settings) -> FastAPI:
     upstream = Upstream.configured(settings, tokens)
     servers = servers_of(settings)
     service = Service(open_with(servers, settings))
-    runs = run.Runs(service, servers, wanted=tokens.any_runs)
+    runs = Runs(service, servers, wanted=tokens.any_runs)
     worker = tasks.Worker(service, runs, wanted=tokens.any_runs)
     gateway = Endpoint(service, servers, runs)
 

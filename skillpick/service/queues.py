@@ -10,7 +10,7 @@ from anyio import CapacityLimiter, to_thread
 
 from skillpick.store.errors import Unavailable
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 LONGEST_WAIT = 5
 """Seconds."""
 _BUSY = "the service is busy. Try again in a moment."
@@ -39,7 +39,7 @@ class OnTheLoop:
     def __init__(self, most_waiting: int) -> None:
         self._places, self._turn = Places(most_waiting + 1), asyncio.Lock()
 
-    async def run(self, work: Callable[[], Result]) -> Result:
+    async def run(self, work: Callable[[], Value]) -> Value:
         with self._places.take():
             arrived = monotonic()
             async with self._turn:
@@ -52,12 +52,12 @@ class OnThreads:
     def __init__(self, threads: int, most_waiting: int) -> None:
         self._places, self._threads = Places(threads + most_waiting), CapacityLimiter(threads)
 
-    async def run(self, work: Callable[[], Result]) -> Result:
+    async def run(self, work: Callable[[], Value]) -> Value:
         with self._places.take():
             return await to_thread.run_sync(_in_time, work, monotonic(), limiter=self._threads)
 
 
-def _in_time(work: Callable[[], Result], arrived: float) -> Result:
+def _in_time(work: Callable[[], Value], arrived: float) -> Value:
     if monotonic() - arrived > LONGEST_WAIT:
         raise Unavailable(_BUSY)
     return work()

@@ -1,23 +1,28 @@
 """Routing without holding up the event loop."""
 
-import logging
-import threading
+import asyncio
 from collections.abc import Callable, Sequence
-from time import monotonic
+from functools import partial
 
 from skillpick.errors import SkillpickError
 from skillpick.index.encoders.fast import CORES
 from skillpick.library.library import Library
 from skillpick.router.router import History, Router
-from skillpick.service.queues import OnTheLoop, OnThreads, Result
+from skillpick.service.background import Build, aside
+from skillpick.service.queues import OnTheLoop, OnThreads, Places, Value
 from skillpick.store.errors import Unavailable
-
-log = logging.getLogger("skillpick")
 
 _SHORT_TEXT = 1500
 _SMALL_CATALOGUE = 20_000
 _NETWORK_THREADS = 64
 _RETRY_SECONDS = 30
+
+
+class Preparing(Unavailable):
+    def __init__(self) -> None:
+        super().__init__(
+            "the index for languages other than English is being built. Set multilingual = true to build it at start."
+        )
 
 
 class Routing:
@@ -28,30 +33,50 @@ class Routing:
         self._light = not remote and not settings.model and settings.mode != "full"
         self._loop = OnTheLoop(most_waiting)
         self._threads = OnThreads(_NETWORK_THREADS if remote else min(CORES, 8), most_waiting)
-        self._building: threading.Thread | None = None
-        self._retry_at = 0.0
+        self._multilingual, self._awaiting_index = Build(self._prepare_library), Places(most_waiting + 1)
 
-    async def run(self, router: Router, work: Callable[[], Result], size: int) -> Result:
-        """Does work that routes `size` characters, once it is its turn. Raises Unavailable if too much is waiting."""
+    async def run(
+        self,
+        router: Router,
+        asked: Sequence[tuple[str, History | None]],
+        work: Callable[[], Value],
+        size: float,
+        *,
+        patience: float | None = 0,
+        multilingual: Build[None] | None = None,
+    ) -> Value:
+        """Does work that routes what is `asked`, of `size` characters. Raises Unavailable if too much is waiting.
+
+        If that needs the multilingual index, it is built: the live catalogue's, or else by `multilingual`.
+        Raises Preparing if that takes more than `patience` seconds.
+        """
+
+        def if_ready() -> Value:
+            if not all(router.ready_for(request, history) for request, history in asked):
+                raise Preparing
+            return work()
+
         quick = self._light and size <= _SHORT_TEXT and len(router.catalogue) <= _SMALL_CATALOGUE
-        return await (self._loop if quick else self._threads).run(work)
-
-    def require_language(self, router: Router, requests: Sequence[tuple[str, History | None]]) -> None:
-        """Raises Unavailable, and starts to build the multilingual index, if one of the requests needs it."""
-        if all(router.ready_for(request, history) for request, history in requests):
-            return
-        if not (self._building and self._building.is_alive()) and monotonic() > self._retry_at:
-            self._building = threading.Thread(target=self._build, daemon=True)
-            self._building.start()
-        raise Unavailable(
-            "the index for languages other than English is being built. Set multilingual = true to build it at start."
-        )
-
-    def _build(self) -> None:
+        queue = self._loop if quick else self._threads
         try:
-            self._library.prepare(multilingual=True)
+            return await queue.run(if_ready)
+        except Preparing:
+            await self._wait_for(multilingual or self._multilingual, patience)
+        return await queue.run(if_ready)
+
+    async def _wait_for(self, index: Build[None], patience: float | None) -> None:
+        try:
+            with self._awaiting_index.take():
+                async with asyncio.timeout(patience):
+                    await index.result()
+        except TimeoutError:
+            raise Preparing from None
+
+    async def _prepare_library(self) -> None:
+        try:
+            await aside(partial(self._library.prepare, multilingual=True))
         except SkillpickError as error:
-            self._retry_at = monotonic() + _RETRY_SECONDS
             self._library.note("multilingual index", f"Only English can be routed: {error}")
-        else:
-            self._library.note("multilingual index", None)
+            await asyncio.sleep(_RETRY_SECONDS)
+            raise Unavailable("the multilingual model cannot be used, so only English can be routed.") from None
+        self._library.note("multilingual index", None)

@@ -12,6 +12,7 @@ from starlette.requests import HTTPConnection
 from skillpick.library.edition import Edition
 from skillpick.library.library import Library
 from skillpick.library.recording import Recorder
+from skillpick.router.route import Route
 from skillpick.service.metrics import Metrics
 from skillpick.service.queues import Places
 from skillpick.service.routing import Routing
@@ -44,6 +45,10 @@ class Service:
             stopping.set()
             await asyncio.to_thread(self._flush)
             self.store.close()
+
+    def routed(self, request: str, route: Route) -> None:
+        self.metrics.routes(route.decision).inc()
+        self.recorder.add(request)
 
     def _flush(self) -> None:
         with suppress(Unavailable):  # The library has noted it.

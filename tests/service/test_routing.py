@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from skillpick import Router
+from skillpick import Router, SkillpickError
 from tests.serving import LUNCH, eventually
 
 RAIN = {"request": "will it rain in Oslo tomorrow?"}
@@ -75,6 +75,18 @@ def test_another_language_waits_once_for_its_index(app):
     eventually(lambda: client.post("/v1/route", json=chinese).is_success, 300)
     client.put("/v1/skills/order_lunch", json={"skill": LUNCH}).raise_for_status()
     assert client.post("/v1/route", json=chinese).json()["matches"][0]["name"] == "get_weather"
+
+
+def test_without_the_multilingual_model_english_is_still_routed(app, monkeypatch):
+    def offline(*_, **__):
+        raise SkillpickError("the model cannot be downloaded.")
+
+    client, chinese = app(), {"request": "明天北京的天气怎么样"}
+    monkeypatch.setattr(Router, "prepare", offline)
+    assert client.post("/v1/route", json=chinese).status_code == 503
+    eventually(lambda: client.get("/v1/status").json()["problems"])
+    assert "cannot be downloaded" in client.get("/v1/status").json()["problems"][0]
+    assert [client.post("/v1/route", json=body).status_code for body in (chinese, RAIN)] == [503, 200]
 
 
 def test_slow_second_opinions_block_nothing_and_overload_is_refused(app, endpoint):

@@ -1,6 +1,7 @@
 """Routing a request, or a batch of them."""
 
 from dataclasses import asdict
+from math import inf
 from typing import Annotated, Any
 
 from fastapi import Request, Response
@@ -22,8 +23,6 @@ api = endpoints("routing", DirectRoute)
 LARGEST_BATCH = 1000
 _MOST_EXPLAINED = 20
 _MOST_MATCHES = 50_000
-_COSTLY = 1_000_000
-"""A size that no work done on the event loop has."""
 Text = Annotated[str, Field(min_length=1, max_length=LONGEST_REQUEST, examples=["is the 3 pm room free tomorrow?"])]
 Name = Annotated[str, Field(max_length=2000)]
 History = Annotated[list[Message] | None, Field(max_length=10_000, description="The chat messages before it.")]
@@ -83,7 +82,6 @@ async def route(body: RouteBody, request: Request) -> Response:
     service, caller, router = service_of(request), caller_of(request), edition_of(request).router
 
     def work() -> bytes:
-        service.routing.require_language(router, [(body.request, body.history)])
         found = router.route(body.request, body.top_k, body.history, caller.only(router.catalogue, body.only))
         answer = _answered(request, body.request, found, body)
         if body.explain:
@@ -91,8 +89,9 @@ async def route(body: RouteBody, request: Request) -> Response:
             answer["reasons"] = list(map(asdict, router.explain(body.request, names, body.history)))
         return to_json(answer | {"revision": router.revision})
 
-    size = _COSTLY if body.explain or (body.top_k or 0) > _MOST_EXPLAINED else len(await request.body())
-    return Response(await service.routing.run(router, work, size), media_type="application/json")
+    size = inf if body.explain or (body.top_k or 0) > _MOST_EXPLAINED else len(await request.body())
+    answer = await service.routing.run(router, [(body.request, body.history)], work, size)
+    return Response(answer, media_type="application/json")
 
 
 @api.post("/route/batch", response_model=BatchAnswer, summary="Route many requests on one revision")
@@ -104,16 +103,13 @@ async def route_batch(body: BatchBody, request: Request) -> Response:
         raise SkillpickError(f'"top_k" times the number of requests is over the limit of {_MOST_MATCHES:,}.')
 
     def work() -> bytes:
-        service.routing.require_language(router, asked)
         found = router.route_many(texts, body.top_k, histories, caller.only(router.catalogue, body.only))
         routes = [_answered(request, text, each, body) for text, each in zip(texts, found, strict=True)]
         return to_json({"routes": routes, "revision": router.revision})
 
-    return Response(await service.routing.run(router, work, _COSTLY), media_type="application/json")
+    return Response(await service.routing.run(router, asked, work, inf), media_type="application/json")
 
 
 def _answered(request: Request, text: str, found: Route, options: Options) -> dict[str, Any]:
-    service = service_of(request)
-    service.metrics.routes(found.decision).inc()
-    service.recorder.add(text)
+    service_of(request).routed(text, found)
     return found.to_dict() | ({"tools": found.tools(options.format)} if options.format else {})

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import anyio
@@ -11,20 +11,19 @@ from mcp.types import INVALID_PARAMS, CallToolResult, TextContent, Tool
 
 from skillpick.clients.mcp.servers import Servers
 from skillpick.errors import SkillpickError
-from skillpick.router.router import Router, checked
+from skillpick.router.router import checked
 from skillpick.runtime.contract import Contract, decoded
 from skillpick.runtime.mcp import answers
 from skillpick.runtime.result import Failed, Failure, Result
-from skillpick.service.api.run import MOST_CALLS, NEEDS_TOKEN, RunBody, Runs
 from skillpick.service.gateway.linked import linked_file, links
 from skillpick.service.gateway.snapshot import MARK
 from skillpick.service.gateway.tools import CALL, OWN, READ, SEARCH
 from skillpick.service.gateway.view import View, is_instructions, is_read_only
 from skillpick.service.queues import Places
+from skillpick.service.runs import MOST_CALLS, NEEDS_TOKEN, Runs
 from skillpick.service.state import Service
 from skillpick.service.tokens import Caller
 from skillpick.skills.skill import Skill
-from skillpick.store.errors import Unavailable
 
 PATIENCE = 25
 """Seconds that a search waits for a model. It may wait for two, and clients give up at 60."""
@@ -72,23 +71,14 @@ class Gateway:
         checked(request, None)
         skills, notes = [], self._outages(caller)
         if view.skills:
-            router, only = edition.router, caller.only(edition.catalogue)
-            await self._await_language(router, request)
-            route = await service.routing.run(router, lambda: router.route(request, top_k, only=only), len(request))
-            service.metrics.routes(route.decision).inc()
-            service.recorder.add(request)
+            router = edition.router
+            work = partial(router.route, request, top_k, only=caller.only(edition.catalogue))
+            # A model would take "try again" for a failure, and the index is usually in the cache.
+            route = await service.routing.run(router, [(request, None)], work, len(request), patience=PATIENCE)
+            service.routed(request, route)
             skills = view.found(route)
             notes += [_NO_FIT] if route.decision == "none" else []
         return _json({"skills": skills} | ({"note": " ".join(notes)} if notes else {}))
-
-    async def _await_language(self, router: Router, request: str) -> None:
-        """A model would take "try again" for a failure, and the index is usually in the cache."""
-        with anyio.move_on_after(PATIENCE), self._places[SEARCH.name].take():
-            while not router.ready_for(request):
-                with suppress(Unavailable):
-                    self._service.routing.require_language(router, [(request, None)])
-                await anyio.sleep(0.1)
-        self._service.routing.require_language(router, [(request, None)])
 
     async def _run(self, caller: Caller, skill: Skill, arguments: object) -> CallToolResult:
         if is_instructions(skill):
@@ -97,9 +87,7 @@ class Gateway:
             raise SkillpickError(NEEDS_TOKEN)
         answers.set(answered := list[CallToolResult | MCPError]())
         with self._places[getattr(skill, MARK, None)].take():
-            result = await self._runs.run(
-                self._edition, caller, RunBody.model_construct(name=skill.name, arguments=arguments)
-            )
+            result = await self._runs.run(self._edition, caller, skill.name, arguments)
         if not answered:
             return _result(result)
         if isinstance(answered[0], MCPError):

@@ -10,10 +10,10 @@ from mcp.types import CallToolResult, Tool
 from starlette.types import Receive, Scope, Send
 
 from skillpick.clients.mcp.servers import Servers
-from skillpick.service.api.run import Runs
 from skillpick.service.bodies import LARGEST_BODY
 from skillpick.service.gateway.gateway import Gateway
 from skillpick.service.gateway.protocol import Context, server
+from skillpick.service.runs import Runs
 from skillpick.service.state import Service, caller_of
 from skillpick.service.tokens import Caller
 

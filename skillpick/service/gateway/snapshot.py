@@ -23,8 +23,9 @@ def file_of(server: str, folder: Path) -> Path:
     return folder / f"{quote(server, safe=' @')}.json"
 
 
-def write(file: Path, server: str, tools: Sequence[Tool]) -> None:
-    save(file, json.dumps({MARK: server, "tools": _marked(server, tools)}, ensure_ascii=False, indent=2) + "\n")
+def write(file: Path, server: str, tools: Sequence[Tool], *, indent: int | None = None) -> None:
+    """An `indent` is for people, and makes it several times slower."""
+    save(file, json.dumps({MARK: server, "tools": _marked(server, tools)}, ensure_ascii=False, indent=indent) + "\n")
 
 
 def read(file: Path) -> tuple[str, list[Tool]]:

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import signal
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,13 +17,13 @@ from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from skillpick.clients.mcp.servers import Servers
 from skillpick.errors import SkillpickError
-from skillpick.service.api.run import Runs
+from skillpick.service.background import aside
 from skillpick.service.gateway.configured import servers_of
 from skillpick.service.gateway.gateway import PATIENCE, Gateway, failure
 from skillpick.service.gateway.library import GatewayLibrary
 from skillpick.service.gateway.protocol import Context, server
 from skillpick.service.gateway.tools import SEARCH
-from skillpick.service.queues import Result
+from skillpick.service.runs import Runs
 from skillpick.service.state import Service
 from skillpick.service.tokens import Caller
 from skillpick.settings import Settings
@@ -71,13 +70,13 @@ class _Session:
             tasks.cancel_scope.cancel()
 
     async def _open(self) -> None:
-        library = await _aside(lambda: GatewayLibrary(self._settings, self._store, self._servers))
+        library = await aside(lambda: GatewayLibrary(self._settings, self._store, self._servers))
         service = Service(library)
         runs = Runs(service, self._servers, wanted=True)
         self._gateway = Gateway(service, self._servers, runs)
         async with runs.running():
             self._opened.set()
-            await _aside(library.prepare)
+            await aside(library.prepare)
             async with service.running():
                 self._prepared.set()
                 await self._announce_changes()
@@ -115,11 +114,7 @@ class _Input(anyio.AsyncFile[str]):
         super().__init__(os.fdopen(os.dup(0), encoding="utf-8", errors="replace"))
 
     async def readline(self) -> str:
-        return await _aside(self.wrapped.readline)
-
-
-async def _aside(work: Callable[[], Result]) -> Result:
-    return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
+        return await aside(self.wrapped.readline)
 
 
 def _first(error: BaseException) -> BaseException:

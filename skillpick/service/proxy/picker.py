@@ -1,17 +1,15 @@
 """The tools that one turn of a conversation asks for."""
 
-import json
 from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
-from msgspec import Raw
-
-from skillpick.index.pieces import clauses, well_formed
+from skillpick.index.pieces import clauses
 from skillpick.router.router import Router
 from skillpick.router.tiers import Tiers
 from skillpick.service.proxy.dialects import Turn
 from skillpick.service.proxy.knowledge import Knowledge
+from skillpick.service.proxy.sizes import Sizes
 from skillpick.service.proxy.tool_list import ToolList
 from skillpick.settings import Settings
 from skillpick.skills.case import Message
@@ -44,7 +42,7 @@ def routing_settings(settings: Settings) -> Settings:
 class Picker:
     """A router over one list of tools. Making one embeds the tools that this process has not seen."""
 
-    def __init__(self, tools: ToolList, knowledge: Knowledge) -> None:
+    def __init__(self, tools: ToolList, knowledge: Knowledge, sizes: Sizes) -> None:
         self.serial = next(_SERIALS)
         self._settings = settings = knowledge.edition.settings
         catalogue, lessons = knowledge.taught(dict(tools.definitions()))
@@ -53,7 +51,7 @@ class Picker:
             self.router.prepare()
         self._tiers = Tiers(catalogue, settings.mode)
         self.core = self._offered([], 0)
-        self.tokens = {name: sum(map(self._count, entries)) for name, entries in tools.functions.items()}
+        self.tokens = {name: sum(map(sizes.of, entries)) for name, entries in tools.functions.items()}
         self.tokens_sent = sum(tokens for name, tokens in self.tokens.items() if name not in tools.added)
 
     def picks(self, turn: Turn, history: Sequence[Message]) -> Picks:
@@ -73,6 +71,3 @@ class Picker:
 
     def _offered(self, ranked: Sequence[str], k: int) -> list[str]:
         return [skill.bare_name for skill in self._tiers.offered(map(self.router.catalogue.position, ranked), k, None)]
-
-    def _count(self, entry: Raw) -> int:
-        return self.router.count_tokens(well_formed(json.dumps(json.loads(bytes(entry)), ensure_ascii=False)))

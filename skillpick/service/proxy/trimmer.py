@@ -9,19 +9,17 @@ from cachetools import LRUCache
 from fastapi import HTTPException
 
 from skillpick.library.edition import Edition
-from skillpick.router.router import Router
 from skillpick.service.proxy.body import Body
 from skillpick.service.proxy.dialects import Dialect, Turn, named_by
-from skillpick.service.proxy.lists import Entry, Lists
+from skillpick.service.proxy.lists import IndexedList, Lists
 from skillpick.service.proxy.offer import Offer
-from skillpick.service.proxy.picker import SHORT_LIST, Picker, Picks, fixed_k, routing_settings
+from skillpick.service.proxy.picker import SHORT_LIST, Picker, Picks, fixed_k
 from skillpick.service.proxy.tool_list import ToolList
 from skillpick.service.proxy.union import Union
+from skillpick.service.routing import Preparing
 from skillpick.service.state import Service
 from skillpick.service.tokens import Caller
 from skillpick.skills.case import Message
-from skillpick.skills.catalogue import Catalogue
-from skillpick.skills.skill import Skill
 
 log = logging.getLogger("skillpick")
 
@@ -41,9 +39,6 @@ class Trimmer:
         self._settings, self._routing = service.settings, service.routing
         self._lists = Lists(service.settings, service.library.live)
         self._picks = LRUCache[int, Picks](_REMEMBERED_TURNS)
-        # Loads the models, so that no caller waits for a download, and a wrong name stops the start.
-        first = Router(Catalogue([Skill(name="help")]), routing_settings(service.settings), transient=True)
-        first.prepare()
 
     async def offer(self, sent: bytes, dialect: Dialect, edition: Edition, adding_for: Caller | None) -> Offer:
         """Raises only for a body that is no JSON object. After any other failure, the request can go on as it is."""
@@ -52,16 +47,18 @@ class Trimmer:
                 body = Body(sent)
                 if len(tools := body.tools) > _LARGEST_LIST or (adding_for and len(edition.skills) > _MOST_TOOLS):
                     return Offer("too_large")
-                entry = self._lists.get(tools, edition, (dialect.platform, adding_for) if adding_for else None)
-                return await self._offer(body, dialect, entry) if entry.tools.shown else Offer("whole")
+                listed = self._lists.get(tools, edition, (dialect.platform, adding_for) if adding_for else None)
+                return await self._offer(body, dialect, listed) if listed.tools.shown else Offer("whole")
+        except Preparing:
+            return Offer("preparing")
         except HTTPException:
             raise
         except Exception:
             log.exception("Routing failed, so the request goes on with all of its tools.")
             return Offer("failed")
 
-    async def _offer(self, body: Body, dialect: Dialect, entry: Entry) -> Offer:
-        tools, forced = entry.tools, list(named_by(body["tool_choice"]))
+    async def _offer(self, body: Body, dialect: Dialect, listed: IndexedList) -> Offer:
+        tools, forced = listed.tools, list(named_by(body["tool_choice"]))
         if (turns := dialect.turns(body)) is None:
             return Offer("unseen_history")
         room = max(self._settings.proxy.max_tools - len(tools.fixed) - tools.namesakes, 1)
@@ -70,41 +67,41 @@ class Trimmer:
             names = [name for name in tools.functions if name in kept]
             if not tools.added and len(names) == len(tools.functions):
                 return Offer("whole", turns=tuple(turns))
-            return _trimmed(body, turns, tools, names, await entry.picker())
+            return _trimmed(body, turns, tools, names, await listed.picker.result())
         if len(tools.shown) > _MOST_TOOLS or sum(turn.role == "user" for turn in turns) > _MOST_USER_TURNS:
             return Offer("too_large")
         if not any(turn.role == "user" and turn.text for turn in turns):
             return Offer("no_text")
 
-        picker = await entry.picker()
+        picker = await listed.picker.result()
         union = Union(picker.core, tools.functions, room)
         spoken: list[Turn] = []
         start = (len(turns) // _STRIDE - 1) * _STRIDE
         for position, turn in enumerate(turns):
             # The user's words always count: an agent may work on one request for thousands of turns.
             if turn.text and (position >= start or turn.role == "user"):
-                if not (picks := await self._picks_of(entry, picker, turn, spoken[-_CONTEXT:])):
-                    return Offer("preparing")
+                picks = await self._picks_of(listed, picker, turn, spoken[-_CONTEXT:])
                 (union.offer if turn.role == "user" else union.suggest)(picks)
                 spoken.append(turn)
             union.keep(turn.called)
         union.keep(forced)
         return _trimmed(body, turns, tools, list(union.names), picker)
 
-    async def _picks_of(self, entry: Entry, picker: Picker, turn: Turn, before: Sequence[Turn]) -> Picks | None:
-        """None while the index for its language is being built."""
+    async def _picks_of(self, listed: IndexedList, picker: Picker, turn: Turn, before: Sequence[Turn]) -> Picks:
         before = before if turn.role == "user" else ()
         if picks := self._picks.get(key := hash((picker.serial, turn, *before))):
             return picks
         history = [Message(role=each.role, content=each.text) for each in before]
-        if not picker.router.ready_for(turn.text, history):
-            building = entry.learn_languages(picker)
-            # A longer list is no use whole: the provider would refuse it.
-            if entry.tools.count <= self._settings.proxy.max_tools and not entry.tools.added:
-                return None
-            await asyncio.shield(building)
-        size = sum(len(each.text) for each in (turn, *before))
-        picks = self._picks[key] = await self._routing.run(picker.router, partial(picker.picks, turn, history), size)
+        # A longer list is no use whole: the provider would refuse it.
+        can_pass = listed.tools.count <= self._settings.proxy.max_tools and not listed.tools.added
+        picks = self._picks[key] = await self._routing.run(
+            picker.router,
+            [(turn.text, history)],
+            partial(picker.picks, turn, history),
+            sum(len(each.text) for each in (turn, *before)),
+            patience=0 if can_pass else None,
+            multilingual=listed.multilingual,
+        )
         return picks
 
 

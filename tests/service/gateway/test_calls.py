@@ -34,6 +34,10 @@ def test_the_client_sees_the_core_tools_and_finds_the_rest(servers, gateway):
     assert session.tools() == before
 
 
+def test_a_search_in_another_language_waits_for_its_index(gateway):
+    assert gateway('sources = ["skills"]').found("明天北京的天气怎么样")[0] == "get_weather"
+
+
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_results_and_errors_come_through_unchanged(servers, gateway, mode):
     servers("disks", WIPE)

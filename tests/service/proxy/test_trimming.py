@@ -52,6 +52,14 @@ def test_headers_tell_what_was_offered_and_saved(start, tools, router):
     assert int(proxy.headers["x-skillpick-tokens-saved"]) == sum(router.count_tokens(json.dumps(t)) for t in left_out)
 
 
+def test_a_changed_list_has_only_its_new_tools_counted(start, tools, monkeypatch):
+    proxy, counted, count = start(top_k=2), [], Router.count_tokens
+    proxy.ask("Where is my parcel?", tools[:-1])
+    monkeypatch.setattr(Router, "count_tokens", lambda router, text: counted.append(text) or count(router, text))
+    proxy.ask("Where is my parcel?", tools)
+    assert list(map(json.loads, counted)) == tools[-1:]
+
+
 def test_all_that_is_kept_is_the_bytes_that_were_sent(start, tools, upstream):
     odd = (
         '{ "function":{"parameters":{"z":1.0,"a":1E+2,"m":123456789012345678901234567890,"t":1e999},'
