@@ -3,7 +3,9 @@
 import shutil
 from typing import TYPE_CHECKING
 
-from skillpick.cli.output import one_line
+from rich.cells import cell_len, set_cell_size
+
+from skillpick.eval.reports.wording import is_figure, one_line
 
 if TYPE_CHECKING:
     from skillpick.eval.reports.tables import Table
@@ -13,10 +15,6 @@ _LEAST_TEXT = 24
 
 def print_table(table: "Table", most: int | None = None) -> None:
     """The first `most` rows, with figures on the right, and the last column cut to the terminal."""
-    from rich.cells import cell_len, set_cell_size
-
-    from skillpick.eval.reports.wording import is_figure
-
     if not table.rows:
         return
     columns = [list(map(one_line, column)) for column in zip(table.header, *table.rows[:most], strict=True)]

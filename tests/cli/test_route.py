@@ -115,6 +115,11 @@ def test_a_cached_route_imports_nothing_heavy(source):
     assert not modules & {"torch", "scipy", "openai", "onnx", "huggingface_hub", "fastapi", "sqlalchemy", "jinja2"}
 
 
+def test_chinese_takes_two_columns_a_character(cli, write):
+    source = write("skills.json", [{"name": "天气", "description": "A."}, {"name": "clock", "description": "B."}])
+    assert cli("list", "-c", source).out == "天气     A.\nclock    B.\n"
+
+
 def test_chinese_is_printed_under_an_ascii_locale(write):
     source = write("skills.json", [{"name": "天气", "description": "查询天气"}])
     assert "查询天气" in command("list", "-c", source, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0").stdout
