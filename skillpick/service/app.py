@@ -11,7 +11,7 @@ from skillpick.errors import SkillpickError
 from skillpick.service import errors, web
 from skillpick.service.api import evaluations, feedback, history, operations, route, run, skills, tasks
 from skillpick.service.gateway.configured import servers_of
-from skillpick.service.gateway.http import Endpoint
+from skillpick.service.gateway.http import HttpGateway
 from skillpick.service.gateway.library import open_with
 from skillpick.service.guard import TOKEN_HEADER, Guard, is_loopback
 from skillpick.service.observer import Observer
@@ -51,7 +51,7 @@ def create_app(settings: Settings) -> FastAPI:
     service = Service(open_with(servers, settings))
     runs = Runs(service, servers, wanted=tokens.any_runs)
     worker = tasks.Worker(service, runs, wanted=tokens.any_runs)
-    gateway = Endpoint(service, servers, runs)
+    gateway = HttpGateway(service, servers, runs)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

@@ -26,7 +26,7 @@ from skillpick.store.changes import Change
 
 api = endpoints("history")
 
-Skill = Annotated[str | None, Query(description="Only what concerns this skill.")]
+OfSkill = Annotated[str | None, Query(description="Only what concerns this skill.")]
 
 
 class Changes(Answer):
@@ -45,7 +45,7 @@ class RollbackBody(Body):
 
 
 @api.get("/changes", summary="List the changes, newest first", dependencies=ADMIN)
-def list_changes(request: Request, skill: Skill = None, before: Before = None, limit: Limit = 100) -> Changes:
+def list_changes(request: Request, skill: OfSkill = None, before: Before = None, limit: Limit = 100) -> Changes:
     edition = edition_of(request)
     found = changes.history(
         service_of(request).store, skill=skill and edition.full_name(skill), before=before, limit=limit
@@ -54,7 +54,7 @@ def list_changes(request: Request, skill: Skill = None, before: Before = None, l
 
 
 @api.get("/changes/{id}", summary="Read what a change changed", dependencies=ADMIN)
-def read_change(id: Number, request: Request, skill: Skill = None, limit: Limit = 1000) -> ChangeAnswer:
+def read_change(id: Number, request: Request, skill: OfSkill = None, limit: Limit = 1000) -> ChangeAnswer:
     store, edition = service_of(request).store, edition_of(request)
     change = changes.numbered(store, id)
     written = changes.written_by(store, change, skill=skill and edition.full_name(skill), limit=limit)

@@ -114,8 +114,8 @@ def failure(error: SkillpickError) -> CallToolResult:
 
 def _instructions(view: View, skill: Skill, arguments: object) -> CallToolResult:
     if isinstance(given := decoded(arguments), dict) and given.get("file"):
-        return CallToolResult(content=[linked_file(skill, str(given["file"]), view.skills)])
-    texts = [skill.body, _LINKS] if any(links(skill, view.skills)) else [skill.body]
+        return CallToolResult(content=[linked_file(skill, str(given["file"]), view.folders)])
+    texts = [skill.body, _LINKS] if any(links(skill, view.folders)) else [skill.body]
     return CallToolResult(content=[TextContent(text=text) for text in texts])
 
 

@@ -18,7 +18,7 @@ from skillpick.service.state import Service, caller_of
 from skillpick.service.tokens import Caller
 
 
-class Endpoint:
+class HttpGateway:
     """The service's guard has checked Host, Origin and the token. There are no sessions, and no streams."""
 
     def __init__(self, service: Service, servers: Servers, runs: Runs) -> None:

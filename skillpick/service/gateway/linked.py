@@ -4,7 +4,7 @@ import base64
 import mimetypes
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -26,11 +26,10 @@ def folder_of(skill: Skill) -> Path | None:
     return file.parent.resolve() if file and file.name.lower() == "skill.md" else None
 
 
-def links(skill: Skill, among: Iterable[Skill]) -> Iterator[tuple[str, Path]]:
-    """Each as written and as found, nearest first, on through linked Markdown. All are in the folders of `among`."""
+def links(skill: Skill, folders: Collection[Path]) -> Iterator[tuple[str, Path]]:
+    """Each as written and as found, nearest first, on through linked Markdown. All are inside the `folders`."""
     if not (home := folder_of(skill)):
         return
-    folders = set(map(folder_of, among))
     waiting, seen = deque([(skill.body, home)]), set[Path]()
     while waiting:
         text, folder = waiting.popleft()
@@ -43,10 +42,10 @@ def links(skill: Skill, among: Iterable[Skill]) -> Iterator[tuple[str, Path]]:
                 waiting.append((found.read_text("utf-8", "replace"), found.parent))
 
 
-def linked_file(skill: Skill, asked: str, among: Iterable[Skill]) -> ContentBlock:
+def linked_file(skill: Skill, asked: str, folders: Collection[Path]) -> ContentBlock:
     """What was asked for is only compared with the links, and never opened itself."""
     home, wanted = folder_of(skill), Path(unquote(asked.partition("#")[0]))
-    for written, file in islice(links(skill, among), _MOST_LINKS):
+    for written, file in islice(links(skill, folders), _MOST_LINKS):
         if wanted == Path(written) or (home and home / wanted == file):
             return _content(file, written)
     raise SkillpickError(f'"{skill.name}" links to no file "{asked:.300}". Give the path as its instructions do.')
@@ -71,7 +70,7 @@ def _target(link: str) -> str:
     return unquote(link.partition(' "')[0].strip())
 
 
-def _inside(path: Path, folders: set[Path | None]) -> Path | None:
+def _inside(path: Path, folders: Collection[Path]) -> Path | None:
     """Symbolic links are followed first. Hidden files, such as .env, are nobody's instructions."""
     if not _is(path, folder=False):
         return None

@@ -1,12 +1,14 @@
 """The catalogue as one caller sees it over MCP."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from mcp.types import Tool
 
 from skillpick.errors import SkillpickError
 from skillpick.router.route import Route
+from skillpick.service.gateway.linked import folder_of
 from skillpick.service.gateway.snapshot import MARK
 from skillpick.service.gateway.tools import CALL, OWN, READ
 from skillpick.service.tokens import Caller
@@ -40,6 +42,11 @@ class View:
     def listed(self) -> dict[str, Tool]:
         tools = (Tool.model_validate(self._tool(skill)) for skill in self._core.values())
         return OWN | {tool.name: tool for tool in tools}
+
+    @cached_property
+    def folders(self) -> set[Path]:
+        """Those whose files the caller may read."""
+        return {folder for skill in self.skills if (folder := folder_of(skill))}
 
     def found(self, route: Route) -> list[dict[str, Any]]:
         """The matches, best first, and then the other offered skills that the client does not have yet."""

@@ -11,7 +11,7 @@ from msgspec import Raw
 _FIELDS = msgspec.json.Decoder(dict[str, Raw])
 
 
-class Body:
+class RawBody:
     def __init__(self, sent: bytes) -> None:
         try:
             self._fields = _FIELDS.decode(sent)

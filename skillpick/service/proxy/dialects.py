@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from skillpick.index.pieces import ends
-from skillpick.service.proxy.body import Body
+from skillpick.service.proxy.body import RawBody
 from skillpick.skills.case import Message
 from skillpick.skills.writers import Platform
 
@@ -20,11 +20,11 @@ class Turn(NamedTuple):
 
 class Dialect(NamedTuple):
     platform: Platform
-    turns: Callable[[Body], list[Turn] | None]
+    turns: Callable[[RawBody], list[Turn] | None]
     """None if the request does not hold its whole conversation."""
 
 
-def _chat_turns(body: Body) -> list[Turn]:
+def _chat_turns(body: RawBody) -> list[Turn]:
     return [
         _turn(message["role"], message.get("content"), *map(tool_name, message.get("tool_calls") or ()))
         for message in body["messages"]
@@ -32,7 +32,7 @@ def _chat_turns(body: Body) -> list[Turn]:
     ]
 
 
-def _responses_turns(body: Body) -> list[Turn] | None:
+def _responses_turns(body: RawBody) -> list[Turn] | None:
     if any(body[key] for key in _KEPT_BY_THE_PROVIDER):
         return None
     items = body["input"] or []

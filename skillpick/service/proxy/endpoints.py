@@ -38,9 +38,9 @@ class Proxy:
 
     def add_to(self, app: FastAPI) -> None:
         for path, dialect in _TRIMMED.items():
-            app.router.routes.append(Route(path, Door(path, partial(self._trim, dialect)), methods=["POST"]))
+            app.router.routes.append(Route(path, Handler(path, partial(self._trim, dialect)), methods=["POST"]))
         for path, methods in _PASSED_ON.items():
-            app.router.routes.append(Route(path, Door(path, self._pass_on), methods=methods))
+            app.router.routes.append(Route(path, Handler(path, self._pass_on), methods=methods))
 
         api = endpoints("operations")
         api.get("/proxy", summary="What the proxy has done since it started", dependencies=ADMIN)(self._report.summary)
@@ -67,7 +67,7 @@ class Proxy:
             self._report.answered(offer, called_in(bytes(answer)))
 
 
-class Door:
+class Handler:
     """Reads the body, and stops the work when the client leaves."""
 
     def __init__(self, path: str, handle: Callable[[Request, bytes, Send], Coroutine[Any, Any, None]]) -> None:

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 from fastapi import HTTPException
 
 from skillpick.library.edition import Edition
-from skillpick.service.proxy.body import Body
+from skillpick.service.proxy.body import RawBody
 from skillpick.service.proxy.dialects import Dialect, Turn, named_by
 from skillpick.service.proxy.lists import IndexedList, Lists
 from skillpick.service.proxy.offer import Offer
@@ -44,7 +44,7 @@ class Trimmer:
         """Raises only for a body that is no JSON object. After any other failure, the request can go on as it is."""
         try:
             async with asyncio.timeout(_SECONDS_TO_ROUTE):
-                body = Body(sent)
+                body = RawBody(sent)
                 if len(tools := body.tools) > _LARGEST_LIST or (adding_for and len(edition.skills) > _MOST_TOOLS):
                     return Offer("too_large")
                 listed = self._lists.get(tools, edition, (dialect.platform, adding_for) if adding_for else None)
@@ -57,7 +57,7 @@ class Trimmer:
             log.exception("Routing failed, so the request goes on with all of its tools.")
             return Offer("failed")
 
-    async def _offer(self, body: Body, dialect: Dialect, listed: IndexedList) -> Offer:
+    async def _offer(self, body: RawBody, dialect: Dialect, listed: IndexedList) -> Offer:
         tools, forced = listed.tools, list(named_by(body["tool_choice"]))
         if (turns := dialect.turns(body)) is None:
             return Offer("unseen_history")
@@ -105,7 +105,7 @@ class Trimmer:
         return picks
 
 
-def _trimmed(body: Body, turns: list[Turn], tools: ToolList, names: list[str], picker: Picker) -> Offer:
+def _trimmed(body: RawBody, turns: list[Turn], tools: ToolList, names: list[str], picker: Picker) -> Offer:
     return Offer(
         "trimmed",
         body.with_tools(tools.entries(names)),
