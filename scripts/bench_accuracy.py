@@ -89,7 +89,7 @@ def tuned(sets: Sets) -> Table:
 
 
 def half_taught(sets: Sets) -> Table:
-    yield ["top1", "skills without examples: before", "after", "skills with ten: before", "after"]
+    yield ["top1", "skills without examples: before", "after", "skills with ten: before", "after", "ece after"]
     for name in WITH_TRAIN:
         plain = sets.router(name)
         taught = {skill.name for skill in plain.catalogue.skills[::2]}
@@ -100,7 +100,7 @@ def half_taught(sets: Sets) -> Table:
             for has in (False, True)
             for results in both
         ]
-        yield [name, *(percent(half, "top1") for half in halves)]
+        yield [name, *(percent(half, "top1") for half in halves), f"{metrics.ece(both[1]):.3f}"]
 
 
 def bad_traffic(sets: Sets) -> Table:

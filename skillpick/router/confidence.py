@@ -29,6 +29,9 @@ _CHANCE_SCORE = 0.1
 OUT_OF_SCOPE_SHARE = 0.15
 """The least that is assumed when a team has such cases at all: case files hold far fewer than traffic does."""
 _FEWEST_CASES = 10
+_MOST_SKILLS = 0.85
+_TUNED_SCOPE, _TUNED_RIGHT = 1.0, 0.25
+"""In log-odds."""
 
 
 class Signals(NamedTuple):
@@ -85,11 +88,22 @@ class Confidence:
     def _rows(self) -> list[tuple[list[float], list[float]]]:
         return list(zip(self.in_scope.tolist(), self.right.tolist(), strict=True))
 
-    def cross_validated(self, outcomes: Sequence[Outcome], firmness: float = 60) -> Self:
-        """Moved by examples. They are tidier than traffic, so the shipped coefficients keep much of their say."""
-        inside = [outcome for outcome in outcomes if outcome.in_scope]
+    def cross_validated(self, outcomes: Sequence[Outcome], taught: float, firmness: float = 60) -> Self:
+        """Moved by examples. They are tidier than traffic, so the shipped coefficients keep much of their say.
+
+        `taught` is the share of skills that have any. Among examples, a skill without them is never the right one,
+        so with many such skills they say nothing true about how often a first match is.
+        """
+        inside = [outcome for outcome in outcomes if outcome.in_scope] if taught >= _MOST_SKILLS else []
         right = fit(self.right, inside, [outcome.right for outcome in inside], np.ones(len(inside)), firmness)
         return type(self)(self._scope_from(outcomes, firmness), right)
+
+    def for_tuned_model(self) -> Self:
+        """It scores everything a little higher, and knows the examples by heart, so none can be held out from it."""
+        in_scope, right = self.in_scope.copy(), self.right.copy()
+        in_scope[:, 0] -= _TUNED_SCOPE
+        right[:, 0] -= _TUNED_RIGHT
+        return type(self)(in_scope, right)
 
     def calibrated(self, outcomes: Sequence[Outcome], firmness: float = 2) -> Self:
         """Fitted to a sample of real requests, so that the product of the two chances is right on it."""

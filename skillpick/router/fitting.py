@@ -39,8 +39,11 @@ def fit(shelves: Sequence[Shelf], lessons: Lessons, mentions: Mentions, indexer:
     examples = _rows(lessons.examples, ranker, encoder)
     teacher = Teacher(skills, indexer.described, read_whole(encoder, UNRELATED_TEXTS), examples)
     ranker, held_out = teacher.teach(ranker)
-    # A tuned model knows the examples by heart, so none of them can be held out from it.
-    confidence = Confidence.shipped().cross_validated([] if tuned else [_held_out(each, ranker) for each in held_out])
+    if tuned:
+        confidence = Confidence.shipped().for_tuned_model()
+    else:
+        taught = len({position for row in examples for position in row.skills}) / len(skills)
+        confidence = Confidence.shipped().cross_validated([_held_out(each, ranker) for each in held_out], taught)
     if traffic := sorted(lessons.traffic, key=fingerprint)[:_MOST_TRAFFIC]:
         ranker = teacher.sharpen(ranker, read_whole(encoder, traffic))
 
