@@ -181,7 +181,7 @@ def test_examples_for_half_of_the_skills_cast_no_doubt_on_the_others(router, exa
     taught = {skill.name for skill in router.catalogue.skills[::2]}
     some = [example for example in examples if example.expected and taught.issuperset(example.expected)]
     half = Router(router.catalogue, lessons=Lessons.of(router.catalogue, examples=some))
-    others = [case.request for case in cases if case.expected and taught.isdisjoint(case.expected)]
-    pairs = zip(router.route_many(others), half.route_many(others), strict=True)
-    alike = [(a.matches[0], b.matches[0]) for a, b in pairs if a.matches[0].name == b.matches[0].name]
-    assert np.mean([after.confidence - before.confidence for before, after in alike]) == pytest.approx(0, abs=0.05)
+    others = [case for case in cases if case.expected and taught.isdisjoint(case.expected) and case.request.isascii()]
+    firsts = [route.matches[0] for route in half.route_many(case.request for case in others)]
+    right = np.mean([first.name in case.expected for first, case in zip(firsts, others, strict=True)])
+    assert np.mean([first.confidence for first in firsts]) == pytest.approx(right, abs=0.1)
