@@ -55,17 +55,19 @@ class DiskCache:
                 found |= {key: value for key, value, checksum in rows if checksum == _checksum(key, value)}
             return found
 
-        return self._transaction(select) or {}
+        return (self._transaction(select, create=False) or {}) if keys else {}
 
     def put(self, values: Mapping[str, bytes]) -> None:
         rows = [(key, value, _checksum(key, value)) for key, value in values.items()]
         if rows:
             self._transaction(lambda db: db.executemany("REPLACE INTO vectors VALUES (?, ?, ?)", rows).rowcount)
 
-    def _transaction(self, work: Callable[[sqlite3.Connection], Result]) -> Result | None:
+    def _transaction(self, work: Callable[[sqlite3.Connection], Result], *, create: bool = True) -> Result | None:
         if not self._usable:
             return None
         try:
+            if not (create or self._file.exists()):
+                return None
             self._file.parent.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(self._file, timeout=_PATIENCE_SECONDS)) as db, db:
                 db.execute("PRAGMA synchronous = OFF")

@@ -104,6 +104,14 @@ def test_a_transient_router_remembers_in_memory_only(empty_cache, embedded):
     assert [folder.name for folder in empty_cache.iterdir()] == ["model"]
 
 
+def test_a_transient_router_uses_what_is_on_disk(embedded):
+    skill = {"name": "tide_table", "description": "Tell when high water is."}
+    Router.load(skill)
+    embedded.clear()
+    assert Router(load_catalogue([skill]), transient=True).catalogue["tide_table"]
+    assert embedded == []
+
+
 def test_the_memory_cache_drops_what_was_used_longest_ago():
     cache = MemoryCache(capacity=2)
     cache.put({"a": b"1", "b": b"2"})

@@ -22,10 +22,12 @@ def _in_memory(model_fingerprint: str) -> MemoryCache:
 
 class CachedEncoder(Encoder):
     def __init__(self, encoder: Encoder, *, transient: bool = False) -> None:
+        """A `transient` one reads what is on disk, but keeps what is new in memory."""
         self.fingerprint = encoder.fingerprint
         self.depth = encoder.depth
         self._encoder = encoder
-        self._cache = _in_memory(encoder.fingerprint) if transient else DiskCache(encoder.fingerprint)
+        self._disk = DiskCache(encoder.fingerprint)
+        self._cache = _in_memory(encoder.fingerprint) if transient else self._disk
 
     def read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
         chunks = (passages[start : start + _CHUNK] for start in range(0, len(passages), _CHUNK))
@@ -37,6 +39,8 @@ class CachedEncoder(Encoder):
     def _read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
         keys = [fingerprint(passage) for passage in passages]
         known = self._cache.get(keys)
+        if self._cache is not self._disk:
+            known |= self._disk.get([key for key in keys if key not in known])
         missing = {key: passage for key, passage in zip(keys, passages, strict=True) if key not in known}
         fresh = self._encoder.read(list(missing.values()))
         last = next(reversed(missing), None)

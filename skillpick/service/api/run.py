@@ -10,8 +10,6 @@ from skillpick.service.api.common import Body, endpoints
 from skillpick.service.runs import NEEDS_TOKEN, Runs
 from skillpick.service.state import caller_of, edition_of
 
-__all__ = ["Runs", "api", "may_run"]
-
 api = endpoints("running")
 
 

@@ -13,7 +13,8 @@ from skillpick.router.router import Router
 from skillpick.runtime.runner import Runner
 from skillpick.runtime.tasks import Reply, TaskResult, Tasks
 from skillpick.service.api.common import QUEUED, Body, endpoints
-from skillpick.service.api.run import Runs, may_run
+from skillpick.service.api.run import may_run
+from skillpick.service.runs import Runs
 from skillpick.service.state import Service, caller_of
 
 api = endpoints("tasks")
