@@ -46,6 +46,8 @@ class Durable:
         self._settings, self._take, self._worker = settings, take, worker
         self._active: list[str] = []
         self._stopping = threading.Event()
+        self._may_work = threading.Event()
+        """DBOS resumes turns as soon as it is launched, and those that have expired must be cancelled first."""
         if not _ONE_A_PROCESS.acquire(blocking=False):
             raise SkillpickError("a process can have only one Tasks open. Close the other, or share it.")
         with ExitStack() as stack:
@@ -56,6 +58,7 @@ class Durable:
             # A worker that starts again gets its old name. Others get a new one, so they resume nothing unasked.
             names = (f"{socket.gethostname()}-{number}" if worker else uuid4().hex for number in count(1))
             self.name = next(filter(self._hold, names))
+            stack.callback(self._may_work.set)
             stack.callback(self._destroy)
             self._launch()
             self._sweep()
@@ -115,6 +118,7 @@ class Durable:
 
         @DBOS.workflow(name="task", max_recovery_attempts=MOST_TAKEOVERS)
         def workflow(task: Any, reply: Any) -> Any:
+            self._may_work.wait()
             self._active.append(task["id"])
             try:
                 given = Task.model_validate(task), reply and Reply.model_validate(reply)
@@ -145,8 +149,17 @@ class Durable:
 
     def _sweep(self) -> None:
         tasks, recording = self._settings.tasks, self._settings.recording
-        self._expire(_ago(hours=24 * tasks.wait_days))
+        self._cancel(cutoff := _ago(hours=24 * tasks.wait_days))
+        self._may_work.set()
+        self._expire(cutoff)
         self._delete(_ago(hours=max(tasks.keep_hours, 24 * recording.max_days if recording.enabled else 0)))
+
+    def _cancel(self, cutoff: str) -> None:
+        """Ends the turns that were queued or cut off, and that nobody is running."""
+        for turn in _turns(status=["PENDING", "ENQUEUED"], end_time=cutoff):
+            is_held_back = turn.executor_id == self.name and not self._may_work.is_set()
+            if turn.status == "ENQUEUED" or is_held_back or not self.is_alive(str(turn.executor_id)):
+                DBOS.cancel_workflow(turn.workflow_id)
 
     def _expire(self, cutoff: str) -> None:
         """Ends the tasks that nobody came back to. Deleting them here would free their keys without a word."""
@@ -155,9 +168,6 @@ class Durable:
                 task.turn, task.fingerprint, task.failure = task.turn + 1, EXPIRED.code, EXPIRED
                 if not self.turn(task.turn_id):
                     self.run(task, None)
-        for turn in _turns(status=["PENDING", "ENQUEUED"], end_time=cutoff):
-            if turn.status == "ENQUEUED" or not self.is_alive(str(turn.executor_id)):
-                DBOS.cancel_workflow(turn.workflow_id)
 
     def _delete(self, cutoff: str) -> None:
         for turn in DBOS.list_workflows(name="task", completed_before=cutoff, load_input=False):

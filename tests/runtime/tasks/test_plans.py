@@ -10,7 +10,9 @@ from contextlib import closing
 import pytest
 
 from skillpick import SkillpickError
+from skillpick.runtime.tasks.durable import Durable
 from skillpick.store.errors import Unavailable
+from tests.serving import eventually
 
 
 def step(id, skill="echo", **fields):
@@ -234,6 +236,22 @@ def test_a_task_that_nobody_comes_back_to_expires_and_then_goes(registry, tasks)
     for task in (waiting.task, queued.task):
         with pytest.raises(SkillpickError, match="there is no task"):
             last.result(task)
+
+
+def test_a_starting_worker_runs_no_task_that_has_expired(registry, tasks, monkeypatch):
+    calls = scripted(registry, "pay", {})
+    with tasks() as first:
+        queued = first.run(plan=plan(step("a", "pay")), queue=True)
+    sweep = Durable._sweep
+
+    def slow_sweep(durable):
+        eventually(lambda: durable.turn(f"{queued.task}.0").status != "ENQUEUED")
+        sweep(durable)
+
+    monkeypatch.setattr(Durable, "_sweep", slow_sweep)
+    with tasks(tasks={"wait_days": 1e-11}, worker=True) as worker:
+        assert worker.result(queued.task).code == "EXPIRED"
+    assert not calls
 
 
 def test_a_full_queue_refuses_only_new_tasks(registry, tasks, monkeypatch):
