@@ -58,6 +58,7 @@ def test_chinese_months_and_years():
         ("at 12am EST", "00:00:00-05:00"),
         ("noon GMT+5:30", "12:00:00+05:30"),
         ("evening 8:00 -0700", "20:00:00-07:00"),
+        ("14:00-05:00", "14:00:00-05:00"),
         ("09:05:07 +02:00", "09:05:07+02:00"),
         ("北京时间下午三点一刻", "15:15:00+08:00"),
         ("北京时间中午12点半", "12:30:00+08:00"),
@@ -79,6 +80,7 @@ def test_hours_from_now():
         *["after tomorrow", "not tomorrow", "yesterday tomorrow", "5-9 March 2027", "1,000 days ago", "in 1.5 days"],
         *["in 99999999999 days", "2 weeks", "13/04/27", "周五", "下周", "下周三点", "两三天后", "3月5日", "下个月32号"],
         *["2027年3月5日 星期一", "农历2027年1月1日", "明天或后天", "下周五之前", "下周五六"],
+        *["2 hours after tomorrow", "tonight at 1am", "今晚1点"],
     ],
 )
 def test_no_day_is_guessed(text):
@@ -90,6 +92,7 @@ def test_no_day_is_guessed(text):
     [
         *[f"tomorrow {time}" for time in ("3-4pm", "3:30", "10:00 11:00", "10:00-11:00", "3pm ET", "morning 3pm")],
         *["明天3点", "明天晚上1点", "明天晚上12点", "2027-03-05+08:00", "0001-01-01 00:00"],
+        *["2 hours after tomorrow", "2027-03-05 09:00-10:00"],
     ],
 )
 def test_no_time_is_guessed(text):

@@ -18,6 +18,7 @@ __all__ = ["Ambiguous", "as_date", "as_date_time"]
 
 _LONGEST = 100
 _ISO = re.compile(r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d(:?\d\d([.,]\d+)?)? ?(Z|[-+]\d\d(:?[0-5]\d)?)?", re.ASCII)
+_HOURS = re.compile(r" (?P<start>\d\d:\d\d) ?-(?P<end>\d\d:\d\d)")
 _SECONDS = {"hour": 3600, "minute": 60, "min": 60, "second": 1}
 
 
@@ -25,14 +26,19 @@ def as_date(text: str) -> str | None:
     with suppress(ValueError, OverflowError):
         if moment := _moment(text):
             return moment.date().isoformat()
-        day, _ = split_time(_plain(text))
-        return _only({each.isoformat() for each in days(day, date.today())})
+        day, clock = split_time(_plain(text))
+        found = days(day, date.today())
+        if found and clock.is_past_midnight():
+            raise Ambiguous("a night has two dates")
+        return _only({each.isoformat() for each in found})
     return None
 
 
 def as_date_time(text: str) -> str | None:
     """A time without an offset is in this machine's zone."""
     with suppress(ValueError, OverflowError, OSError):
+        if (hours := _HOURS.search(text)) and hours["start"] < hours["end"]:
+            raise Ambiguous("it could be a span of hours, or have an offset")
         moments = [moment] if (moment := _moment(text)) else _day_and_time(_plain(text))
         # Both folds, since the hour in which the clocks go back happens twice.
         zoned = [each if each.tzinfo else each.replace(fold=fold).astimezone() for each in moments for fold in (0, 1)]
@@ -55,6 +61,8 @@ def _moment(text: str) -> datetime | None:
     if plain == "now":
         return now.astimezone()
     if (found := span(plain)) and found.unit in _SECONDS:
+        if found.start:
+            raise Ambiguous("it does not say the time of day to count from")
         return (now + timedelta(seconds=found.number * _SECONDS[found.unit])).astimezone()
     return None
 

@@ -40,11 +40,11 @@ _VAGUE = re.compile(rf"\b({'|'.join(WEEKDAYS + _MONTHS)}|week|year|day|the \d)|\
 
 
 class Span(NamedTuple):
-    """So many units from the day `start`. A number below zero looks back."""
+    """So many units from the day `start`, or else from now. A number below zero looks back."""
 
     number: int
     unit: str
-    start: str
+    start: str | None
 
 
 def days(text: str, today: date) -> set[date]:
@@ -67,7 +67,7 @@ def span(text: str) -> Span | None:
     written = found["count"]
     count = int(written) if written.isdigit() else _COUNTS.index(written) + 1 if written in _COUNTS else 1
     backwards = (found["way"] or "").startswith(("ago", "before"))
-    return Span(-count if backwards else count, found["unit"], found["start"] or "today")
+    return Span(-count if backwards else count, found["unit"], found["start"])
 
 
 def months_later(day: date, count: int) -> date:
@@ -91,7 +91,7 @@ def _from_today(text: str, today: date) -> set[date]:
         return {date.fromisoformat(text.upper())}
     match span(text):
         case (count, "day" | "week" as unit, start):
-            return {today + timedelta(_NEAR[start] + count * (7 if unit == "week" else 1))}
+            return {today + timedelta(_NEAR[start or "today"] + count * (7 if unit == "week" else 1))}
         case (count, "month" | "year" as unit, start):
-            return {months_later(today + timedelta(_NEAR[start]), count * (12 if unit == "year" else 1))}
+            return {months_later(today + timedelta(_NEAR[start or "today"]), count * (12 if unit == "year" else 1))}
     return set()

@@ -49,6 +49,10 @@ class Clock(NamedTuple):
             raise Ambiguous("the hour could be of another part of the day, so use the 24-hour clock")
         return time(hours.pop(), int(face["minute"] or 0), int(face["second"] or 0), tzinfo=self._timezone())
 
+    def is_past_midnight(self) -> bool:
+        """As in "tonight at 1am"."""
+        return bool(self.face and self.period in ("evening", "night") and not self._hours(self.face))
+
     def _hours(self, face: re.Match[str]) -> set[int]:
         hour = int(face["hour"])
         periods = [name for name in (face["half"] and f"{face['half']}m", self.period) if name]
