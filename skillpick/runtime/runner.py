@@ -34,6 +34,7 @@ log = logging.getLogger("skillpick")
 
 _LONGEST_NAME = 300
 _LONGEST_MESSAGE = 2000
+_OFFERED = "Call one of the skills that are offered."
 
 
 class Runner:
@@ -144,7 +145,8 @@ class Runner:
         self._own: dict[tuple[str, str | None], Handler | FolderSkill] = {}
 
     def _run(self, name: str, sent: object, version: str | None, waiter: Waiter) -> Result:
-        entry = Entry(str(name)[:_LONGEST_NAME], sent, None if version is None else str(version))
+        # Cut for the journal, and still too long to pass for another name.
+        entry = Entry(str(name)[: _LONGEST_NAME + 1], sent, None if version is None else str(version))
         skill = None
         try:
             skill, adapter = self._chosen(entry)
@@ -159,12 +161,14 @@ class Runner:
         return result
 
     def _chosen(self, entry: Entry) -> tuple[Skill, Adapter | None]:
+        if len(entry.skill) > _LONGEST_NAME:
+            raise Failed("UNKNOWN_SKILL", f"The name is longer than the limit of {_LONGEST_NAME} characters.", _OFFERED)
         try:
             newest = self.find(entry.skill)
         except SkillpickError as error:
             message, _, suggestion = str(error).partition(". ")
             message = f"{message[0].upper()}{message[1:].rstrip('.')}."
-            raise Failed("UNKNOWN_SKILL", message, suggestion or "Call one of the skills that are offered.") from None
+            raise Failed("UNKNOWN_SKILL", message, suggestion or _OFFERED) from None
         entry.skill = newest.name
         skill, adapter = serving(newest, entry.asked_version, self._adapters.get(newest.full_name, ()))
         entry.version = skill.version

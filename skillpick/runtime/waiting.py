@@ -2,10 +2,12 @@
 
 import asyncio
 import inspect
+import os
 from collections.abc import Awaitable, Callable
 from concurrent.futures import CancelledError, Future
 from contextvars import copy_context
-from functools import cache
+from functools import cache, partial
+from queue import SimpleQueue
 from threading import Thread
 from time import monotonic
 from typing import Any, TypeVar
@@ -13,10 +15,15 @@ from typing import Any, TypeVar
 from skillpick.runtime.result import Failed, raised, timed_out
 
 T = TypeVar("T")
+_Inbox = SimpleQueue[Callable[[], None]]
+
+_MOST_IDLE = 16
+_idle: list[_Inbox] = []
+os.register_at_fork(after_in_child=_idle.clear)
 
 
 def in_thread(work: Callable[[], T]) -> Future[T]:
-    """On a thread of its own: in a pool, calls that hang would hold up the others, and the program's exit."""
+    """On an idle thread, or else a new one. In a pool, calls that hang would hold up the others, and our exit."""
     future = Future[T]()
     future.set_running_or_notify_cancel()
 
@@ -26,8 +33,20 @@ def in_thread(work: Callable[[], T]) -> Future[T]:
         except BaseException as error:
             future.set_exception(error)
 
-    Thread(target=copy_context().run, args=(settle,), daemon=True).start()
+    try:
+        inbox = _idle.pop()
+    except IndexError:
+        Thread(target=_serve, args=(inbox := _Inbox(),), daemon=True).start()
+    inbox.put(partial(copy_context().run, settle))
     return future
+
+
+def _serve(inbox: _Inbox) -> None:
+    while True:
+        inbox.get()()
+        if len(_idle) >= _MOST_IDLE:
+            return
+        _idle.append(inbox)
 
 
 class Waiter:

@@ -117,6 +117,22 @@ def test_a_hung_function_is_left_behind():
     assert [(each.code, "safe" in each.suggestion) for each in results] == [("TIMEOUT", True), ("TIMEOUT", False)]
 
 
+def test_threads_are_used_again_but_never_one_that_hangs():
+    release = threading.Event()
+    registry = answering(lambda got: release.wait() if got else threading.current_thread().name)
+    assert {registry.run("it", {"hang": True}).code for _ in range(2)} == {"TIMEOUT"}
+    assert len({registry.run("it").data for _ in range(100)}) < 50
+    release.set()
+
+
+def test_a_name_past_the_limit_is_not_cut_to_another():
+    registry = SkillRegistry()
+    registry.register({"name": (name := "a" * 300)}, lambda _: 1)
+    assert registry.run(name).data == 1
+    refused = registry.run(name + "bc")
+    assert (refused.code, "limit of 300" in refused.message) == ("UNKNOWN_SKILL", True)
+
+
 @pytest.mark.parametrize("caller_leaves", [True, False])
 def test_an_async_handler_runs_on_the_callers_loop_and_is_cancelled(caller_leaves):
     async def main():
