@@ -76,7 +76,9 @@ class Case(BaseModel):
 
 
 _FIELDS = frozenset(Case.model_fields) - {"place"}
-_COLUMNS = Columns("request", _FIELDS, names=("expected", "tags"), json=("history", "arguments"))
+_COLUMNS = Columns(
+    "request", _FIELDS, also_needed=("expected",), names=("expected", "tags"), json=("history", "arguments")
+)
 
 
 @collector_paused()

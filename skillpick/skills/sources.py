@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from pydantic import ValidationError
 
 from skillpick.errors import SkillpickError, explain
-from skillpick.settings import Settings, Source
+from skillpick.settings import SETTINGS_FILE, Settings, Source
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.files.collector import collector_paused
 from skillpick.skills.files.document import WrongKindOfFile
@@ -30,6 +30,10 @@ SourceLike: TypeAlias = (
 
 def catalogue_of(settings: Settings, sources: Sequence[SourceLike] = ()) -> Catalogue:
     """The catalogue that the settings describe, or their overlay and core skills on other `sources`."""
+    if not (sources or settings.sources):
+        raise SkillpickError(
+            f'the catalogue is empty. Name your skills with -c SOURCE, or under "sources" in {SETTINGS_FILE}.'
+        )
     return load_catalogue(sources or settings.sources, overlay=settings.overlay, core=settings.core)
 
 

@@ -9,6 +9,11 @@ def test_run(cli, examples, write):
     assert (done.code, done.json["status"], done.json["data"]["columns"]["n"]["mean"]) == (0, "success", 3)
 
 
+def test_run_without_a_catalogue_says_how_to_name_one(cli):
+    refused = cli("run", "it")
+    assert (refused.code, "-c SOURCE" in refused.err, "skillpick.toml" in refused.err) == (2, True, True)
+
+
 @pytest.mark.parametrize(
     ("name", "arguments", "status", "code"),
     [

@@ -51,6 +51,12 @@ def test_a_bad_row_is_named(write, row, message):
     assert message in str(caught.value)
 
 
+@pytest.mark.parametrize("separator", ",;")
+def test_a_table_with_other_titles_is_told_which_it_needs(write, separator):
+    with pytest.raises(SkillpickError, match=r'"request" and "expected"\. The first row has "Query", "Tool"\.'):
+        read_cases(write("cases.csv", f"Query{separator}Tool\nhi{separator}greet"))
+
+
 def test_traffic_needs_no_labels(write):
     assert read_traffic(write("log.txt", "\ufeffone, two\r\n\r\n {three} \r\n")) == ["one, two", "{three}"]
     assert read_traffic(write("log.jsonl", '{"request": "a"}\n{"request": "b", "expected": {}}')) == ["a", "b"]

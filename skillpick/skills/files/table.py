@@ -15,6 +15,7 @@ from skillpick.skills.files.json_text import json_value
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 20
+_MOST_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Columns:
 
     key: str
     known: frozenset[str]
+    also_needed: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
     sentences: tuple[str, ...] = ()
     json: tuple[str, ...] = ()
@@ -61,8 +63,16 @@ def _find_header(text: str, file: Path, columns: Columns) -> tuple[str, int, lis
             if columns.key in named and len(named) > most:
                 best, most = (separator, line, cells), len(named)
     if best is None:
-        raise WrongKindOfFile(f'{file}:1: expected a header row with a "{columns.key}" column.')
+        needed = " and ".join(f'"{name}"' for name in (columns.key, *columns.also_needed))
+        wanted = f"the columns {needed}" if columns.also_needed else f"a {needed} column"
+        raise WrongKindOfFile(f"{file}:1: expected a header row with {wanted}.{_first_row(text, file)}")
     return best
+
+
+def _first_row(text: str, file: Path) -> str:
+    rows = (cells for each in SEPARATORS for _, cells in islice(_rows(text, file, each, strict=False), 1))
+    titles = ", ".join(f'"{title:.40}"' for title in max(rows, key=len, default=[])[:_MOST_SHOWN])
+    return f" The first row has {titles}." if titles else ""
 
 
 def _rows(text: str, file: Path, separator: str, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
