@@ -36,16 +36,16 @@ class VectorIndex:
     def with_main(self, main: Floats) -> Self:
         return self.of(np.concatenate([main, self.vectors[self.size :]], dtype=np.float32), self.owners)
 
-    def similarities(self, query: Floats, reach: int, among: Mask | None, hints: Floats) -> Floats:
+    def similarities(self, query: Floats, reach: int, among: Mask | None, *hints: Floats) -> Floats:
         """The cosine to each document.
 
-        With a sketch, only to those `among` the nearest `reach` vectors and to half as many with the highest `hints`.
-        The others then get the lowest of these.
+        With a sketch, only to those `among` the nearest `reach` vectors and to half as many that each of the `hints`
+        scores highest. The others then get the lowest of these.
         """
         # One query a call: FAISS then stays on this thread, and rounds alike whatever else is being routed.
         if len(self.sketch):
-            hinted = highest(hints if among is None else hints * among, reach // 2)
-            rows = np.concatenate([self._nearest(query, reach, among), hinted])
+            hinted = [highest(each if among is None else np.where(among, each, -np.inf), reach // 2) for each in hints]
+            rows = np.concatenate([self._nearest(query, reach, among), *hinted])
             cosines = np.vecdot(self.vectors.take(rows, axis=0), query)
             found = np.full(self.size, cosines.min())
         else:

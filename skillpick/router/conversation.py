@@ -50,6 +50,21 @@ class Turn(NamedTuple):
     weight: float
 
 
+class Subject(NamedTuple):
+    """What the earlier turns were about."""
+
+    evidence: Floats
+    """The skills' scores, similarities and keywords."""
+    weight: float
+    turns: Floats
+    """Their vectors."""
+
+    @property
+    def scores(self) -> Floats:
+        scores: Floats = self.evidence[0]
+        return scores
+
+
 def recent_turns(history: Sequence[Message]) -> list[Turn]:
     """Newest first. System prompts are left out: they are the same whatever the user wants."""
     spoken = [message for message in history if message.role in _ROLE_WEIGHTS and message.content.strip()]
@@ -65,30 +80,33 @@ def stands_alone(ranker: Ranker, query: Query, scores: Floats) -> float:
     return _chance(12.5 * scores.max() - 7.5 * _closeness(ranker, query, ranker.follow_ups) - 1.75)
 
 
-def with_history(
-    ranker: Ranker, query: Query, own: Evidence, turns: Sequence[tuple[Turn, Query]], among: Mask | None
-) -> Evidence:
-    """The evidence for a request in its context."""
-    subject, total, visible = np.zeros((3, len(own.scores)), np.float32), 0.0, 1.0
-    for turn, earlier in turns:
-        theirs = ranker.weigh(earlier, among)
+def subject_of(ranker: Ranker, turns: Sequence[tuple[Turn, Query]], among: Mask | None) -> Subject:
+    weighed: list[Evidence] = []
+    for _, earlier in reversed(turns):
+        weighed.insert(0, ranker.weigh(earlier, among, *(each.scores for each in weighed)))
+    subject, total, visible = np.zeros((3, len(weighed[0].scores)), np.float32), 0.0, 1.0
+    for (turn, earlier), theirs in zip(turns, weighed, strict=True):
         weight = turn.weight * stands_alone(ranker, earlier, theirs.scores)
         subject += visible * weight * np.array(theirs[:3])
         total += visible * weight
         visible *= 1 - _SHADOW * weight
     subject /= total
     subject[0] = np.maximum(subject[0], subject[0].max() - _LARGEST_HANDICAP)
+    return Subject(subject, total, np.array([earlier.vectors[0] for _, earlier in turns]))
 
+
+def with_history(ranker: Ranker, query: Query, own: Evidence, subject: Subject) -> Evidence:
+    """The evidence for a request in its context."""
     # A logistic regression, fitted on real follow-ups against requests that were given another one's history.
     continues = _chance(
         16.7 * _closeness(ranker, query, ranker.follow_ups)
-        + 7.8 * _closeness(ranker, query, np.array([earlier.vectors[0] for _, earlier in turns]))
-        + 12.4 * own.scores[subject[0].argmax()]
+        + 7.8 * _closeness(ranker, query, subject.turns)
+        + 12.4 * own.scores[subject.scores.argmax()]
         - 15.3 * own.scores.max()
         - 3.3
     )
-    odds = _HISTORY_WEIGHT * continues * total / (total + _LITTLE_HISTORY)
-    scores, similarity, keywords = (np.array(own[:3]) + odds * subject) / (1 + odds)
+    odds = _HISTORY_WEIGHT * continues * subject.weight / (subject.weight + _LITTLE_HISTORY)
+    scores, similarity, keywords = (np.array(own[:3]) + odds * subject.evidence) / (1 + odds)
     scores[own.scores == EXCLUDED] = EXCLUDED
     return Evidence(scores, similarity, keywords, own.outside / (1 + odds), from_history=odds / (1 + odds))
 

@@ -31,19 +31,22 @@ class Ranker:
     schooling: Integers
     learner: Learner | None = None
 
-    def weigh(self, query: Query, among: Mask | None = None) -> Evidence:
-        return self.revise(self.retrieve(query, among), query)
+    def weigh(self, query: Query, among: Mask | None = None, *beside: Floats) -> Evidence:
+        return self.revise(self.retrieve(query, among, *beside), query)
 
     def revise(self, evidence: Evidence, query: Query) -> Evidence:
         return self.learner.revise(evidence, query) if self.learner else evidence
 
-    def retrieve(self, query: Query, among: Mask | None = None, reach: int = REACH) -> Evidence:
-        """The evidence before the learner has its say."""
+    def retrieve(self, query: Query, among: Mask | None = None, *beside: Floats, reach: int = REACH) -> Evidence:
+        """The evidence before the learner has its say.
+
+        `beside` are scores that it will be mixed with. Their best skills are measured, however far from the query.
+        """
         # They level off, since a long request shares many words with a long description by chance.
         keywords = _KEYWORD_CEILING * np.tanh(self.keywords.total(query.terms) * (_KEYWORD_WEIGHT / _KEYWORD_CEILING))
         if self.bodies:
             keywords += _BODY_WEIGHT * self.bodies.relative(query.terms)
-        similarity = self.similarity(self.vectors.similarities(query.vectors[0], reach, among, keywords))
+        similarity = self.similarity(self.vectors.similarities(query.vectors[0], reach, among, keywords, *beside))
         # Scores are fused, not ranks: a rank hides that the runner-up was far behind, and confidence needs that gap.
         scores = similarity + keywords
         if among is not None:

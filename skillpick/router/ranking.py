@@ -9,7 +9,7 @@ from skillpick.index.arrays import Floats, Mask, highest
 from skillpick.index.encoders.base import Encoder
 from skillpick.index.pieces import size
 from skillpick.router.confidence import RIVALS, Signals, signals
-from skillpick.router.conversation import Turn, recent_turns, with_history
+from skillpick.router.conversation import Turn, recent_turns, subject_of, with_history
 from skillpick.router.evidence import EXCLUDED, Evidence
 from skillpick.router.mentions import Mentions
 from skillpick.router.ranker import GLANCE, Ranker
@@ -50,8 +50,13 @@ def read_requests(encoder: Encoder, asked: Sequence[Asked]) -> Iterator[Request]
 def rank(ranker: Ranker, mentions: Mentions, request: Request, among: Mask | None, count: int) -> Ranking:
     """The best `count` skills: the best for the whole, then any other that a part of it asks for, then the rest."""
     reading, turns = request
-    own, asked_for = _weigh(ranker, reading, among)
-    evidence = with_history(ranker, reading.whole, own, turns, among) if turns else own
+    if turns:
+        subject = subject_of(ranker, turns, among)
+        own, asked_for = _weigh(ranker, reading, among, subject.scores)
+        evidence = with_history(ranker, reading.whole, own, subject)
+    else:
+        own, asked_for = _weigh(ranker, reading, among)
+        evidence = own
     scores = evidence.scores
     if named := mentions.find(reading.text, scores):
         scores = scores.copy()
@@ -74,17 +79,16 @@ def rank(ranker: Ranker, mentions: Mentions, request: Request, among: Mask | Non
     return Ranking(order, falling[: len(order)], said, len(leaders))
 
 
-def _weigh(ranker: Ranker, reading: Reading, among: Mask | None) -> tuple[Evidence, list[int]]:
+def _weigh(ranker: Ranker, reading: Reading, among: Mask | None, *beside: Floats) -> tuple[Evidence, list[int]]:
     """The evidence for a request by itself, and the best skill of each part of it that asks for something."""
-    whole = ranker.weigh(reading.whole, among)
     if not reading.long and not (reading.edges and size(reading.text) > _PASTED_BYTES):
-        return whole, [*_glance(ranker, reading.edges, among), *_glance(ranker, reading.parts, among)]
+        leaders = _glance(ranker, reading.edges, among) + _glance(ranker, reading.parts, among)
+        return ranker.weigh(reading.whole, among, *beside), leaders
 
-    peaks = np.full_like(whole.scores, EXCLUDED) if reading.long else whole.scores.copy()
-    similarity = whole.similarity.copy()
+    peaks, similarity = np.full((2, ranker.vectors.size), EXCLUDED, np.float32)
 
     def weighed(part: Query, lead: float) -> Floats:
-        retrieved = ranker.retrieve(part, among)
+        retrieved = ranker.retrieve(part, among, *beside)
         evidence = ranker.revise(retrieved, part)
         np.maximum(peaks, evidence.scores + lead, out=peaks)
         np.maximum(similarity, evidence.similarity, out=similarity)
@@ -95,13 +99,14 @@ def _weigh(ranker: Ranker, reading: Reading, among: Mask | None) -> tuple[Eviden
         leaders += _leaders(weighed(passage, 0) for passage in reading.parts)
     else:
         leaders += _glance(ranker, reading.parts, among)
-    peaks[whole.scores == EXCLUDED] = EXCLUDED
-    scores = whole.scores + _BEST_PASSAGE_WEIGHT * (peaks - whole.scores)
-    return whole._replace(scores=scores, similarity=similarity), leaders
+    whole = ranker.weigh(reading.whole, among, peaks, *beside)
+    best = peaks if reading.long else np.maximum(peaks, whole.scores)
+    scores = np.where(whole.scores == EXCLUDED, EXCLUDED, whole.scores + _BEST_PASSAGE_WEIGHT * (best - whole.scores))
+    return whole._replace(scores=scores, similarity=np.maximum(similarity, whole.similarity)), leaders
 
 
 def _glance(ranker: Ranker, clauses: Sequence[Query], among: Mask | None) -> list[int]:
-    return _leaders(ranker.retrieve(clause, among, GLANCE).scores for clause in clauses) if clauses else []
+    return _leaders(ranker.retrieve(clause, among, reach=GLANCE).scores for clause in clauses) if clauses else []
 
 
 def _leaders(parts: Iterable[Floats]) -> list[int]:

@@ -9,6 +9,7 @@ from skillpick.index import vectors
 from skillpick.index.arrays import highest, unit
 from skillpick.index.vectors import VectorIndex
 from skillpick.router import indexing, lanes, shelves, teaching
+from skillpick.skills.sources import load_catalogue
 
 ACTIONS = "create delete rename export share print archive restore count sign".split()  # noqa: SIM905
 THINGS = "invoice photo ticket contract playlist recipe timesheet backup survey lease".split()  # noqa: SIM905
@@ -49,6 +50,21 @@ def test_an_edit_indexes_one_shelf_and_routes_as_a_fresh_build_does(skills, monk
     assert edited.route("sign the lease of the zoo").matches[0].name == "zoo_lease_sign"
     assert edited.route("sign the lease of the zoo", only="farm").matches[0].name == "farm_lease_sign"
     assert [match.name for match in edited.route("sign the lease", only=["tides"]).matches] == ["tides"]
+
+
+def test_follow_ups_and_long_requests_get_what_exact_search_gives(skills, monkeypatch):
+    source = [skill | {"description": "A record."} for skill in skills]
+    approximate = Router(load_catalogue([source]), transient=True)
+    monkeypatch.setattr(vectors, "MOST_EXACT", 10**6)
+    exact = Router(approximate.catalogue, transient=True)
+    filler = " ".join(f"On day {day} we walked along the river and talked." for day in range(30))
+
+    for skill in random.Random(0).sample(skills, 12):
+        ask = "{2} the {1} of the {0}".format(*skill["name"].split("_"))
+        history = [{"role": "user", "content": ask}, {"role": "assistant", "content": "Shall I do that?"}]
+        for request, before in [("yes please", history), ("what about tomorrow?", history), (f"{ask}. {filler}", [])]:
+            ours, theirs = (each.route(request, history=before).matches[0] for each in (approximate, exact))
+            assert (ours.name, ours.confidence) == (theirs.name, pytest.approx(theirs.confidence, abs=0.02))
 
 
 def test_skills_beyond_the_learners_room_still_learn_from_their_examples(tools, monkeypatch):
