@@ -22,8 +22,8 @@ def tune(
 
     tuned = write_tuned_model(catalogue_of(settings), settings, folder)
     if json:
-        print_json({"model": folder, **dict(tuned)})
+        print_json({"model": folder, "original": tuned.original, "examples": len(tuned.requests)})
     else:
-        print(f"Tuned {tuned.original} on {tuned.examples:,} examples, and wrote it to {folder}.")
+        print(f"Tuned {tuned.original} on {len(tuned.requests):,} examples, and wrote it to {folder}.")
         print(f"See whether it helps: skillpick compare CASES --against-model {folder}")
         print(f"To use it, keep the examples and add: --model {folder}")

@@ -1,24 +1,21 @@
 """Which cases are evidence: each counts once, and none that the router has already seen."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 from skillpick.eval.result import Result
 from skillpick.router.conversation import recent_turns
+from skillpick.router.models import Tuning
 from skillpick.router.router import Router
+from skillpick.router.sameness import bare, digest
 from skillpick.skills.case import Case, Message
 
 Identity = tuple[str, ...]
 
-_MEANINGFUL = "#%&@"
-"""Punctuation to Unicode, but C# is not C."""
-
 
 def identity(request: str, history: Sequence[Message] = ()) -> Identity:
     """Equal for cases that differ only in case, spacing, punctuation or turns that the router does not read."""
-    return (_bare(request), *(_bare(turn.text) for turn in recent_turns(history))) if history else (_bare(request),)
+    return (bare(request), *(bare(turn.text) for turn in recent_turns(history))) if history else (bare(request),)
 
 
 def fitted_on(router: Router) -> set[Identity]:
@@ -41,11 +38,13 @@ class Screened:
 
 def screen(cases: Sequence[Case], *routers: Router) -> Screened:
     seen = set[Identity]().union(*map(fitted_on, routers))
+    tunings = filter(None, (Tuning.of(router.settings.model) for router in routers))
+    tuned_on = {each for tuning in tunings for each in tuning.requests}
     fitted: dict[Identity, Case] = {}
     kept: dict[Identity, dict[object, Case]] = {}
     for case in cases:
         key = identity(case.request, case.history)
-        if key in seen:
+        if key in seen or (tuned_on and len(key) == 1 and digest(case.request) in tuned_on):
             fitted.setdefault(key, case)
             continue
         by_label, label = kept.setdefault(key, {}), (frozenset(case.expected), case.needs_all)
@@ -64,20 +63,6 @@ def once(results: Iterable[Result]) -> dict[Identity, Result]:
         if (result.right, result.recalled) < (other.right, other.recalled):
             worst[key] = result
     return worst
-
-
-def _bare(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().translate(_unspoken())
-
-
-@cache
-def _unspoken() -> list[str | None]:
-    """A table for str.translate that drops spaces, punctuation and invisible characters."""
-    dropped = ("Z", "P", "Cc", "Cf")
-    return [
-        None if each in "`~" or (unicodedata.category(each).startswith(dropped) and each not in _MEANINGFUL) else each
-        for each in map(chr, range(0x10000))
-    ]
 
 
 def _merged(one: Case, other: Case) -> Case:

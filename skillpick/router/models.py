@@ -19,13 +19,16 @@ class Tuning(BaseModel):
     """What the folder of a tuned model says about it."""
 
     original: str
-    examples: int
     alone: bool
     """Whether the original read every language, rather than being one of the two defaults."""
+    requests: list[str]
+    """The digest of each example that it was tuned on."""
 
     @classmethod
     def of(cls, model: str | Embeddings | None) -> Self | None:
-        if not isinstance(model, str) or not (file := Path(model, TUNING_FILE).expanduser()).is_file():
+        if not isinstance(model, str):
+            return None
+        if not (file := Path(model.removeprefix("torch:"), TUNING_FILE).expanduser()).is_file():
             return None
         try:
             return cls.model_validate_json(file.read_bytes())

@@ -1,5 +1,7 @@
 """A model of a team's own, tuned on its examples."""
 
+import os
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +13,7 @@ from skillpick.index.encoders.tuning import tune
 from skillpick.index.language import is_english
 from skillpick.router.lessons import Labelled, Lessons
 from skillpick.router.models import TUNING_FILE, Models, Tuning
+from skillpick.router.sameness import digest
 from skillpick.router.views import views
 from skillpick.settings import Settings
 from skillpick.skills.catalogue import Catalogue
@@ -23,7 +26,7 @@ def write_tuned_model(catalogue: Catalogue, settings: Settings, folder: Path) ->
     """Tunes the model that reads most of the examples. It always starts from the original, never from a tuned one."""
     if folder.exists() and not Tuning.of(str(folder)) and not (folder.is_dir() and not any(folder.iterdir())):
         raise SkillpickError(f"{folder}: this is not a tuned model, so it is not replaced. Name a new folder.")
-    if settings.model and Path(settings.model).resolve() == folder.resolve() and not Tuning.of(settings.model):
+    if settings.model and _is_yet_to_be_made(settings.model, folder):
         settings = settings.model_copy(update={"model": None})
     models, lessons = Models.of(catalogue, settings), Lessons.load(catalogue, settings)
     english = 2 * sum(is_english(example.request) for example in lessons.examples) >= len(lessons.examples)
@@ -41,20 +44,27 @@ def write_tuned_model(catalogue: Catalogue, settings: Settings, folder: Path) ->
 
     original = before.original if (before := Tuning.of(model)) else model.removeprefix("torch:")
     original = str(Path(original).resolve()) if Path(original).is_dir() else original
-    tuning = Tuning(original=original, examples=len(examples), alone=models.single)
+    tuning = Tuning(original=original, alone=models.single, requests=[digest(each.request) for each in examples])
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder.parent, prefix=".tuning") as scratch:
             network = sentence_transformer(model_files(original))
             tune(network, *_labelled_texts(catalogue, examples))
-            network.save(str(draft := Path(scratch, "new")), create_model_card=False)
+            network.save(str(draft := Path(scratch, "model")), create_model_card=False)
             (draft / TUNING_FILE).write_text(tuning.model_dump_json(indent=2), "utf-8")
-            if folder.exists():
-                folder.replace(Path(scratch, "old"))
-            draft.replace(folder)
+            # safetensors writes for the owner alone, and a service often runs as another user.
+            for weights in draft.rglob("*.safetensors"):
+                shutil.copymode(draft / TUNING_FILE, weights)
+            shutil.copytree(draft, folder, copy_function=os.replace, dirs_exist_ok=True)
     except OSError as error:
-        raise SkillpickError(f"{folder}: cannot write the model there ({error.strerror}).") from None
+        raise SkillpickError(f"{folder}: cannot write the model there ({error.strerror or error}).") from None
     return tuning
+
+
+def _is_yet_to_be_made(model: str, folder: Path) -> bool:
+    """A settings file may name the folder already, from wherever that file is."""
+    parts = Path(os.path.normpath(model)).parts
+    return not Tuning.of(model) and folder.resolve().parts[-len(parts) :] == parts
 
 
 def _labelled_texts(catalogue: Catalogue, examples: Sequence[Labelled]) -> tuple[list[str], list[int]]:

@@ -4,10 +4,12 @@ import sys
 import pytest
 
 from skillpick import Router
+from skillpick.eval.screening import screen
 from skillpick.index.encoders import ENGLISH, MULTILINGUAL, load_encoder
 from skillpick.index.encoders.fast import FastEncoder
-from skillpick.router.models import Models
+from skillpick.router.models import Models, Tuning
 from skillpick.settings import Settings
+from skillpick.skills.case import Case, read_cases
 
 # In-house words that no model knows to belong together.
 DESKS = {"red_desk": ["walrus", "violin", "Tuesday"], "blue_desk": ["seal", "cello", "Wednesday"]}
@@ -24,8 +26,12 @@ def options(write):
 def test_a_tuned_model_learns_the_examples_and_runs_on_the_fast_path(cli, options, tmp_path, write):
     pytest.importorskip("sentence_transformers")
     folder = tmp_path / "models" / "ours"
+    write("models/ours/tuning.json", {"original": ENGLISH.name, "alone": False, "requests": []})
+    notes = write("models/ours/NOTES.md", "keep me")
     done = cli("tune", folder, *options, "--json")
-    assert done.json == {"model": str(folder), "original": ENGLISH.name, "examples": 54, "alone": False}
+    assert notes.read_text() == "keep me"
+    assert (folder / "model.safetensors").stat().st_mode == notes.stat().st_mode
+    assert done.json == {"model": str(folder), "original": ENGLISH.name, "examples": 54}
     assert [each.name for each in folder.parent.iterdir()] == ["ours"]
 
     def lead(encoder):
@@ -43,6 +49,10 @@ def test_a_tuned_model_learns_the_examples_and_runs_on_the_fast_path(cli, option
     cases = write("cases.jsonl", [{"request": "a violin, quickly", "expected": "red_desk"}])
     assert cli("compare", cases, *options, "--against-model", folder, "--json").json["after"]["top1"] == 1
 
+    seen = Case(request="The VIOLIN one!", expected=("red_desk",))
+    screened = screen([seen, *read_cases(cases)], Router.load(options[1], model=str(folder)))
+    assert (screened.fitted, len(screened.cases)) == ([seen], 1)
+
 
 @pytest.mark.parametrize(
     ("original", "alone", "expected"),
@@ -53,9 +63,10 @@ def test_a_tuned_model_learns_the_examples_and_runs_on_the_fast_path(cli, option
     ],
 )
 def test_a_tuned_model_reads_what_its_original_did(small, write, tmp_path, monkeypatch, original, alone, expected):
-    write("tuned/tuning.json", json.dumps({"original": original, "examples": 50, "alone": alone}))
+    write("tuned/tuning.json", json.dumps({"original": original, "alone": alone, "requests": []}))
     monkeypatch.chdir(tmp_path)
     assert Models.of(small.catalogue, Settings(model="tuned")) == expected
+    assert Tuning.of("torch:tuned") == Tuning.of("tuned")
 
 
 def test_what_cannot_be_tuned_is_refused_and_nothing_is_replaced(cli, options, tmp_path, write, monkeypatch):
@@ -66,6 +77,7 @@ def test_what_cannot_be_tuned_is_refused_and_nothing_is_replaced(cli, options, t
         ((notes, *options), "not a tuned model"),
         ((tmp_path / "new", *options[:2]), "at least 50 examples"),
         ((tmp_path / "new", *options, "--model", "openai:small"), "endpoint"),
+        ((tmp_path / "new", *options, "--model", "new"), f'"{ENGLISH.name}" needs'),
         ((tmp_path / "new", *options), 'pip install ".[torch]"'),
     ]:
         done = cli("tune", *arguments)

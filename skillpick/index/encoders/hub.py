@@ -37,7 +37,7 @@ class ModelFiles:
             ) from None
         except Exception as error:  # The hub's HTTP client, and so its errors, change between its releases.
             raise SkillpickError(
-                f'cannot download the model "{self.name}" ({type(error.__cause__ or error).__name__}). Check its name '
-                "and the network. To work offline, first run `skillpick index` where there is one, with "
+                f'cannot download the model "{self.name}" ({type(error.__cause__ or error).__name__}), and no folder '
+                "has that name. Check it and the network. To work offline, first run `skillpick index` online, with "
                 "--multilingual if requests come in other languages than English."
             ) from None
