@@ -31,6 +31,9 @@ FOLLOW_UPS = (
     "for two people",
     "on the 5th of March",
     "in New York",
+    "try again",
+    "do the same for the next one",
+    "same again, but for last week",
 )
 """A low score alone does not make a follow-up: so has many a new subject. It also has to sound like one of these."""
 
