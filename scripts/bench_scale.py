@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 import large_catalogue
 import numpy as np
-from bench_speed import TURN, seconds, whole_process
+from bench_speed import seconds, whole_process
 
 from skillpick import Router
 from skillpick.index.arrays import Floats
@@ -25,6 +25,7 @@ from skillpick.index.vectors import VectorIndex
 from skillpick.skills.case import Case, read_cases
 
 Column = dict[str, str]
+TURN = 50
 
 
 def commands(file: Path, cache: Path) -> Column:

@@ -1,58 +1,29 @@
-"""Times a route beside the bare encoder, then start-up and fitting.
+"""Times start-up and fitting. bench_peers.py and bench_doors.py time routes.
 
-    python scripts/bench_speed.py SETS
-
-The contenders take turns of 50 requests, so that a change in the machine's load hits them alike.
+python scripts/bench_speed.py SETS
 """
 
 import argparse
 import json
 import os
-import random
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from time import perf_counter, sleep
+from time import perf_counter
 
 import numpy as np
 
 from skillpick import Router
-from skillpick.index.encoders import ENGLISH, MULTILINGUAL, load_encoder
 from skillpick.skills.case import read_cases
-
-TURN, REQUESTS = 50, 1000
 
 
 def seconds(call: Callable[[], object]) -> float:
     start = perf_counter()
     call()
     return perf_counter() - start
-
-
-def latency(sets: Path) -> None:
-    for name in ("clinc150", "banking77", "metatool", "massive_zh", "bfcl_live", "seal_tools"):
-        skills, examples = sets / name / "skills.jsonl", sets / name / "train10.jsonl"
-        encoder = load_encoder((MULTILINGUAL if name.endswith("zh") else ENGLISH).name)
-        contenders = {"bare encoder": lambda text, encode=encoder.encode: encode([text])}
-        contenders["route"] = Router.load(skills).route
-        if examples.exists():
-            contenders["with examples"] = Router.load(skills, examples=examples).route
-
-        requests = [case.request for case in read_cases(sets / name / "test.jsonl")]
-        requests = random.Random(0).sample(requests, min(REQUESTS, len(requests)))
-        times: dict[str, list[float]] = {title: [] for title in contenders}
-        for start in range(0, len(requests), TURN):
-            for title, call in contenders.items():
-                sleep(0.1)  # onnxruntime's threads keep spinning for a moment after another contender's turn.
-                call("warm up")
-                call("热身" if name.endswith("zh") else "and again")
-                times[title] += [seconds(partial(call, request)) for request in requests[start : start + TURN]]
-        for title, taken in times.items():
-            p50, p99 = np.percentile(taken, [50, 99]) * 1000
-            print(f"{name:11} {title:30} p50 {p50:5.2f} ms  p99 {p99:5.2f} ms", flush=True)
 
 
 def whole_process(*arguments: object) -> tuple[float, float]:
@@ -99,7 +70,7 @@ def forget_fits(cache: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (latency, start_up, fitting)}
+    parts = {part.__name__: part for part in (start_up, fitting)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", type=Path)
     parser.add_argument("--only", choices=parts)
