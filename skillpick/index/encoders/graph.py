@@ -28,18 +28,23 @@ _SAMPLE_TEXTS = (
 
 def quantized(rows: Floats) -> tuple[NDArray[np.int8], Floats]:
     """Each row in 8 bits, and the scale that restores it."""
-    scales = np.maximum(np.abs(rows).max(axis=1), 1e-12) / 127
-    return np.round(rows / scales[:, None]).astype(np.int8), scales
+    scales = np.maximum(np.maximum(rows.max(axis=1), -rows.min(axis=1)), 1e-12) / 127
+    # In blocks, since a table of words can take 400 MB.
+    blocks = zip(np.array_split(rows, 16), np.array_split(scales[:, None], 16), strict=True)
+    return np.concatenate([np.round(block / scale).astype(np.int8) for block, scale in blocks]), scales
 
 
 def bert_graph(config: Mapping[str, Any], weights: Mapping[str, Floats], tokenizer: Tokenizer) -> bytes:
     """From token ids (1, token) to states (2, token, width): the last layer, and the sum of those before it."""
-    draft = _Graph(config, weights, peaks={})
+    graph = _Graph(config, weights, _peaks(_Graph(config, weights, peaks={}), tokenizer))
+    return graph.serialized([graph.output])
+
+
+def _peaks(draft: "_Graph", tokenizer: Tokenizer) -> dict[str, Floats]:
     session = open_session(draft.serialized(draft.inputs.values()), threads=1)
     runs = [session.run(None, {"ids": tokenizer.framed(tokenizer.ids(text))}) for text in _SAMPLE_TEXTS]
     peaks = (np.abs(np.concatenate(values, axis=1)).max(axis=(0, 1)) for values in zip(*runs, strict=True))
-    graph = _Graph(config, weights, dict(zip(draft.inputs, peaks, strict=True)))
-    return graph.serialized([graph.output])
+    return dict(zip(draft.inputs, peaks, strict=True))
 
 
 def overflow_probe() -> bytes:
