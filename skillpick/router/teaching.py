@@ -1,6 +1,6 @@
 """Adding examples to a ranker, and finding out how it does on examples that it has not seen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -37,7 +37,8 @@ class Teacher:
     unrelated: Sequence[Query]
     examples: Sequence[Row]
 
-    def teach(self, ranker: Ranker) -> tuple[Ranker, list[HeldOut]]:
+    def teach(self, ranker: Ranker) -> tuple[Ranker, Iterable[HeldOut]]:
+        """The held-out examples are scored only as they are read."""
         if not self.examples:
             return ranker, []
         sums = _DESCRIPTION_WEIGHT * ranker.vectors.main
@@ -57,7 +58,7 @@ class Teacher:
             evidence.scores[own] = evidence.similarity[own] + evidence.keywords[own]
             return HeldOut(row, learner.blend(evidence, lambda rows: predicted[rows]))
 
-        return ranker, list(map(held_out, (rows[index] for index in sample), predictions))
+        return ranker, map(held_out, (rows[index] for index in sample), predictions)
 
     def sharpen(self, ranker: Ranker, traffic: Sequence[Query]) -> Ranker:
         counts = self._counts(self.examples)
@@ -75,8 +76,7 @@ class Teacher:
 
     def _learn(self, rows: Sequence[Row], held_out: list[int]) -> tuple[Learner, Floats]:
         counts = self._counts(rows)
-        untaught = np.flatnonzero(counts == 0)
-        positions = np.concatenate([np.flatnonzero(counts), untaught[:: 1 + len(untaught) // _MOST_UNTAUGHT]]).tolist()
+        positions = worth_describing(counts > 0)
         queries = self.described([self.skills[position] for position in positions])
         descriptions = [Row(each, (at,) if counts[at] else ()) for at, each in zip(positions, queries, strict=True)]
         return learn([*rows, *descriptions, *(Row(each, ()) for each in self.unrelated)], counts, held_out)
@@ -84,6 +84,12 @@ class Teacher:
     def _counts(self, rows: Sequence[Row]) -> Floats:
         labels = np.array([label for row in rows for label in row.skills], int)
         return np.bincount(labels, minlength=len(self.skills)).astype(np.float32)
+
+
+def worth_describing(taught: Mask) -> list[int]:
+    """The skills whose descriptions are learnt from: those with examples, then a sample of the others."""
+    untaught = np.flatnonzero(~taught).tolist()
+    return [*np.flatnonzero(taught).tolist(), *untaught[:: 1 + len(untaught) // _MOST_UNTAUGHT]]
 
 
 def _sample(rows: Sequence[Row]) -> list[int]:

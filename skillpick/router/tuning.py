@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from skillpick.errors import SkillpickError
 from skillpick.index.encoders import model_files
 from skillpick.index.encoders.torch import sentence_transformer
@@ -14,12 +16,12 @@ from skillpick.index.language import is_english
 from skillpick.router.lessons import Labelled, Lessons
 from skillpick.router.models import TUNING_FILE, Models, Tuning
 from skillpick.router.sameness import digest
+from skillpick.router.teaching import worth_describing
 from skillpick.router.views import views
 from skillpick.settings import Settings
 from skillpick.skills.catalogue import Catalogue
 
 _FEWEST_EXAMPLES = 50
-_MOST_UNTAUGHT = 500
 
 
 def write_tuned_model(catalogue: Catalogue, settings: Settings, folder: Path) -> Tuning:
@@ -69,9 +71,7 @@ def _is_yet_to_be_made(model: str, folder: Path) -> bool:
 
 def _labelled_texts(catalogue: Catalogue, examples: Sequence[Labelled]) -> tuple[list[str], list[int]]:
     """Descriptions count as examples, so that the model keeps them near their requests and apart from the others."""
-    taught = {example.expected[0] for example in examples}
-    untaught = [position for position in range(len(catalogue)) if position not in taught]
-    positions = sorted(taught) + untaught[:: 1 + len(untaught) // _MOST_UNTAUGHT]
+    positions = worth_describing(np.isin(np.arange(len(catalogue)), [example.expected[0] for example in examples]))
     label = {position: index for index, position in enumerate(positions)}
     texts = [views(catalogue.skills[position]).title for position in positions]
     return texts + [each.request for each in examples], [*label.values(), *(label[e.expected[0]] for e in examples)]
