@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from skillpick.errors import SkillpickError, did_you_mean
+from skillpick.runtime.advice import repeatable
 from skillpick.runtime.result import Failed
 from skillpick.runtime.runner import Runner
 from skillpick.runtime.tasks.expressions import reads
@@ -67,7 +68,7 @@ class Checker:
         missing = [each for each in self._runner.catalogue.dependencies(skill.name) if each.name not in ordered]
         after = [*step.after, *(self._step_of(each, step) for each in missing)]
         fields = dict(step) | {"skill": skill.full_name, "after": after, "needs": tuple(dict.fromkeys(read + after))}
-        return Checked(**fields, repeatable=_repeatable(skill), guarded=self._guarded(skill))
+        return Checked(**fields, repeatable=repeatable(skill), guarded=self._guarded(skill))
 
     def _read(self, step: Step, field: str, expression: str) -> Iterable[str]:
         try:
@@ -107,12 +108,12 @@ class Checker:
 
     def _check_recovery(self, step: Step, skill: Skill) -> None:
         for field in ("retries", "substitute"):
-            if getattr(step, field) and not _repeatable(skill):
+            if getattr(step, field) and not repeatable(skill):
                 problem = f'"{skill.name}" is neither read_only nor idempotent, so only a person may have it repeated.'
                 raise self._refusal(step, field, f'{problem} Write "on_error: ask".')
         if step.substitute:
             other = self._skill(step, "substitute", step.substitute)
-            if not _repeatable(other) or self._guarded(other):
+            if not repeatable(other) or self._guarded(other):
                 raise self._refusal(step, "substitute", f'"{other.name}" may not run unasked. Name a read-only skill.')
 
     def _step_of(self, dependency: Skill, step: Step) -> str:
@@ -167,10 +168,6 @@ def may_use(only: Collection[str] | None, skill: Skill) -> bool:
 
 def _last_resort(step: Step) -> tuple[str, str]:
     return ("substitute", step.substitute) if step.substitute else ("skill", step.skill)
-
-
-def _repeatable(skill: Skill) -> bool:
-    return skill.read_only or skill.idempotent
 
 
 def _names(schema: dict[str, Any] | None) -> Collection[str]:

@@ -8,6 +8,7 @@ from typing import Any
 from skillpick.clients.chat import ChatClient
 from skillpick.clients.connection import EndpointError
 from skillpick.errors import SkillpickError
+from skillpick.runtime.advice import repeatable
 from skillpick.runtime.result import Failure
 from skillpick.runtime.tasks.checking import Checker, may_use
 from skillpick.runtime.tasks.plan import Plan, read_plan
@@ -150,4 +151,4 @@ class Planner:
 def _described(skill: Skill, offered: Collection[str]) -> dict[str, Any]:
     """The model may repeat what it sees, so it sees no dependency that the task may not use."""
     seen = skill.model_copy(update={"dependencies": tuple(name for name in skill.dependencies if name in offered)})
-    return seen.model_dump(include=_SHOWN, exclude_defaults=True) | {"repeatable": skill.read_only or skill.idempotent}
+    return seen.model_dump(include=_SHOWN, exclude_defaults=True) | {"repeatable": repeatable(skill)}
