@@ -19,7 +19,8 @@ _Inbox = SimpleQueue[Callable[[], None]]
 
 _MOST_IDLE = 16
 _idle: list[_Inbox] = []
-os.register_at_fork(after_in_child=_idle.clear)
+if hasattr(os, "register_at_fork"):  # Windows has no fork.
+    os.register_at_fork(after_in_child=_idle.clear)
 
 
 def in_thread(work: Callable[[], T]) -> Future[T]:
