@@ -39,6 +39,18 @@ class Catalogue:
         }
         self._refuse_cycles()
 
+    def revised(
+        self, skills: Sequence[Skill] | None = None, *, core: Iterable[str] = (), hidden: Iterable[str] = ()
+    ) -> "Catalogue":
+        """A copy with other skills, or more core or hidden names. It keeps what went wrong in reading this one."""
+        return Catalogue(
+            self.skills if skills is None else skills,
+            core=core,
+            problems=self.problems,
+            stale_overlay=self.stale_overlay,
+            hidden=[*self.hidden, *hidden],
+        )
+
     @property
     def complete(self) -> bool:
         """Whether every file could be read."""

@@ -5,6 +5,8 @@ import pytest
 
 from skillpick.errors import SkillpickError
 from skillpick.settings import Source
+from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.skill import Skill
 from skillpick.skills.sources import load_catalogue
 
 
@@ -101,3 +103,12 @@ def test_include_and_exclude(write, refusal):
 def test_an_accent_is_found_however_it_is_encoded(write):
     write("skills/cafe\u0301/SKILL.md", "---\ndescription: Orders coffee.\n---")
     assert load_catalogue(["skills"]).position("caf\u00e9") == 0
+
+
+def test_a_revised_catalogue_keeps_what_went_wrong_in_reading():
+    a, b = Skill(name="a"), Skill(name="b")
+    read = Catalogue([a], problems=["x.json: broken."], stale_overlay=["old"], hidden=["b", "c"])
+    revised = read.revised([a, b], core=["b"], hidden=["d"])
+    assert (revised.problems, revised.stale_overlay) == (read.problems, read.stale_overlay)
+    assert (revised.hidden, revised.core) == ({"c", "d"}, (1,))
+    assert read.revised(hidden=["d"]).skills == (a,)
