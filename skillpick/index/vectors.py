@@ -55,13 +55,24 @@ class VectorIndex:
         return found
 
     def _nearest(self, query: Floats, reach: int, among: Mask | None) -> Integers:
-        import faiss
+        """The rows of the nearest `reach` vectors of the documents `among`."""
+        if among is None:
+            return self._scan(query, reach)
+        # FAISS cannot filter a scan before 1.16, and macOS 14 has no later wheel. So we fetch more, and filter that.
+        allowed = among.take(self.owners)
+        count = int(np.count_nonzero(allowed))
+        fetched = 2 * reach * len(allowed) // max(count, 1)
+        while fetched < count:
+            rows = self._scan(query, fetched)
+            if len(kept := rows[allowed.take(rows)]) >= reach:
+                return kept[:reach]
+            fetched *= 4
+        # Measuring them all now costs no more than another scan.
+        rows = np.flatnonzero(allowed)
+        return rows.take(highest(np.vecdot(self.vectors.take(rows, axis=0), query), reach))
 
-        parameters = None
-        if among is not None:
-            selector = faiss.IDSelectorBitmap(np.packbits(among.take(self.owners), bitorder="little"))
-            parameters = faiss.SearchParameters(sel=selector)
-        rows: Integers = self._faiss.search(query[None], reach, params=parameters)[1]
+    def _scan(self, query: Floats, count: int) -> Integers:
+        rows: Integers = self._faiss.search(query[None], count)[1]
         return rows[rows >= 0]
 
     @cached_property
