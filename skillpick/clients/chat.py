@@ -18,11 +18,8 @@ class ChatClient(Connection):
         # Half an emoji cannot be sent as it is, so it gets JSON's escape.
         asked = json.dumps(question, ensure_ascii=False).encode(errors="backslashreplace").decode()
         with self.reporting():
-            answer = self.client.chat.completions.create(
-                model=self.endpoint.model,
-                messages=[{"role": "system", "content": instructions}, {"role": "user", "content": asked}],
-            )
-            text = (answer.choices[0].message.content or "").rpartition("</think>")[2]
+            choice = self._complete([{"role": "system", "content": instructions}, {"role": "user", "content": asked}])
+            text = (choice.message.content or "").rpartition("</think>")[2]
         # Not every server has a JSON mode, and models like to wrap the object in prose or a code fence.
         with suppress(ValueError, RecursionError):
             found: dict[str, Any] = json.loads(text[text.index("{") : text.rindex("}") + 1])
@@ -32,12 +29,16 @@ class ChatClient(Connection):
     def call_tools(self, messages: list[Any], tools: list[Any]) -> list[tuple[str, str]]:
         """The name and the JSON arguments of each tool that the model calls. It may call none."""
         with self.reporting():
-            answer = self.client.chat.completions.create(model=self.endpoint.model, messages=messages, tools=tools)
-            choice = answer.choices[0]
+            choice = self._complete(messages, tools=tools)
             if choice.finish_reason in ("length", "content_filter"):
                 raise self.failure(f"was cut off ({choice.finish_reason})")
             calls: list[Any] = list(choice.message.tool_calls or ())
             return [(str(call.function.name), _json_text(call.function.arguments)) for call in calls]
+
+    def _complete(self, messages: list[Any], **fields: Any) -> Any:
+        return self.client.chat.completions.create(
+            model=self.endpoint.model, messages=messages, extra_body=self.endpoint.extra_body, **fields
+        ).choices[0]
 
     def in_time(self, call: Callable[[], Result]) -> Result:
         """Holds the whole call to the timeout; the client's own only bounds each wait for the next byte."""

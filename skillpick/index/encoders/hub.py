@@ -1,10 +1,17 @@
 """Finding a model's files, in a folder or on the Hugging Face hub."""
 
+import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from skillpick.errors import SkillpickError
 from skillpick.index.bundles import fingerprint
+
+# The hub's client would tell the hub which coding agent runs it. It reads the variable once, when it is imported.
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+if imported := sys.modules.get("huggingface_hub.constants"):
+    vars(imported)["HF_HUB_DISABLE_TELEMETRY"] = True
 
 
 @dataclass(frozen=True)

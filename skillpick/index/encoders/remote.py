@@ -23,7 +23,7 @@ class RemoteEncoder(BatchEncoder):
         self._client = EmbeddingClient(endpoint)
         self._width = 0
         self.batch_size = endpoint.batch_size
-        self.fingerprint = fingerprint(self._client.address, endpoint.model)
+        self.fingerprint = fingerprint(*self._client.identity)
 
     def count_tokens(self, text: str) -> int:
         return ceil(size(text) / _BYTES_A_TOKEN)
