@@ -1,0 +1,1 @@
+"""Builds the public sets that docs/benchmarks.md reports on. Each set is a module with a `build` function."""
