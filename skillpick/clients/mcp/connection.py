@@ -147,7 +147,8 @@ class Connection:
 
     async def _list(self, client: Client) -> None:
         with anyio.fail_after(self._timeout):
-            self.tools = [tool for tool in await all_tools(client, self.name) if self._entry.wants(tool["name"])]
+            listed = await all_tools(client, self.name)
+        self.tools = [tool for tool in listed if self._entry.tools.admits(self.name, tool)]
 
     async def _notice(self, message: object) -> None:
         if isinstance(message, ToolListChangedNotification):

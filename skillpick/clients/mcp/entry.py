@@ -1,19 +1,23 @@
 """One server's entry in the `mcpServers` settings, in any client's dialect."""
 
-import os
+import json
 import re
+from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
+from dotenv import dotenv_values
+from mcp.client.stdio import DEFAULT_INHERITED_ENV_VARS
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from skillpick.clients.mcp.restrictions import ToolFilter
+from skillpick.clients.mcp.variables import Variables, workspace
 from skillpick.errors import SkillpickError
 
-_VARIABLE = re.compile(
-    r"\$\{(?:env:)?(?P<braced>[^{}]+?)(?::-(?P<default>[^{}]*))?\}|\$(?P<bare>[A-Za-z_]\w*)", re.ASCII
-)
-_FILLED = ("command", "args", "env", "cwd", "url", "httpUrl", "serverUrl", "headers")
+_FILLED = ("command", "cwd", "url", "httpUrl", "serverUrl", "type")
+_SOUNDS_SECRET = re.compile(r"(key|token|secret|passw(or)?d|credentials?|authorization|header)$", re.IGNORECASE)
 _HEADER = re.compile(r"[\w-]+:[ -~]*", re.ASCII)
 _GATEWAY = re.compile(r"\bskillpick(\.exe|[@=\[]\S*)? mcp\b")
 
@@ -32,30 +36,31 @@ class Entry(BaseModel):
     type: str = ""
     headers: dict[str, str] = {}
 
-    include: list[str] | None = Field(None, validation_alias="includeTools")
-    exclude: list[str] = Field([], validation_alias=AliasChoices("excludeTools", "disabledTools"))
-
+    tools: ToolFilter = ToolFilter()
     secrets: list[str] = []
-    """What the variables in "env" and "headers" hold."""
+    """The values in "env" and "headers" that came from the environment, or whose names sound secret."""
 
     @classmethod
-    def read(cls, written: object, folder: Path) -> Self:
+    def read(cls, written: object, folder: Path, denied: Iterable[str] = ()) -> Self:
         """With its variables filled in. A command runs in `folder`, unless the entry says otherwise."""
         if not isinstance(written, dict):
             raise SkillpickError('expected an object with a "command" or a "url".')
-        unset: list[str] = []
         given = {key: value for key, value in written.items() if value is not None}
-        filled = {key: _filled(value, unset) if key in _FILLED else value for key, value in given.items()}
-        if unset:
-            raise SkillpickError(f"set {', '.join(dict.fromkeys(unset))} in the environment.")
+        tools, variables = ToolFilter.of(given, denied), Variables(folder)
+        env = _environment(given, variables, folder)
+        headers = variables.filled(given.get("headers", {}), env)
+        secrets = list(variables.used)
+        filled = {key: variables.filled(given[key], env) for key in _FILLED if key in given}
+        filled |= {"args": _arguments(given, variables, env), "env": env, "headers": headers, "tools": tools}
+        _refuse_unset(variables)
         try:
             entry = cls.model_validate(filled)
         except ValidationError as error:
             first = error.errors()[0]
             field = f'"{".".join(map(str, first["loc"]))}": ' if first["loc"] else ""
             raise SkillpickError(f"{field}{first['msg'].removeprefix('Value error, ')}.") from None
-        private = _VARIABLE.finditer(str([given.get("env"), given.get("headers")]))
-        secrets = [os.environ.get(found["braced"] or found["bare"], "") for found in private]
+        named = (entry.env | entry.headers).items()
+        secrets += [value.removeprefix("Bearer ") for name, value in named if _SOUNDS_SECRET.search(name)]
         return entry.model_copy(update={"cwd": folder / entry.cwd.expanduser(), "secrets": secrets})
 
     @model_validator(mode="after")
@@ -71,28 +76,50 @@ class Entry(BaseModel):
     def is_sse(self) -> bool:
         return self.type == "sse" or (not self.type and urlsplit(self.url).path.endswith("/sse"))
 
-    def wants(self, tool: str) -> bool:
-        return tool not in self.exclude and (self.include is None or tool in self.include)
 
-
-def is_gateway(written: object) -> bool:
+def is_gateway(written: dict[str, Any]) -> bool:
     """Whether this starts `skillpick mcp`, which from the same file would start itself without end."""
-    if not isinstance(written, dict) or not isinstance(args := written.get("args", []), list):
+    if not isinstance(args := written.get("args", []), list):
         return False
-    return bool(_GATEWAY.search(" ".join(map(str, _filled([written.get("command"), *args], [])))))
+    words = Variables(Path()).filled([written.get("command"), *args], {})
+    return bool(_GATEWAY.search(" ".join(map(str, words))))
 
 
-def _filled(value: Any, unset: list[str]) -> Any:
-    def fill(found: re.Match[str]) -> str:
-        name = found["braced"] or found["bare"]
-        if found["default"] is not None:
-            return os.environ.get(name) or found["default"]
-        if name not in os.environ:
-            unset.append(name)
-        return os.environ.get(name, "")
+def _environment(given: dict[str, Any], variables: Variables, folder: Path) -> dict[str, str]:
+    """As in VS Code, "env" beats "envFile", and a null takes a variable away."""
+    if not isinstance(written := given.get("env", {}), dict):
+        raise SkillpickError('"env" should be an object, such as {"NAME": "value"}.')
+    stored = _read_env_file(str(given["envFile"]), folder) if "envFile" in given else {}
+    siblings = {name: str(each) for name, each in written.items() if each and "$" not in str(each)}
+    env = stored | variables.filled(written, stored | siblings)
+    # The SDK passes on a few variables whatever we say, so these can only be emptied.
+    env |= {name: "" for name in DEFAULT_INHERITED_ENV_VARS if env.get(name, "") is None}
+    return {name: each if isinstance(each, str) else json.dumps(each) for name, each in env.items() if each is not None}
 
-    if isinstance(value, dict):
-        return {key: _filled(each, unset) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_filled(each, unset) for each in value]
-    return _VARIABLE.sub(fill, value) if isinstance(value, str) else value
+
+def _read_env_file(written: str, folder: Path) -> dict[str, str]:
+    variables = Variables(folder)
+    file = workspace(folder) / Path(variables.filled(written, {})).expanduser()
+    _refuse_unset(variables)
+    try:
+        with file.open(encoding="utf-8-sig") as stream:
+            values = dotenv_values(stream=stream, interpolate=False)
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "save it as UTF-8"
+        raise SkillpickError(f'its "envFile" {file} cannot be read: {cause}.') from None
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _arguments(given: dict[str, Any], variables: Variables, env: dict[str, str]) -> object:
+    """A shell and mcp-remote fill in the entry's own variables themselves, which keeps them out of `ps`."""
+    if not isinstance(args := given.get("args", []), list):
+        return args
+    is_shell = Path(str(given.get("command"))).name in ("sh", "bash", "zsh")
+    flags = ("-c", "-lc") if is_shell else ("--header",) if "mcp-remote" in str([given.get("command"), args]) else ()
+    left = {name: f"${{{name}}}" for name in env}
+    return [variables.filled(arg, left if before in flags else env) for before, arg in pairwise(["", *args])]
+
+
+def _refuse_unset(variables: Variables) -> None:
+    if variables.unset:
+        raise SkillpickError(f"set {', '.join(dict.fromkeys(variables.unset))} in the environment.")
