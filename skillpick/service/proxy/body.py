@@ -9,6 +9,8 @@ from fastapi import HTTPException
 from msgspec import Raw
 
 _FIELDS = msgspec.json.Decoder(dict[str, Raw])
+_NEED_TOOLS = ("tools", "tool_choice", "parallel_tool_calls")
+"""OpenAI refuses these in a request that has no tool."""
 
 
 class RawBody:
@@ -28,7 +30,9 @@ class RawBody:
         return bytes(self._fields.get("tools", b"null"))
 
     def with_tools(self, tools: Iterable[Raw]) -> bytes:
-        return msgspec.json.encode(self._fields | {"tools": list(tools)})
+        if listed := list(tools):
+            return msgspec.json.encode(self._fields | {"tools": listed})
+        return msgspec.json.encode({key: value for key, value in self._fields.items() if key not in _NEED_TOOLS})
 
 
 def _refuse_unless_object(sent: bytes) -> None:

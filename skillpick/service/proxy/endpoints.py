@@ -64,7 +64,7 @@ class Proxy:
         try:
             await self._upstream.relay(request, body, send, offer.headers | {"x-skillpick-shadow": "true"}, answer)
         finally:
-            self._report.answered(offer, called_in(bytes(answer)))
+            self._report.answered(offer, called_in(bytes(answer), {*offer.names, *offer.left_out}))
 
 
 class Handler:

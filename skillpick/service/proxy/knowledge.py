@@ -27,6 +27,7 @@ class Notes:
     """The overlay and examples by themselves, since they may speak of tools that no catalogue has."""
 
     def __init__(self, settings: Settings) -> None:
+        self.stamp = stamp(settings)
         self.shown: dict[str, Skill] = {}
         self.hidden: set[str] = set()
         self.examples = [] if settings.sources else [case for file in settings.examples for case in read_cases(file)]
@@ -99,6 +100,12 @@ class Knowledge:
             for each in self.edition.router.lessons.examples:
                 expected = tuple(skills[position].full_name for position in each.expected)
                 yield Case(request=each.request, expected=expected, needs_all=each.needs_all, history=each.history)
+
+
+def stamp(settings: Settings) -> list[tuple[int, int]]:
+    """Changes when a file of the notes does."""
+    files = (file.stat() for file in (settings.overlay, *settings.examples) if file and file.exists())
+    return [(each.st_mtime_ns, each.st_size) for each in files]
 
 
 def _names(skill: Skill) -> set[str]:

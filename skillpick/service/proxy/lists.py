@@ -1,14 +1,16 @@
 """The tool lists that callers have sent lately, each with its router."""
 
+import logging
 from collections.abc import Callable
 from functools import partial
 
 from cachetools import LRUCache
 
+from skillpick.errors import SkillpickError
 from skillpick.library.edition import Edition
 from skillpick.router.router import Router
 from skillpick.service.background import Build
-from skillpick.service.proxy.knowledge import Knowledge, Notes
+from skillpick.service.proxy.knowledge import Knowledge, Notes, stamp
 from skillpick.service.proxy.picker import Picker, routing_settings
 from skillpick.service.proxy.sizes import Sizes
 from skillpick.service.proxy.tool_list import ToolList
@@ -18,6 +20,8 @@ from skillpick.settings import Settings
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.skill import Skill
 from skillpick.skills.writers import Platform
+
+log = logging.getLogger("skillpick")
 
 _BYTES_A_TOOL = 1600
 """A tool with a shorter definition takes as much memory, once it is embedded."""
@@ -42,7 +46,7 @@ class Lists:
     """For the event loop's use only, so it needs no lock."""
 
     def __init__(self, settings: Settings, edition: Edition) -> None:
-        self._notes = Notes(settings)
+        self._settings, self._notes = settings, Notes(settings)
         self._knowledge = Knowledge(edition, self._notes)
         self._lists = LRUCache[object, IndexedList](_BUDGET, getsizeof=lambda listed: listed.weight)
         self._builders = OnThreads(_BUILDERS, _MOST_WAITING)
@@ -53,7 +57,7 @@ class Lists:
 
     def get(self, sent: bytes, edition: Edition, adding: tuple[Platform, Caller] | None) -> IndexedList:
         """`adding` says in which form, and for whom, the catalogue's own skills join the tools."""
-        if edition is not self._knowledge.edition:
+        if self._reread_notes() or edition is not self._knowledge.edition:
             self._knowledge = Knowledge(edition, self._notes)
             self._lists.clear()
         if not (listed := self._lists.get((sent, adding))):
@@ -64,3 +68,15 @@ class Lists:
             listed = IndexedList(tools, len(sent), lambda: Picker(tools, knowledge, sizes), self._builders)
             self._lists[sent, adding] = listed
         return listed
+
+    def _reread_notes(self) -> bool:
+        """Whether there was an edit to take."""
+        if (now := stamp(self._settings)) == self._notes.stamp:
+            return False
+        self._notes.stamp = now
+        try:
+            self._notes = Notes(self._settings)
+        except SkillpickError as error:
+            log.warning("The proxy keeps what it last read: %s", error)
+            return False
+        return True

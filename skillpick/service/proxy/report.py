@@ -51,14 +51,14 @@ class Report:
             return
         for name in called:
             self._calls.labels("false" if name in offer.left_out else "true").inc()
-        for name in (name[:_LONGEST_NAME] for name in offer.left_out.intersection(called)):
+        for name in (name[:_LONGEST_NAME] for name in called if name in offer.left_out):
             log.info("The model called a tool that would have been left out.", extra={"fields": {"tool": name}})
             if name in self._missed or len(self._missed) < _MOST_MISSED:
                 self._missed[name] += 1
         if (last := offer.turns[-1]).role == "user" and last.text:
             # A request is recorded without its history, and the call after a "yes please" is no label for those words.
             opening = not any(turn.role == "user" for turn in offer.turns[:-1])
-            self._recorder.add(last.text, list(called) if called and opening else None)
+            self._recorder.add(last.text, list(dict.fromkeys(called)) if called and opening else None)
 
     def summary(self, request: Request) -> Summary:
         tokens, calls = _totals(self._tokens), _totals(self._calls)

@@ -44,7 +44,8 @@ class ToolList:
         self._knowledge = knowledge
         for entry in _ENTRIES.decode(sent) or ():
             heading = _HEADING.decode(entry)
-            if heading.type == "function" and heading.called.strip() and not heading.defer_loading:
+            is_routed = heading.type == "function" and heading.called.strip() and not heading.defer_loading
+            if is_routed or knowledge.hides(heading.called):
                 self.functions.setdefault(heading.called, []).append(entry)
             else:
                 self.fixed.append(entry)

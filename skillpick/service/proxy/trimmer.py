@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from cachetools import LRUCache
@@ -41,37 +42,41 @@ class Trimmer:
         self._picks = LRUCache[int, Picks](_REMEMBERED_TURNS)
 
     async def offer(self, sent: bytes, dialect: Dialect, edition: Edition, adding_for: Caller | None) -> Offer:
-        """Raises only for a body that is no JSON object. After any other failure, the request can go on as it is."""
+        """Raises only for a body that is no JSON object. After any other failure, the request can go on unrouted."""
+        unrouted = Offer("whole")
         try:
             async with asyncio.timeout(_SECONDS_TO_ROUTE):
                 body = RawBody(sent)
                 if len(tools := body.tools) > _LARGEST_LIST or (adding_for and len(edition.skills) > _MOST_TOOLS):
                     return Offer("too_large")
                 listed = self._lists.get(tools, edition, (dialect.platform, adding_for) if adding_for else None)
-                return await self._offer(body, dialect, listed) if listed.tools.shown else Offer("whole")
+                if not listed.tools.functions:
+                    return unrouted
+                turns = dialect.turns(body)
+                unrouted = _unrouted(body, turns or [], listed.tools)
+                if turns is None:
+                    return replace(unrouted, outcome="unseen_history")
+                return await self._offer(body, turns, listed, unrouted) if listed.tools.shown else unrouted
         except Preparing:
-            return Offer("preparing")
+            return replace(unrouted, outcome="preparing")
         except HTTPException:
             raise
         except Exception:
             log.exception("Routing failed, so the request goes on with all of its tools.")
-            return Offer("failed")
+            return replace(unrouted, outcome="failed")
 
-    async def _offer(self, body: RawBody, dialect: Dialect, listed: IndexedList) -> Offer:
-        tools, forced = listed.tools, list(named_by(body["tool_choice"]))
-        if (turns := dialect.turns(body)) is None:
-            return Offer("unseen_history")
+    async def _offer(self, body: RawBody, turns: list[Turn], listed: IndexedList, unrouted: Offer) -> Offer:
+        tools = listed.tools
         room = max(self._settings.proxy.max_tools - len(tools.fixed) - tools.namesakes, 1)
         if self._settings.mode == "full" or len(tools.shown) <= min(fixed_k(self._settings) or SHORT_LIST, room):
-            kept = {*tools.shown, *forced, *(name for turn in turns for name in turn.called)}
-            names = [name for name in tools.functions if name in kept]
+            names = _not_hidden(body, turns, tools)
             if not tools.added and len(names) == len(tools.functions):
-                return Offer("whole", turns=tuple(turns))
+                return Offer("whole", turns=tuple(turns), names=(*tools.fixed_names, *names))
             return _trimmed(body, turns, tools, names, await listed.picker.result())
         if len(tools.shown) > _MOST_TOOLS or sum(turn.role == "user" for turn in turns) > _MOST_USER_TURNS:
-            return Offer("too_large")
+            return replace(unrouted, outcome="too_large")
         if not any(turn.role == "user" and turn.text for turn in turns):
-            return Offer("no_text")
+            return replace(unrouted, outcome="no_text")
 
         picker = await listed.picker.result()
         union = Union(picker.core, tools.functions, room)
@@ -84,7 +89,7 @@ class Trimmer:
                 (union.offer if turn.role == "user" else union.suggest)(picks)
                 spoken.append(turn)
             union.keep(turn.called)
-        union.keep(forced)
+        union.keep(named_by(body["tool_choice"]))
         return _trimmed(body, turns, tools, list(union.names), picker)
 
     async def _picks_of(self, listed: IndexedList, picker: Picker, turn: Turn, before: Sequence[Turn]) -> Picks:
@@ -103,6 +108,20 @@ class Trimmer:
             multilingual=listed.multilingual,
         )
         return picks
+
+
+def _not_hidden(body: RawBody, turns: list[Turn], tools: ToolList) -> list[str]:
+    """A hidden tool stays if the request insists on it or has called it, since a provider may refuse it otherwise."""
+    kept = {*tools.shown, *named_by(body["tool_choice"]), *(name for turn in turns for name in turn.called)}
+    return [name for name in tools.functions if name in kept]
+
+
+def _unrouted(body: RawBody, turns: list[Turn], tools: ToolList) -> Offer:
+    """The request as it was sent, but for its hidden tools."""
+    if len(tools.shown) == len(tools.functions):
+        return Offer("whole")
+    names = (name for name in _not_hidden(body, turns, tools) if name not in tools.added)
+    return Offer("whole", body.with_tools(tools.entries(names)))
 
 
 def _trimmed(body: RawBody, turns: list[Turn], tools: ToolList, names: list[str], picker: Picker) -> Offer:

@@ -5,6 +5,7 @@ import os
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import Self
+from urllib.parse import unquote_plus
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
@@ -31,7 +32,7 @@ _OF_ONE_CONNECTION = {
 }
 _NOT_SENT = _OF_ONE_CONNECTION | {"host", "content-length", "accept-encoding", "expect", "cookie", "origin"}
 _NOT_RETURNED = _OF_ONE_CONNECTION | {"date", "set-cookie", "alt-svc", "strict-transport-security", "content-encoding"}
-_KEYS = {"authorization", "api-key", "x-api-key"}
+_OF_THE_CALLERS_ACCOUNT = {"authorization", "api-key", "x-api-key", "openai-organization", "openai-project"}
 _SECONDS_TO_CONNECT = 10
 # Shorter than servers keep a connection, so that none is closed just as we send on it.
 _KEEP_ALIVE = 4
@@ -99,7 +100,7 @@ class Upstream:
     async def _ask(self, request: Request, body: bytes) -> aiohttp.ClientResponse:
         if ".." in request.scope["path"]:
             raise HTTPException(404, "there is no such path.")
-        query = "&".join(filter(None, (self._query, request.scope["query_string"].decode("latin-1"))))
+        query = _merged(self._query, request.scope["query_string"].decode("latin-1"))
         path = request.scope["raw_path"].decode("latin-1").removeprefix("/v1")
         url, headers = URL(f"{self.address}{path}?{query}", encoded=True), self._headers(request)
         try:
@@ -123,10 +124,17 @@ class Upstream:
         return [*headers, ("accept-encoding", "identity")]
 
     def _goes_on(self, key: str, value: str) -> bool:
-        if key in _NOT_SENT or key.startswith("x-skillpick-") or (self._key and key in _KEYS):
+        if key in _NOT_SENT or key.startswith("x-skillpick-") or (self._key and key in _OF_THE_CALLERS_ACCOUNT):
             return False
         # Some clients repeat their key in a second header.
         return not (self._tokens and self._tokens.caller(value.rpartition(" ")[2]))
+
+
+def _merged(ours: str, theirs: str) -> str:
+    """Two queries as they were written. If both have a parameter, as with Azure's api-version, ours alone goes on."""
+    taken = {unquote_plus(pair.partition("=")[0]) for pair in ours.split("&")}
+    others = (pair for pair in theirs.split("&") if unquote_plus(pair.partition("=")[0]) not in taken)
+    return "&".join(filter(None, (ours, *others)))
 
 
 def _checked(address: str) -> URL:

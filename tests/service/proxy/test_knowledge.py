@@ -63,3 +63,23 @@ def test_a_token_is_given_its_own_skills_only(start, write, monkeypatch):
     )
     sent = proxy.ask("Pay the wages", [CRYPTIC], extra_headers={"X-Skillpick-Token": SECRET})
     assert sent.names == ["op_17", "water_plants"]
+
+
+def test_a_hidden_tool_leaves_a_request_that_is_not_routed(start, tools, flat, write):
+    proxy = start(top_k=1, overlay=write("overlay.yaml", {"restart_service": {"hidden": True}}))
+    assert proxy.ask("", tools).body["tools"] == tools[:6] + tools[7:]
+    assert proxy.headers["x-skillpick-outcome"] == "no_text"
+    assert proxy.respond(input="Go on", previous_response_id="resp_1", tools=flat).body["tools"] == flat[:6] + flat[7:]
+    assert proxy.respond(input="Restart it", tools=[flat[0], flat[6] | {"defer_loading": True}]).names == [
+        flat[0]["name"]
+    ]
+    assert proxy.ask("Restart it", [tools[6]], tool_choice="auto").body.keys() == {"model", "messages"}
+
+
+def test_an_edit_of_the_overlay_needs_no_restart(start, tools, write):
+    proxy = start(overlay=write("overlay.yaml", {"find_recipe": {"core": True}}))
+    assert "restart_service" in proxy.ask("Restart it", tools).names
+    write("overlay.yaml", {"restart_service": {"hidden": True}})
+    assert "restart_service" not in proxy.ask("Restart it", tools).names
+    write("overlay.yaml", "restart_service: [")
+    assert "restart_service" not in proxy.ask("Restart it", tools).names

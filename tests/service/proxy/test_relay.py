@@ -171,3 +171,18 @@ def test_a_conversation_of_too_many_turns_goes_on_whole(start, tools, upstream):
     body = json.dumps({"messages": [{"role": "user", "content": "and again"}] * 10_001, "tools": tools}).encode()
     answer = start(top_k=1).http.post("/v1/chat/completions", content=body)
     assert (answer.headers["x-skillpick-outcome"], upstream.last.raw) == ("too_large", body)
+
+
+@pytest.mark.parametrize("slash", ["", "/"])
+def test_the_upstreams_query_goes_on_once(start, upstream, slash):
+    proxy = start(proxy={"upstream": f"{upstream.url}{slash}?api-version=1&key=a%2Bb"})
+    sent = proxy.chat(messages=ASKED["messages"], extra_query={"api-version": "2", "more": "c"})
+    assert (sent.path, sent.query) == ("/v1/chat/completions", "api-version=1&key=a%2Bb&more=c")
+
+
+def test_the_callers_organisation_does_not_go_on_with_another_key(start, monkeypatch):
+    monkeypatch.setenv("UPSTREAM_KEY", "sk-of-the-service")
+    account = {"OpenAI-Organization": "org-1", "OpenAI-Project": "proj-1"}
+    for settings, expected in (({}, 2), ({"api_key_env": "UPSTREAM_KEY"}, 0)):
+        sent = start(proxy=settings).chat(messages=ASKED["messages"], extra_headers=account)
+        assert sum(name.startswith("openai-") for name in sent.headers) == expected
