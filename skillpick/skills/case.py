@@ -1,5 +1,6 @@
 """What a case is, and files of cases."""
 
+import logging
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -7,11 +8,17 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, FailFast, Field, ValidationError, model_validator
 
 from skillpick.errors import SkillpickError, explain
-from skillpick.skills.fields import Text, Texts, near_misses
+from skillpick.skills.fields import Text, Texts, near_misses, nearest
 from skillpick.skills.files import SUFFIXES, read_document
 from skillpick.skills.files.collector import collector_paused
-from skillpick.skills.files.document import read_text
+from skillpick.skills.files.csv_text import parse_csv
+from skillpick.skills.files.document import Document, read_text
+from skillpick.skills.files.json_text import parse_json_lines
 from skillpick.skills.files.table import Columns
+
+log = logging.getLogger("skillpick")
+
+_CONTENT = frozenset({"content"})
 
 
 def _plain_text(content: Any) -> Any:
@@ -25,6 +32,11 @@ def _plain_text(content: Any) -> Any:
 
 def _lower_case(value: object) -> object:
     return value.strip().lower() or None if isinstance(value, str) else value
+
+
+def _other_key_for_text(message: dict[str, Any]) -> str | None:
+    guesses = (key for key in message if key in ("text", "message", "parts") or nearest(str(key), _CONTENT))
+    return next(guesses, None)
 
 
 class Message(BaseModel):
@@ -72,6 +84,9 @@ class Case(BaseModel):
             raise ValueError(complaint)
         if "expected" not in fields:
             raise ValueError('"expected" is missing. Name the right skill, or leave it empty when no skill fits')
+        for message in fields["history"] if isinstance(fields.get("history"), list) else ():
+            if isinstance(message, dict) and "content" not in message and (key := _other_key_for_text(message)):
+                raise ValueError(f'a message of "history" has its text under "{key}". Put it under "content"')
         return {key: value for key, value in fields.items() if value is not None or key == "expected"}
 
 
@@ -83,22 +98,37 @@ _COLUMNS = Columns(
 
 @collector_paused()
 def read_cases(path: str | PathLike[str]) -> list[Case]:
-    """The cases of a JSON Lines, JSON, YAML or CSV file."""
-    return [_case(row, place) for row, place in _rows(Path(path), _COLUMNS)]
+    """The cases of a JSON Lines, JSON, YAML, CSV or Excel file."""
+    return [_case(row, place) for row, place in _rows(read_document(Path(path), _COLUMNS))]
 
 
 @collector_paused()
 def read_traffic(path: str | PathLike[str]) -> list[str]:
     """The requests of a case file, whose labels are not read, or of any other file, one a line."""
-    file = Path(path)
-    if file.suffix.lower() not in SUFFIXES:
-        return [request for line in read_text(file).split("\n") if (request := line.strip())]
-    rows = _rows(file, Columns("request", _FIELDS))
-    return [_case({"request": row.get("request"), "expected": ()}, place).request for row, place in rows]
+    file, columns = Path(path), Columns("request", _FIELDS)
+    if file.suffix.lower() in SUFFIXES:
+        document = read_document(file, columns)
+    else:
+        text = read_text(file)
+        lines = [request for line in text.split("\n") if (request := line.strip())]
+        # A log or a pipe of JSON Lines, and a table that Excel saved as text, show what they are in their first line.
+        if lines and lines[0].startswith('{"') and '"request"' in lines[0]:
+            document = parse_json_lines(text, file)
+        elif lines and "\t" in lines[0] and columns.count_in(lines[0].split("\t")):
+            document = parse_csv(text, file, columns)
+        else:
+            return lines
+    return [_case({"request": row.get("request"), "expected": ()}, place).request for row, place in _rows(document)]
 
 
-def _rows(file: Path, columns: Columns) -> list[tuple[dict[str, Any], str]]:
-    document = read_document(file, columns)
+def _rows(document: Document) -> list[tuple[dict[str, Any], str]]:
+    file = document.file
+    for sheet in document.unread:
+        titles = [{title.casefold() for title in row} for row in sheet.document.data]
+        if "expected" in titles[0]:
+            raise sheet
+        if not any({"name", "description"} <= row for row in titles):
+            log.warning("Passed over %s", sheet)
     rows = document.data or []
     if isinstance(rows, dict):
         rows = rows.get("cases", [rows])

@@ -4,47 +4,62 @@ import logging
 import re
 from collections.abc import Callable, Iterator
 from fnmatch import translate
+from os import listdir
 from pathlib import Path
 
 from skillpick.skills.files import SUFFIXES
+from skillpick.skills.files.document import reading
 
 log = logging.getLogger("skillpick")
 
-_SKILL_FILES = ("skill.yaml", "skill.yml", "skill.md")
+SKILL_YAML = ("skill.yaml", "skill.yml")
+SKILL_MD = ("skill.md",)
 _OTHER_FOLDERS = ("node_modules", "__pycache__", "site-packages")
-# These have a name and a description too, or are written in a dialect that would be reported as broken.
-_OTHER_FILES = (
-    "package.json package-lock.json composer.json manifest.json plugin.json marketplace.json server.json "
-    "*-extension.json [tj]sconfig*.json action.y*ml chart.y*ml pubspec.y*ml pnpm-lock.yaml"
+_A_SKILLS_OWN_FOLDERS = ("assets", "examples", "fixtures", "references", "scripts", "templates", "test", "tests")
+_UNREAD_SUFFIXES = (".xls", ".xlsm", ".xlsb", ".ods")
+
+
+def _any_of(patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns.split())), re.IGNORECASE)
+
+
+# These are large, or written in a dialect that would be reported as broken. Excel's lock files start with ~$.
+_OTHER_FILES = _any_of("package.json package-lock.json composer.json [tj]sconfig*.json pnpm-lock.yaml ~$*")
+_MANIFESTS = _any_of(
+    "manifest.json plugin.json marketplace.json server.json *-extension.json action.y*ml chart.y*ml pubspec.y*ml"
 )
-_is_other_file = re.compile("|".join(map(translate, _OTHER_FILES.split()))).match
+
+
+def may_be_a_manifest(file: Path) -> bool:
+    return bool(_MANIFESTS.match(file.name))
+
+
+def skill_file(folder: Path, names: tuple[str, ...]) -> Path | None:
+    """The folder's file of one of these names, in any letter case."""
+    with reading(folder):
+        return min((folder / name for name in listdir(folder) if name.lower() in names), default=None)  # noqa: PTH208
 
 
 def candidate_files(folder: Path, report: Callable[[str], None]) -> Iterator[Path]:
     """Files in a fixed order. Links are followed, but no folder is entered twice, which ends any loop."""
-    waiting, entered = [folder], set()
+    waiting, entered = [(folder, False)], set()
     while waiting:
-        current = waiting.pop()
+        current, is_in_a_skill = waiting.pop()
         try:
             status = current.stat()
-            if (status.st_dev, status.st_ino) not in entered:
-                entered.add((status.st_dev, status.st_ino))
-                files, folders = _contents(current)
-                yield from files
-                waiting += reversed(folders)
+            if (status.st_dev, status.st_ino) in entered:
+                continue
+            entered.add((status.st_dev, status.st_ino))
+            paths = sorted((each for each in current.iterdir() if each.name[0] != "."), key=lambda each: each.name)
+            own = [path for path in paths if path.name.lower() in SKILL_YAML + SKILL_MD]
+            # The other files in and below a skill's folder are its scripts, references and fixtures.
+            is_in_a_skill = is_in_a_skill or bool(own)
+            yield from own if is_in_a_skill else filter(_may_hold_skills, paths)
+            others = _OTHER_FOLDERS + _A_SKILLS_OWN_FOLDERS if own else _OTHER_FOLDERS
+            folders = [path for path in paths if path not in own and path.name not in others and path.is_dir()]
+            waiting += [(path, is_in_a_skill) for path in reversed(folders) if not _leads_up(path)]
         except OSError as error:
             report(f"{current}: cannot be read: {error.strerror}.")
-
-
-def _contents(folder: Path) -> tuple[list[Path], list[Path]]:
-    paths = sorted((path for path in folder.iterdir() if not path.name.startswith(".")), key=lambda path: path.name)
-    by_name = {path.name.lower(): path for path in paths}
-    for name in _SKILL_FILES:
-        if name in by_name:
-            # Everything else in a skill's folder is that skill's scripts, references and fixtures.
-            return [by_name[name]], []
-    folders = [path for path in paths if path.name not in _OTHER_FOLDERS and path.is_dir() and not _leads_up(path)]
-    return list(filter(_may_hold_skills, paths)), folders
 
 
 def _leads_up(folder: Path) -> bool:
@@ -54,6 +69,6 @@ def _leads_up(folder: Path) -> bool:
 
 
 def _may_hold_skills(path: Path) -> bool:
-    name = path.name.lower()
+    is_data = path.name.lower().endswith(SUFFIXES + _UNREAD_SUFFIXES) and not _OTHER_FILES.match(path.name)
     # A broken link is kept so that it is reported. A pipe is not, because reading it would wait for ever.
-    return name.endswith(SUFFIXES) and not _is_other_file(name) and (path.is_file() or not path.exists())
+    return is_data and (path.is_file() or not path.exists())

@@ -17,7 +17,8 @@ from skillpick.skills.skill import FIELDS, Skill
 _EXPECTED = "expected each skill's name, with the fields to replace indented below it"
 _MOST_HINTS = 10
 _GUESSES = {"hide": "hidden", "disabled": "hidden", "enabled": "hidden", "pin": "core", "pinned": "core"}
-"""As a user's own fields these would do nothing, and leave on offer a skill that was meant to be gone."""
+_GUESSES |= {"desc": "description", "parameters": "input_schema", "inputs": "input_schema"}
+"""As a user's own fields these would do nothing: a skill that was meant to be gone would stay on offer."""
 
 
 class _Visibility(BaseModel):

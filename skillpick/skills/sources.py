@@ -14,7 +14,7 @@ from skillpick.errors import SkillpickError, explain
 from skillpick.settings import SETTINGS_FILE, Settings, Source
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.files.collector import collector_paused
-from skillpick.skills.files.document import WrongKindOfFile
+from skillpick.skills.files.document import EmptyFile
 from skillpick.skills.folder import candidate_files
 from skillpick.skills.names import with_distinct_full_names
 from skillpick.skills.readers import read_file, read_objects
@@ -22,6 +22,9 @@ from skillpick.skills.skill import Skill
 from skillpick.skills.versions import newest_of_each
 
 log = logging.getLogger("skillpick")
+
+_MAY_BE_EMPTY = ("cases", "examples", "traffic", "overlay")
+"""The usual names of the other files that stand beside the skills."""
 
 SourceLike: TypeAlias = (
     str | PathLike[str] | Source | Skill | Mapping[str, Any] | Callable[..., Any] | Sequence["SourceLike"]
@@ -55,7 +58,7 @@ def load_catalogue(
     removed: list[Skill] = []
     problems: list[str] = []
     for source in on_disk:
-        for skill in _read(source, problems):
+        for skill in _read(source, problems, overlay):
             (skills if _is_wanted(skill, source) else removed).append(skill)
     skills += read_objects(each for each in given if not isinstance(each, Source))
     skills = with_distinct_full_names(newest_of_each(skills))
@@ -98,17 +101,18 @@ def _is_folder(path: Path) -> bool:
     return isdir(path)  # noqa: PTH112 (Path's own raises where it may not look. Reading will say so.)
 
 
-def _read(source: Source, problems: list[str]) -> list[Skill]:
-    name = _name(source)
-    if not _is_folder(source.path):
-        return read_file(source.path, name, named=True)
-    skills = []
-    for file in candidate_files(source.path, problems.append):
+def _read(source: Source, problems: list[str], overlay: Path | None) -> list[Skill]:
+    name, is_folder, skills = _name(source), _is_folder(source.path), []
+    for file in candidate_files(source.path, problems.append) if is_folder else [source.path]:
         try:
-            skills += read_file(file, name, named=False)
-        except WrongKindOfFile as error:
-            log.debug("Passed over %s", error)
+            skills += read_file(file, name, named=not is_folder)
+        except EmptyFile as error:
+            is_the_overlay = overlay and realpath(file) == realpath(overlay)
+            if not (is_folder and (is_the_overlay or file.stem.lower() in _MAY_BE_EMPTY)):
+                problems.append(str(error))
         except SkillpickError as error:
+            if not is_folder:
+                raise
             problems.append(str(error))
     return skills
 

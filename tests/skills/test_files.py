@@ -72,8 +72,14 @@ def test_a_misspelt_field_is_kept_with_one_warning(write, caplog):
 BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
 BAD_FILES = {
     "latin.csv": ("name\ncafé".encode("latin-1"), ":2: not UTF-8"),
-    "wide.json": ("[]".encode("utf-16"), ":1: not UTF-8"),
-    "book.xlsx": (b"PK\xff", "Save it as one of .json"),
+    "wide.json": ("[]".encode("utf-16-le"), ":1: not UTF-8"),
+    "book.xlsx": (b"PK\xff", "not an Excel workbook"),
+    "book.xls": (b"\xd0\xcf", "Save it as one of .json"),
+    "huge.json": (
+        '{"name": "1e999",\n"input_schema": {"maximum": -1E+999}}',
+        ":2: not valid JSON at column 30: the num",
+    ),
+    "huge.jsonl": ('{"name": "a", "n": 1%s.5}' % ("0" * 400), "is too large"),
     "settings.json": ('{"theme": {}}', "not a catalogue: expected skills"),
     "mcp.json": ('{"mcpServers": {}}', "Give it with --servers"),
     "twice.json": ('{"name": "a",\n"name": "b"}', ":2: not valid JSON"),

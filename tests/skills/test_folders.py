@@ -20,7 +20,8 @@ def test_formats_mix_and_unrelated_files_are_passed_over(write):
         "overlay.yaml": "a: {description: New.}",
         "deploy.yaml": "kind: Service\n---\nkind: Pod",
         "servers.json": SKILL | {"mcpServers": {}},
-        "empty.yaml": "",
+        "traffic.jsonl": "",
+        "off.yaml": "# - name: e",
         "skillpick.toml": "top_k = 3",
         "README.md": "# Skills",
         ".git/x.json": SKILL,
@@ -44,7 +45,7 @@ def test_a_bad_file_is_named_while_the_rest_loads(write, caplog):
     catalogue = load_catalogue(["all"])
     assert (len(catalogue), catalogue.complete) == (1, False)
     places = [problem.split(": ")[0] for problem in catalogue.problems]
-    assert places == ["all/b.json:3", "all/c.yaml:2", "all/f.json", "all/e/skill.yaml:1"]
+    assert places == ["all/b.json:3", "all/c.yaml:2", "all/f.json", "all/e/skill.yaml"]
     assert caplog.messages == list(catalogue.problems)
 
 

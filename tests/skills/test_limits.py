@@ -44,7 +44,7 @@ def test_aliases_are_counted_over_all_documents(write, refusal):
 
 
 def test_a_pipe_is_held_to_the_limit_of_a_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(document, "_MAX_BYTES", 100)
+    monkeypatch.setattr(document, "MAX_BYTES", 100)
     os.mkfifo(pipe := tmp_path / "requests")
     threading.Thread(target=pipe.write_text, args=["x" * 200]).start()
     with pytest.raises(SkillpickError, match="larger than the limit"):

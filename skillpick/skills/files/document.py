@@ -1,18 +1,45 @@
 """A file's text, and its data with the lines that it stood on."""
 
+import codecs
+import io
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from skillpick.errors import SkillpickError
 
 MAX_MEGABYTES = 256
-_MAX_BYTES = MAX_MEGABYTES * 2**20
+MAX_BYTES = MAX_MEGABYTES * 2**20
+_MARKS = {  # UTF-32's first, since one of them begins as UTF-16's does.
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    b"\x84\x31\x95\x33": "gb18030",
+}
 
 
 class WrongKindOfFile(SkillpickError):
-    """A sound file that holds something else: an error if the user named it, passed over in a folder."""
+    """A format that we do not read: an error if the user named the file, passed over in a folder."""
+
+
+class EmptyFile(SkillpickError):
+    """A file that holds nothing, as a failed save or download leaves it."""
+
+    def __init__(self, file: Path) -> None:
+        super().__init__(f"{file}: the file is empty. Restore what it held, or remove it.")
+
+
+class WrittenFloat(float):
+    """A number that is spelt as it was written where text is wanted, so that version 1.10 is not 1.1."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
 
 
 @dataclass(frozen=True)
@@ -22,10 +49,15 @@ class Document:
     file: Path
     data: Any
     lines: dict[int, int]
+    is_table: bool = False
+    places: dict[int, str] = field(default_factory=dict)
+    """Instead of `lines` in a workbook, where a row's place names its sheet."""
+    unread: tuple["Flawed", ...] = ()
+    """A workbook's sheets that lack the header."""
 
     def place(self, mapping: object) -> str:
         line = self.lines.get(id(mapping))
-        return f"{self.file}:{line}" if line else str(self.file)
+        return f"{self.file}:{line}" if line else self.places.get(id(mapping), str(self.file))
 
 
 class Flawed(SkillpickError):
@@ -36,23 +68,40 @@ class Flawed(SkillpickError):
         self.document = document
 
 
-def read_text(file: Path) -> str:
-    """The text of a UTF-8 file, with every line ending as a newline."""
+@contextmanager
+def reading(file: Path) -> Iterator[None]:
+    """Words what the system says of a file."""
     try:
-        size = file.stat().st_size
-        with file.open(encoding="utf-8-sig") as stream:
-            # A pipe tells no size, and may have no end.
-            text = "" if size > _MAX_BYTES else stream.read(-1 if size else _MAX_BYTES + 1)
+        yield
     except FileNotFoundError:
         raise SkillpickError(f"{file}: no such file or folder.") from None
     except OSError as error:
         raise SkillpickError(f"{file}: cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise SkillpickError(f"{file}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
-    if max(size, len(text)) > _MAX_BYTES:
+
+
+def read_text(file: Path) -> str:
+    """The text of a file in UTF-8 or with a byte-order mark, with every line ending as a newline."""
+    with reading(file), file.open("rb") as stream:
+        size = file.stat().st_size
+        # A pipe tells no size, and may have no end.
+        data = b"" if size > MAX_BYTES else stream.read(-1 if size else MAX_BYTES + 1)
+    if max(size, len(data)) > MAX_BYTES:
         raise SkillpickError(f"{file}: larger than the limit of {MAX_MEGABYTES} MB. Split it into several files.")
-    return text
+    encoding = next((name for mark, name in _MARKS.items() if data.startswith(mark)), "utf-8")
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
+    except UnicodeDecodeError as error:
+        raise _unknown_encoding(file, data[: error.start].decode(encoding, "replace")) from None
+    if "\0" in text:  # UTF-16 without its mark is often valid UTF-8, with every other character a NUL.
+        raise _unknown_encoding(file, text.partition("\0")[0])
+    # Files that were joined together have a mark at the start of each part.
+    return text.lstrip("\ufeff").replace("\n\ufeff", "\n")
+
+
+def _unknown_encoding(file: Path, readable: str) -> SkillpickError:
+    line = readable.count("\n") + 1
+    form = "CSV UTF-8 or .xlsx" if file.suffix.lower() in (".csv", ".tsv") else "UTF-8"
+    return SkillpickError(f"{file}:{line}: not UTF-8 text, and its encoding cannot be known. Save the file as {form}.")
 
 
 def mappings(data: Any) -> Iterator[dict[str, Any]]:

@@ -1,26 +1,28 @@
-"""CSV as spreadsheets save it: any usual separator, a title above the header, empty rows and columns."""
+"""Rows of cells under a header, as people keep them: with a title above, and empty rows and columns."""
 
-import csv
-import io
+import logging
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillpick.errors import SkillpickError
-from skillpick.skills.files.document import MAX_MEGABYTES, Document, WrongKindOfFile
+from skillpick.skills.files.document import Document, Flawed
 from skillpick.skills.files.json_text import json_value
 
-SEPARATORS = ",;\t|"
+log = logging.getLogger("skillpick")
+
 HEADER_WITHIN_ROWS = 20
 _MOST_SHOWN = 10
+_FORMULA_ERRORS = frozenset("#N/A #NAME? #REF! #VALUE! #DIV/0! #NUM! #NULL! #SPILL! #CALC!".split())  # noqa: SIM905
 
 
 @dataclass(frozen=True)
 class Columns:
-    """The columns of one kind of table. `key` marks the header; the last three say which cells are not plain text."""
+    """The columns of one kind of table. `key` marks the header; `names`, `sentences` and `json` are not plain text."""
 
     key: str
     known: frozenset[str]
@@ -28,77 +30,93 @@ class Columns:
     names: tuple[str, ...] = ()
     sentences: tuple[str, ...] = ()
     json: tuple[str, ...] = ()
+    fewest_in_a_sheet: int = 1
+    """A sheet that names fewer of the columns, while another names more, holds something else."""
+
+    def meant_by(self, title: str) -> str:
+        name = re.sub(r"[\s-]+", "_", title.casefold())
+        return name if name in self.known else title
+
+    def count_in(self, cells: Iterable[str]) -> int:
+        """How many of these columns a row names. None count without the key."""
+        named = self.known.intersection(map(self.meant_by, cells))
+        return len(named) if self.key in named else 0
 
 
-def parse_table(text: str, file: Path, columns: Columns) -> Document:
-    """A mapping for each row, in which an empty cell is None."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_MEGABYTES * 2**20))
-    separator, header_line, titles = _find_header(text, file, columns)
-    header = [_column(title, columns) for title in titles]
-    if twice := next((name for name in header if name in columns.known and header.count(name) > 1), None):
-        raise SkillpickError(f'{file}:{header_line}: there are two "{twice}" columns. Remove one.')
-
-    rows, lines = [], {}
-    for line, cells in _rows(text, file, separator):
-        if line <= header_line or cells == titles:
-            continue
-        if any(cells[len(header) :]) or len(cells) == 1 < len(header):
-            raise SkillpickError(
-                f"{file}:{line}: the header has {len(header)} cells and this row has {len(cells)}. "
-                f"Separate cells with {separator!r}, and put quotes around a cell that holds one."
-            )
-        named = zip(header, cells, strict=False)
-        rows.append(row := {name: _cell(name, cell, columns, file, line) for name, cell in named if name})
-        lines[id(row)] = line
-    return Document(file, rows, lines)
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
 
 
-def _find_header(text: str, file: Path, columns: Columns) -> tuple[str, int, list[str]]:
-    """The separator, line and cells of the early row that names the most known columns."""
-    best, most = None, 0
-    for separator in SEPARATORS:
-        # Not strict, because a wrong separator trips over the quotes that suit the right one.
-        for line, cells in islice(_rows(text, file, separator, strict=False), HEADER_WITHIN_ROWS):
-            named = columns.known.intersection(_column(cell, columns) for cell in cells)
-            if columns.key in named and len(named) > most:
-                best, most = (separator, line, cells), len(named)
-    if best is None:
-        needed = " and ".join(f'"{name}"' for name in (columns.key, *columns.also_needed))
-        wanted = f"the columns {needed}" if columns.also_needed else f"a {needed} column"
-        raise WrongKindOfFile(f"{file}:1: expected a header row with {wanted}.{_first_row(text, file)}")
-    return best
+def find_header(first_rows: Sequence[Row], columns: Columns) -> Row | None:
+    """The row that names the most known columns."""
+    best = max(first_rows, key=lambda row: columns.count_in(row.cells), default=None)
+    return best if best and columns.count_in(best.cells) else None
 
 
-def _first_row(text: str, file: Path) -> str:
-    rows = (cells for each in SEPARATORS for _, cells in islice(_rows(text, file, each, strict=False), 1))
-    titles = ", ".join(f'"{title:.40}"' for title in max(rows, key=len, default=[])[:_MOST_SHOWN])
-    return f" The first row has {titles}." if titles else ""
+def without_header(file: Path, first_rows: Sequence[Row], columns: Columns) -> Flawed:
+    """Any of the rows may have been meant as the header, so the cells of each become the keys of a mapping."""
+    needed = " and ".join(f'"{name}"' for name in (columns.key, *columns.also_needed))
+    wanted = f"the columns {needed}" if columns.also_needed else f"a {needed} column"
+    titles = ", ".join(f'"{title:.40}"' for row in first_rows[:1] for title in row.cells[:_MOST_SHOWN])
+    found = f" The first row has {titles}." if titles else ""
+    document = Document(file, [dict.fromkeys(filter(None, row.cells)) for row in first_rows], {}, is_table=True)
+    return Flawed(f"{file}:1: expected a header row with {wanted}.{found}", document)
 
 
-def _rows(text: str, file: Path, separator: str, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
-    line = 1
+def parse_table(rows: Iterable[Row], header: Row, file: Path, columns: Columns) -> Document:
+    """A mapping for each row below the header, in which an empty cell is None."""
     try:
-        for row in reader:
-            if any(cells := [cell.strip() for cell in row]):
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise SkillpickError(f"{file}:{line}: a quote is not closed where its cell ends ({error}).") from None
+        records = list(_records(rows, header, file, columns))
+    except SkillpickError as error:
+        titles = dict.fromkeys(map(columns.meant_by, header.cells))
+        raise Flawed(str(error), Document(file, [titles], {}, is_table=True)) from None
+    return Document(
+        file, [record for record, _ in records], {id(record): line for record, line in records}, is_table=True
+    )
 
 
-def _column(title: str, columns: Columns) -> str:
-    name = re.sub(r"[\s-]+", "_", title.casefold())
-    return name if name in columns.known else title
+def _records(rows: Iterable[Row], header: Row, file: Path, columns: Columns) -> Iterator[tuple[dict[str, Any], int]]:
+    names = _names(header, file, columns)
+    margin = next(number for number, name in enumerate(names) if name)  # pandas numbers the rows there.
+    for line, cells in rows:
+        if line < header.line and sum(map(bool, cells)) > 1:
+            log.warning("%s:%d: this row is not read, because the header is below it.", file, line)
+        if line <= header.line or cells == header.cells:
+            continue
+        record = {}
+        for name, cell in zip_longest(names[margin:], cells[margin:]):
+            if name and cell is not None:
+                record[name] = _cell(name, cell, columns, file, line)
+            elif cell:
+                raise SkillpickError(
+                    f'{file}:{line}: "{cell:.40}" is in a column without a title. '
+                    "Give the column a title, or put quotes around a cell that holds the separator."
+                )
+        yield record, line
+
+
+def _names(header: Row, file: Path, columns: Columns) -> list[str]:
+    """A title of the user's own that stands twice gets a number, so that neither column is lost."""
+    names, seen = [], Counter[str]()
+    for name in map(columns.meant_by, header.cells):
+        if name in columns.known and seen[name]:
+            raise SkillpickError(f'{file}:{header.line}: there are two "{name}" columns. Remove one.')
+        seen[name] += 1
+        names.append(f"{name} ({seen[name]})" if name and seen[name] > 1 else name)
+    return names
 
 
 def _cell(column: str, text: str, columns: Columns, file: Path, line: int) -> Any:
     if not text:
         return None
+    if text in _FORMULA_ERRORS and column in columns.known:
+        raise SkillpickError(f'{file}:{line}: "{column}" holds {text}, the error of a formula. Write the value itself.')
     is_list = column in columns.names or column in columns.sentences
     if column in columns.json or (is_list and re.fullmatch(r'\[\s*(".*)?\]', text, re.DOTALL)):
         return json_value(text, file, line)
-    if is_list:
-        between = r"[\n|;；,，、]" if column in columns.names else r"[\n|;；]"
-        return [item for item in re.split(between, text) if item.strip()]
-    return text
+    if not is_list:
+        return text
+    # A sentence may hold a semicolon, so one separates sentences only where nothing else does.
+    between = r"[\n|;；,，、]" if column in columns.names else r"[\n|]" if re.search(r"[\n|]", text) else "[;；]"
+    return [item for item in re.split(between, text) if item.strip()]

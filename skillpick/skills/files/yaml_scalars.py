@@ -7,21 +7,15 @@ from typing import Any
 
 from yaml import ScalarEvent
 
+from skillpick.skills.files.document import WrittenFloat
+
 _WORDS: dict[str, Any] = {"": None, "~": None}
 for _word, _meaning in (("null", None), ("true", True), ("false", False)):
     _WORDS |= dict.fromkeys((_word, _word.title(), _word.upper()), _meaning)
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,3999})")
 _FLOAT = re.compile(r"-?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-
-
-class _WrittenFloat(float):
-    """A number that is spelt as it was written where text is wanted, so that version 1.10 is not 1.1."""
-
-    text: str
-
-    def __str__(self) -> str:
-        return self.text
+_FLAGS = frozenset({"additionalProperties", "deprecated", "explode", "nullable", "readOnly", "required", "uniqueItems"})
 
 
 def scalar(event: ScalarEvent) -> Any:
@@ -38,6 +32,14 @@ def scalar(event: ScalarEvent) -> Any:
     return int(text) if _INTEGER.fullmatch(text) else _float(text)
 
 
+def type_flags(mapping: dict[str, Any]) -> None:
+    """Where a schema wants true or false, `yes` and `no` can mean nothing else."""
+    flags = _FLAGS | {"default"} if mapping.get("type") in ("boolean", "bool") else _FLAGS
+    for key in filter(flags.__contains__, mapping):
+        if isinstance(word := mapping[key], str):
+            mapping[key] = _BOOLEANS.get(word.lower(), word)
+
+
 def is_known(tag: str) -> bool:
     return tag in _BY_TAG
 
@@ -45,10 +47,7 @@ def is_known(tag: str) -> bool:
 def _float(text: str) -> float | str:
     if not isfinite(number := float(text)):
         return text
-    if str(number) != text:
-        number = _WrittenFloat(number)
-        number.text = text
-    return number
+    return number if str(number) == text else WrittenFloat(text)
 
 
 def _boolean(text: str) -> bool:

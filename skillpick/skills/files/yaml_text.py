@@ -21,7 +21,8 @@ from yaml.reader import ReaderError
 
 from skillpick.errors import SkillpickError
 from skillpick.skills.files.document import Document, Flawed
-from skillpick.skills.files.yaml_scalars import is_known, scalar
+from skillpick.skills.files.yaml_scalars import is_known, scalar, type_flags
+from skillpick.skills.files.yaml_slips import cut_at_comma, cut_value
 
 MAX_DEPTH = 100
 MAX_GROWTH = 20
@@ -52,12 +53,18 @@ def parse_yaml(text: str, file: Path) -> Document:
 
 def _complaint(error: MarkedYAMLError, text: str, file: Path) -> str:
     line = error.problem_mark.line if error.problem_mark else 0
+    if isinstance(error, _Slip):
+        return f"{file}:{line + 1}: {error.problem}."
     start = error.context_mark.line if error.context_mark else line
     since = f", in what starts on line {start + 1}" if start != line else ""
     culprit = "\n".join(text.split("\n", line + 1)[max(start - 1, 0) : line + 1])
     hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, culprit)), "")
     cause = _TOO_DEEP if error.problem == "exceeded maximum nesting depth" else error.problem  # libyaml reads ahead.
     return f"{file}:{line + 1}: not valid YAML: {cause}{since}.{hint}"
+
+
+class _Slip(MarkedYAMLError):
+    """Valid YAML that would lose part of a text."""
 
 
 class _Anchored(NamedTuple):
@@ -71,6 +78,9 @@ class _Builder:
         self.lines: dict[int, int] = {}
         self.flaw: MarkedYAMLError | None = None
         """The first thing that other programs may accept, and we do not."""
+        self._text = text
+        self._path = [""]
+        """The keys that lead to the value being read."""
         self._next: Any = CBaseLoader(text).get_event
         self._anchors: dict[str, _Anchored] = {}
         self._keys: dict[str, str] = {}
@@ -120,21 +130,30 @@ class _Builder:
         if type(event) is MappingStartEvent:
             return self._mapping(event, depth + 1)
         items = []
-        while type(event := self._next()) is not SequenceEndEvent:
-            items.append(self._value(event, depth + 1))
+        while type(item := self._next()) is not SequenceEndEvent:
+            items.append(self._value(item, depth + 1))
+            self._check_whole(item, event)
         return items
 
     def _mapping(self, start: Any, depth: int) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
-        merge = None
+        merge = previous = None
         while type(event := self._next()) is not MappingEndEvent:
             if (key := self._key(event, depth)) in mapping:
                 self._note(f'the key "{key:.60}" is written twice', event)
-            mapping[key] = self._value(self._next(), depth)
-            if key == "<<" and type(event) is ScalarEvent and not event.style:
+            if start.flow_style and mapping and _is_plain(event):
+                self._note_slip(cut_at_comma(self._text, event, previous), event)
+            self._path.append(key)
+            mapping[key] = self._value(value := self._next(), depth)
+            self._check_whole(value, start)
+            self._path.pop()
+            previous = key if start.flow_style and _is_plain(value) else None
+            if key == "<<" and _is_plain(event):
                 merge = event
         if merge:
             mapping = _merged(mapping, merge)
+        if "arguments" not in self._path:
+            type_flags(mapping)
         self.lines[id(mapping)] = start.start_mark.line + 1
         return mapping
 
@@ -147,8 +166,20 @@ class _Builder:
             return ""
         return str(getattr(event, "value", value))
 
+    def _check_whole(self, value: Any, parent: Any) -> None:
+        if _is_plain(value):
+            self._note_slip(cut_value(self._text, value, self._path, parent.start_mark.column), value)
+
+    def _note_slip(self, cause: str | None, event: Any) -> None:
+        if cause and not self.flaw:
+            self.flaw = _Slip(problem=cause, problem_mark=event.end_mark)
+
     def _note(self, cause: str, event: Any) -> None:
         self.flaw = self.flaw or _refusal(cause, event)
+
+
+def _is_plain(event: Any) -> bool:
+    return type(event) is ScalarEvent and not event.style
 
 
 def _merged(mapping: dict[str, Any], key: ScalarEvent) -> dict[str, Any]:

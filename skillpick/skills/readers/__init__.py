@@ -7,12 +7,14 @@ from typing import Any
 
 from skillpick.errors import SkillpickError
 from skillpick.skills.code import Code, Folder
-from skillpick.skills.fields import near_misses, nearest
 from skillpick.skills.files import read_document
-from skillpick.skills.files.document import Document, Flawed, WrongKindOfFile
+from skillpick.skills.files.document import Document
 from skillpick.skills.files.table import Columns
+from skillpick.skills.folder import SKILL_MD, SKILL_YAML, skill_file
 from skillpick.skills.names import refuse_repeats
+from skillpick.skills.readers.found import not_a_catalogue, pass_over, read_if_skills
 from skillpick.skills.readers.openapi import is_openapi, operations
+from skillpick.skills.readers.recognition import holds_skills, lists_servers, unread_fields
 from skillpick.skills.readers.skill_yaml import with_schemas
 from skillpick.skills.readers.tools import declares_tools, tool_entries, tool_fields
 from skillpick.skills.skill import FIELDS, IN_MEMORY, Origin, Skill
@@ -31,35 +33,45 @@ _COLUMNS = Columns(
     names=("dependencies", "tags", "aliases"),
     sentences=("examples", "scenarios", "constraints"),
     json=("input_schema", "output_schema", "parameters"),
-)
-_SIGNS = frozenset({"name", "description", "input_schema"})
-_EXPECTED = (
-    'expected skills that each have a "name" and a "description", '
-    "an OpenAI, Anthropic, Gemini, Bedrock or MCP tool list, or an OpenAPI description"
+    fewest_in_a_sheet=2,
 )
 
 
 def read_file(file: Path, source: str, *, named: bool) -> list[Skill]:
-    """The skills of one file. Unless the user `named` it, a file must show more than names to count as skills."""
+    """The skills of one file. Unless the user `named` it, a file that holds something else has none."""
     if file.suffix.lower() == ".md":
         from skillpick.skills.readers.skill_md import read_skill_md
 
-        return [_skill(read_skill_md(file), Origin(source, file, f"{file}:1"))]
+        if not named and skill_file(file.parent, SKILL_YAML):
+            return []
+        fields = read_skill_md(file)
+        _warn_of(dict.fromkeys(unread_fields(fields), f"{file}:1"))
+        return [_skill(fields, Origin(source, file, f"{file}:1"))]
+    if file.name.lower() in SKILL_YAML:
+        return _skills([_skill_of_a_folder(file)], source, file)
 
-    is_a_folders_own = file.name.lower() in ("skill.yaml", "skill.yml")
-    try:
-        document = read_document(file, _COLUMNS)
-    except Flawed as flawed:
-        if not (named or is_a_folders_own):
-            _definitions(flawed.document, named=False)  # Passes over what is plainly no catalogue.
-        raise
-    if not is_a_folders_own:
-        return _skills(_definitions(document, named=named), source, file)
-    if not isinstance(document.data, dict):
-        raise SkillpickError(f'{file}:1: expected the fields of one skill, such as "name" and "description".')
+    document = read_document(file, _COLUMNS, may_be_empty=False) if named else read_if_skills(file, _COLUMNS)
+    if document is None:
+        return []
+    for sheet in document.unread:
+        pass_over(sheet)
+    return _skills(_definitions(document), source, file)
+
+
+def _skill_of_a_folder(file: Path) -> _Found:
+    fields = read_document(file, _COLUMNS, may_be_empty=False).data
+    if not isinstance(fields, dict) or (declares_tools(fields) and fields.keys().isdisjoint({"name", "description"})):
+        raise SkillpickError(
+            f'{file}:1: expected the fields of one skill, such as "name" and "description". '
+            "A list of skills belongs in a file of another name, such as skills.yaml."
+        )
     folder = file.parent.resolve()
-    code = Folder(folder) if (folder / "core.py").is_file() else None
-    return _skills([({"name": folder.name} | document.data, f"{file}:1", code)], source, file)
+    fields = tool_fields({"name": folder.name} | fields)
+    if instructions := skill_file(file.parent, SKILL_MD):
+        from skillpick.skills.readers.skill_md import description_and_body
+
+        fields |= {key: text for key, text in description_and_body(instructions).items() if not fields.get(key)}
+    return fields, f"{file}:1", Folder(folder) if (folder / "core.py").is_file() else None
 
 
 def read_objects(objects: Iterable[object]) -> list[Skill]:
@@ -70,7 +82,7 @@ def read_objects(objects: Iterable[object]) -> list[Skill]:
             skills.append(each.revised(Origin(code=each.origin.code, older=each.origin.older)))
         elif isinstance(each, Mapping):
             document = Document(Path(IN_MEMORY), dict(each), {})
-            skills += _skills(_definitions(document, named=True), IN_MEMORY, None)
+            skills += _skills(_definitions(document), IN_MEMORY, None)
         elif callable(each):
             skills.append(Skill.from_function(each))
         else:
@@ -78,49 +90,38 @@ def read_objects(objects: Iterable[object]) -> list[Skill]:
     return skills
 
 
-def _definitions(document: Document, *, named: bool) -> Iterable[_Found]:
+def _definitions(document: Document) -> Iterable[_Found]:
     if is_openapi(document.data):
         return operations(document)
-    if named and _lists_servers(document.data):
+    if lists_servers(document.data) and not declares_tools(document.data):
         raise SkillpickError(
             f"{document.file}: this lists MCP servers, not skills. Give it with --servers to `skillpick mcp`, `serve` "
             "or `run`, or to `skillpick snapshot`, which saves their tools as a source."
         )
     entries = tool_entries(document.data)
-    signs_needed = 1 if named or declares_tools(document.data) else 2
-    if not any(isinstance(each, dict) and _signs_of_a_skill(tool_fields(each)) >= signs_needed for each in entries):
-        if entries:
-            raise WrongKindOfFile(f"{document.file}: not a catalogue: {_EXPECTED}.")
-        return []
+    if entries and not holds_skills(document.data, named=True):
+        raise not_a_catalogue(document)
     for number, entry in enumerate(entries, 1):
         if not isinstance(entry, dict):
             raise SkillpickError(f'{document.file}: entry {number} should be a skill with a "name", not {entry!r:.60}.')
     return ((tool_fields(entry), document.place(entry), None) for entry in entries)
 
 
-def _lists_servers(data: object) -> bool:
-    """VS Code calls them "servers"."""
-    return isinstance(data, dict) and ("mcpServers" in data or (data.keys() - {"inputs"}) == {"servers"})
-
-
-def _signs_of_a_skill(fields: dict[str, Any]) -> int:
-    """Misspelt ones count, or a slip would take a file out of the catalogue without a word."""
-    is_something_else = "mcpServers" in fields or {"request", "expected"} <= fields.keys()
-    signs = {nearest(str(key), _SIGNS) for key in fields} & _SIGNS
-    return 0 if is_something_else else len(signs) + ("inputs" in fields)
-
-
 def _skills(found: Iterable[_Found], source: str, file: Path | None) -> list[Skill]:
     skills, slips = [], dict[str, str]()
     for fields, place, code in found:
-        for complaint in near_misses(fields, FIELDS):
+        for complaint in unread_fields(fields):
             slips.setdefault(complaint, place)
         skills.append(_skill(with_schemas(fields, place), Origin(source, file, place, code=code)))
     skills = newest_of_each(skills)
     refuse_repeats(skills)
+    _warn_of(slips)
+    return skills
+
+
+def _warn_of(slips: dict[str, str]) -> None:
     for complaint, place in slips.items():
         log.warning("%s: %s", place, complaint)
-    return skills
 
 
 def _skill(fields: dict[str, Any], origin: Origin) -> Skill:

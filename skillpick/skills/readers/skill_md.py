@@ -1,23 +1,28 @@
 """SKILL.md, whose front matter is often only nearly YAML."""
 
+import logging
 import re
 from pathlib import Path
 from typing import Any
 
 from skillpick.errors import SkillpickError
-from skillpick.skills.files.document import read_text
+from skillpick.skills.files.document import EmptyFile, read_text
 from skillpick.skills.files.yaml_text import parse_yaml
+
+log = logging.getLogger("skillpick")
 
 _FRONT_MATTER = re.compile(r"(\s*---[ \t]*\n(?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _ENTRY = re.compile(
     r"^(?P<head>description:[ \t]*\n[ \t]+|[\w-]+:[ \t]+)(?P<value>[^\s#].*(?:\n+[ \t]+\S.*)*)", re.MULTILINE
 )
 _PLAIN_PROSE = re.compile(r"description:\s+[^\s\"'|>]|when_to_use:\s+[^\s\"'|>\[]")
+_LIST = re.compile(r"(?:examples|scenarios|constraints|when_to_use|tags|aliases):\s+\[.*\]\s*", re.DOTALL)
 _CLOSERS = {'"': '"', "'": "'", "[": "]", "{": "}"}
 
 
 def read_skill_md(file: Path) -> dict[str, Any]:
-    text = read_text(file)
+    if not (text := read_text(file)).strip():
+        raise EmptyFile(file)
     found = _FRONT_MATTER.match(text)
     if not found:
         raise SkillpickError(f'{file}:1: no front matter. Expected "name:" and "description:" between two --- lines.')
@@ -27,11 +32,26 @@ def read_skill_md(file: Path) -> dict[str, Any]:
     if isinstance(fields["description"], str):
         fields["description"] = fields["description"].strip()
     if "when_to_use" in fields:
-        fields.setdefault("scenarios", fields.pop("when_to_use"))
+        fields["scenarios"] = [*_items(fields.get("scenarios")), *_items(fields.pop("when_to_use"))]
+    for key in (key for key in fields if " " in key):
+        log.warning('%s:1: "%.40s:" is read as a field. If it continues the line above, indent it.', file, key)
     # In this format the key lists software to install, not other skills.
     if "dependencies" in fields:
         fields["packages"] = fields.pop("dependencies")
     return fields | {"name": fields.get("name") or file.parent.resolve().name, "body": text[found.end() :].strip()}
+
+
+def description_and_body(file: Path) -> dict[str, Any]:
+    """What a SKILL.md adds to the skill.yaml beside it, where it needs no front matter."""
+    text = read_text(file)
+    found = _FRONT_MATTER.match(text)
+    fields = _parse(found[1], file) if found else None
+    description = fields.get("description") if isinstance(fields, dict) else None
+    return {"description": description, "body": text[found.end() if found else 0 :].strip()}
+
+
+def _items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
 
 
 def _parse(front_matter: str, file: Path) -> Any:
@@ -51,7 +71,7 @@ def _keep_hash(entry: re.Match[str]) -> str:
 def _repair(entry: re.Match[str], file: Path) -> str:
     """A value that YAML refuses, such as "Covers: sizes" or "[a] [b]", was meant as text, unless it was cut off."""
     first, rest = entry["value"][0], entry["value"][1:]
-    if first in "|>&" or (first in _CLOSERS and _CLOSERS[first] not in rest):
+    if first in "|>&" or _LIST.fullmatch(entry[0]) or (first in _CLOSERS and _CLOSERS[first] not in rest):
         return entry[0]
     try:
         parse_yaml(entry[0], file)

@@ -4,7 +4,7 @@ from typing import Any
 
 from skillpick.skills.readers.openapi_schema import as_json_schema
 
-_LISTS = ("skills", "tools", "functions", "functionDeclarations", "function_declarations")
+LISTS = ("skills", "tools", "functions", "functionDeclarations", "function_declarations")
 _ENVELOPES = ("result", "toolConfig")
 _WRAPPERS = ("function", "custom", "toolSpec")
 _SCHEMAS = {
@@ -28,10 +28,10 @@ def tool_entries(data: Any) -> list[Any]:
         return [entry for item in data for entry in tool_entries(item)]
     if not isinstance(data, dict):
         return [] if data is None else [data]
-    for key in filter(data.__contains__, _LISTS):
-        # A skill may have a field that lists the tools it uses, by name.
-        if isinstance(group := data.get(key), list) and not ("name" in data and _only_names(group)):
-            return tool_entries(group)
+    lists = [data[key] for key in filter(data.__contains__, LISTS) if isinstance(data[key], list)]
+    # A skill may have a field that lists the tools it uses, by name.
+    if lists and (groups := [group for group in lists if not ("name" in data and _only_names(group))]):
+        return tool_entries(groups)
     if "name" in data:
         return [data]
     for key in _ENVELOPES:
@@ -62,7 +62,7 @@ def tool_fields(entry: dict[str, Any]) -> dict[str, Any]:
 
 def declares_tools(data: Any) -> bool:
     """Whether the data says of itself that it lists skills, so that it counts even if it does not describe them."""
-    return isinstance(data, dict) and any(isinstance(data.get(key), list) for key in _LISTS)
+    return isinstance(data, dict) and any(isinstance(data.get(key), list) for key in LISTS)
 
 
 def _is_docker_arguments(arguments: Any) -> bool:
@@ -81,8 +81,10 @@ def _only_names(group: list[Any]) -> bool:
 
 def _is_built_in(entry: dict[str, Any]) -> bool:
     """Whether this is a provider's own tool, such as {"type": "web_search"}, which defines nothing to route to."""
-    is_typed = entry.get("type") not in (None, *_WRAPPERS) and "description" not in entry
-    return is_typed or entry.keys() in _NOT_TOOLS
+    if entry.get("type") in (None, *_WRAPPERS):
+        return entry.keys() in _NOT_TOOLS
+    parts = [entry, *(value for value in entry.values() if isinstance(value, dict))]
+    return not any(str(key).casefold() == "description" for part in parts for key in part)
 
 
 def _json_schema(schema: dict[str, Any]) -> Any:
