@@ -39,7 +39,27 @@ def test_as_a_spreadsheet_saves_it(summary):
     assert summary('\ufeff名称,数量\r\n"甲,乙",-1e2\r\n丙\r\n')["columns"]["数量"]["min"] == -100
 
 
-@pytest.mark.parametrize("content", ["", "a,a\n1,2\n", "a\n1,2\n", 'a\n"1', b"a\n\xff\n"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "item;price\na;1.5\nb;1000.5\nTotal;1002\n",
+        "item, size;price\na, big;1,5\nb;1.000,5\n;\n",
+        "\nitem\tprice\t\na\t1.5\t\nb\t1 000.5\t\n",
+        "sep=|\nitem|price\na|1,5\nb|1000,5\n",
+        'item,price\na;b,1.5\nb,"1,000.5"\n',
+    ],
+)
+def test_other_separators_and_decimal_marks(summary, content):
+    found = summary(content)
+    assert (found["rows"], list(found["columns"]), found["columns"]["price"]["mean"]) == (2, ["price"], 501)
+
+
+def test_thousands_or_a_fraction(summary):
+    assert summary("a;b\nx;1.234\n")["error"] == "AMBIGUOUS_NUMBERS"
+    assert [summary("a;b\nx;1.234\n", decimal=mark)["columns"]["b"]["max"] for mark in ".,"] == [1.234, 1234]
+
+
+@pytest.mark.parametrize("content", ["", "a,a\n1,2\n", "a\n1,2\n", "Title\na;b\n1;2\n", 'a\n"1', b"a\n\xff\n"])
 def test_bad_files(summary, content):
     assert summary(content)["error"] == "INVALID_CSV"
 
