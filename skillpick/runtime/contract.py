@@ -9,11 +9,11 @@ from jsonschema_rs import ValidationError
 
 from skillpick.runtime.complaints import TOO_LARGE, Complaint, complaint, unknown
 from skillpick.runtime.dates import Ambiguous
-from skillpick.runtime.integers import Integers
 from skillpick.runtime.judge import Judge
 from skillpick.runtime.places import Places
 from skillpick.runtime.repair import FORMATS, Fixes, applied, fixes
 from skillpick.runtime.result import Failed
+from skillpick.runtime.subschemas import Subschemas
 from skillpick.runtime.values import parsed, plain
 from skillpick.skills.skill import Skill
 from skillpick.skills.writers.schemas import Schema
@@ -36,7 +36,7 @@ class Contract:
         is_open = self._root.get("additionalProperties", False) is not False or "patternProperties" in self._root
         self._closed = closed and not is_open and not self._wrapped
         self._dependencies = dependencies
-        self._integers = Integers([schema], schema["$defs"])
+        self._subschemas = Subschemas([schema], schema["$defs"])
         self._input = Judge(schema, formats=True)
         self._output = skill.output_schema and Judge(_checkable(skill.output_schema), formats=False)
 
@@ -55,10 +55,10 @@ class Contract:
         value = self._repaired(value)
         if not self._input.accepts(value):
             errors = islice(self._input.faults(value), _MOST_COMPLAINTS)
-            complaints += [complaint(error, known, _ambiguity(error, value)) for error in errors] or [TOO_LARGE]
+            complaints += [complaint(error, known, self._ambiguity(error, value)) for error in errors] or [TOO_LARGE]
         if complaints:
             raise self._refusal(list({each.field: each for each in reversed(complaints)}.values())[::-1])
-        return self._integers.restored(value)
+        return self._subschemas.with_integers(value)
 
     def check_some(self, given: dict[str, Any]) -> None:
         """Refuses a value that is wrong whatever the other arguments turn out to be."""
@@ -66,7 +66,7 @@ class Contract:
             return
         for error in self._input.faults(value := self._repaired(decoded(given))):
             if error.instance_path and not {"then", "else", "unevaluatedProperties"} & {*error.evaluation_path}:
-                raise self._refusal([complaint(error, self._root["properties"], _ambiguity(error, value))])
+                raise self._refusal([complaint(error, self._root["properties"], self._ambiguity(error, value))])
 
     def data(self, returned: object) -> Any:
         try:
@@ -95,11 +95,18 @@ class Contract:
             places = Places(value)
             for error in self._input.faults(value):
                 with suppress(Ambiguous):
-                    changes |= fixes(error, places)
+                    changes |= fixes(error, places, self._subschemas)
             if not changes:
                 break
             value = applied(value, changes)
         return value
+
+    def _ambiguity(self, error: ValidationError, value: Any) -> str | None:
+        try:
+            fixes(error, Places(value), self._subschemas)
+        except Ambiguous as ambiguous:
+            return str(ambiguous)
+        return None
 
     def _refusal(self, complaints: list[Complaint]) -> Failed:
         message = f"The skill did not run: {'; '.join(each.problem for each in complaints)}."
@@ -139,14 +146,6 @@ def decoded(sent: object) -> Any:
 def _unusable(cause: str) -> Failed:
     message = f"The skill did not run: the arguments are not a JSON object ({cause})."
     return Failed("INVALID_ARGUMENTS", message, "Call it again with the whole of the arguments as one JSON object.")
-
-
-def _ambiguity(error: ValidationError, value: Any) -> str | None:
-    try:
-        fixes(error, Places(value))
-    except Ambiguous as ambiguous:
-        return str(ambiguous)
-    return None
 
 
 def _checkable(original: Schema) -> Schema:

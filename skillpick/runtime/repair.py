@@ -9,8 +9,11 @@ from typing import Any
 from jsonschema_rs import ValidationError
 
 from skillpick.runtime.dates import Ambiguous, as_date, as_date_time
+from skillpick.runtime.lists import AmbiguousList, items_of, refuse_thousands
 from skillpick.runtime.places import Place, Places
+from skillpick.runtime.subschemas import Subschemas
 from skillpick.runtime.values import parsed, plain
+from skillpick.skills.writers.schemas import Schema
 
 Fixes = dict[Place, Any]
 """New values by their path."""
@@ -20,12 +23,10 @@ FORMATS = {"date": as_date, "date-time": as_date_time}
 
 _INTEGER = re.compile(r"([-+]?\d{1,100})(\.00?)?")  # 1.000 is a thousand in much of the world.
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_GROUPED = re.compile(r"(?<!\d)(?<!\d,)[1-9]\d{0,2}(,\d{3}){1,30}(?!,?\d)")
-_COMMAS = re.compile("[,，、]")
 _WORDS = {"true": True, "yes": True, "false": False, "no": False}
 
 
-def fixes(error: ValidationError, places: Places) -> Fixes:
+def fixes(error: ValidationError, places: Places, schemas: Subschemas) -> Fixes:
     """Empty if nothing helps. Raises Ambiguous rather than guess."""
     path, value, details = places.of(error), error.instance, error.kind.as_dict()
     if value is None:
@@ -33,9 +34,11 @@ def fixes(error: ValidationError, places: Places) -> Fixes:
         return {path: DROP} if path and isinstance(path[-1], str) else {}
     match error.kind.name:
         case "anyOf" | "oneOf":
-            return _for_a_branch(details["context"], path, places)
+            return _for_a_branch(details["context"], path, places, schemas)
         case "type":
             meant = _converted(value, details["types"])
+            if meant is None and "array" in details["types"]:
+                meant = _array(value.strip(), schemas.of_items(path)) if isinstance(value, str) else [value]
         case "enum":
             meant = _chosen(value, details["options"])
         case "const":
@@ -62,13 +65,19 @@ def applied(value: Any, changes: Fixes) -> Any:
     return value
 
 
-def _for_a_branch(branches: list[list[ValidationError]], path: Place, places: Places) -> Fixes:
+def _for_a_branch(branches: list[list[ValidationError]], path: Place, places: Places, schemas: Subschemas) -> Fixes:
     """Those of a branch in which every place at fault can be repaired. Making a list of the value comes last."""
-    choices = []
+    choices, doubts = [], []
     for errors in filter(None, branches):
-        found = {place: meant for error in errors for place, meant in fixes(error, places).items()}
+        try:
+            found = {place: meant for error in errors for place, meant in fixes(error, places, schemas).items()}
+        except AmbiguousList as doubt:
+            doubts.append(doubt)
+            continue
         if all(places.of(error) in found or error.kind.name in ("anyOf", "oneOf") for error in errors):
             choices.append(found)
+    if doubts and not any(choices):
+        raise doubts[0]
     if len({meant for found in choices if isinstance(meant := found.get(path), str)}) > 1:
         raise Ambiguous("it fits several choices")
     return min(filter(None, choices), key=lambda found: isinstance(found.get(path), list), default={})
@@ -80,9 +89,8 @@ def _converted(value: Any, types: list[str]) -> Any:
             if name in types and (meant := convert(value.strip())) is not None:
                 return meant
         return None
-    if "string" in types and type(value) is int:  # Not a fraction: 1.10 has lost its last digit.
-        return str(value)
-    return [value] if "array" in types else None
+    # Not a fraction: 1.10 has lost its last digit.
+    return str(value) if "string" in types and type(value) is int else None
 
 
 def _chosen(value: Any, options: Iterable[Any]) -> Any:
@@ -96,7 +104,7 @@ def _chosen(value: Any, options: Iterable[Any]) -> Any:
 
 
 def _integer(text: str) -> int | None:
-    _refuse_grouped(text)
+    refuse_thousands(text)
     return int(found[1]) if (found := _INTEGER.fullmatch(text)) else None
 
 
@@ -112,20 +120,12 @@ def _object(text: str) -> Any:
     return None
 
 
-def _array(text: str) -> Any:
-    if text.startswith(("[", "{")):
-        with suppress(ValueError):
-            return plain(parsed(text) if text.startswith("[") else [parsed(text)])
-        return None
-    _refuse_grouped(text)
-    items = [item for item in map(str.strip, _COMMAS.split(text)) if item]
-    # Quotes could be part of an item or keep one whole, and "null" could be an item or no list.
-    return None if text in ("null", "None") or any(item[0] in "\"'" for item in items) else items
-
-
-def _refuse_grouped(text: str) -> None:
-    if _GROUPED.search(text):
-        raise Ambiguous("the comma could mark thousands, a fraction or a list")
+def _array(text: str, schemas: list[Schema]) -> Any:
+    if not text.startswith(("[", "{")):
+        return items_of(text, schemas)
+    with suppress(ValueError):
+        return plain(parsed(text) if text.startswith("[") else [parsed(text)])
+    return None
 
 
 _FROM_TEXT: dict[str, Callable[[str], Any]] = {
@@ -133,5 +133,4 @@ _FROM_TEXT: dict[str, Callable[[str], Any]] = {
     "number": _number,
     "boolean": lambda text: _WORDS.get(text.casefold()),
     "object": _object,
-    "array": _array,
 }

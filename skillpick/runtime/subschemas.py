@@ -1,5 +1,6 @@
-"""To JSON Schema, 3.0 is an integer, and Gemini writes them so. To Python it is not."""
+"""The schemas that apply at each place in a value."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -8,12 +9,12 @@ from skillpick.skills.writers.schemas.references import DEFS
 from skillpick.skills.writers.schemas.tree import UNIONS, Schema, types_of
 
 
-class Integers:
+class Subschemas:
     """A place in a self-contained schema, with all that applies there through references and combinations."""
 
     def __init__(self, schemas: list[Any], definitions: dict[str, Schema]) -> None:
         self._definitions = definitions
-        self._inner: dict[str | int | None, Integers] = {}
+        self._inner: dict[str | int | None, Subschemas] = {}
         found: dict[int, Schema] = {}
         while schemas:
             if isinstance(schema := schemas.pop(), dict) and id(schema) not in found:
@@ -24,13 +25,21 @@ class Integers:
         self._names = {name for schema in self._schemas for name in schema.get("properties", ())}
         self._prefix = max((len(schema.get("prefixItems", ())) for schema in self._schemas), default=0)
 
-    def restored(self, value: Any) -> Any:
+    def of_items(self, path: Iterable[str | int]) -> list[Schema]:
+        """Those for the items of the list at this path."""
+        place = self
+        for key in path:
+            place = place._at(key)
+        return [schema for position in range(place._prefix + 1) for schema in place._at(position)._schemas]
+
+    def with_integers(self, value: Any) -> Any:
+        """To JSON Schema, 3.0 is an integer, and Gemini writes them so. To Python it is not."""
         if not self._schemas:
             return value
         if isinstance(value, dict):
-            return {key: self._at(key if key in self._names else None).restored(each) for key, each in value.items()}
+            return {key: self._at(key).with_integers(each) for key, each in value.items()}
         if isinstance(value, list):
-            return [self._at(min(position, self._prefix)).restored(each) for position, each in enumerate(value)]
+            return [self._at(position).with_integers(each) for position, each in enumerate(value)]
         is_whole = isinstance(value, float) and value.is_integer()
         # By its digits, since int(1e23) is 99999999999999991611392.
         return int(Decimal(repr(value))) if is_whole and self._is_integer else value
@@ -39,10 +48,11 @@ class Integers:
     def _is_integer(self) -> bool:
         return any("integer" in types_of(each) or int in map(type, each.get("enum", ())) for each in self._schemas)
 
-    def _at(self, key: str | int | None) -> "Integers":
-        """None stands for any name that no schema has."""
+    def _at(self, step: str | int) -> "Subschemas":
+        """All positions past the listed ones share one, and so do all names that no schema has."""
+        key = min(step, self._prefix) if isinstance(step, int) else step if step in self._names else None
         if key not in self._inner:
-            self._inner[key] = Integers([_below(schema, key) for schema in self._schemas], self._definitions)
+            self._inner[key] = Subschemas([_below(schema, key) for schema in self._schemas], self._definitions)
         return self._inner[key]
 
 
