@@ -11,7 +11,7 @@ import httpx2
 from skillpick.runtime.contract import broken_output
 from skillpick.runtime.requests import request_for
 from skillpick.runtime.result import Failed, Failure, Success, timed_out
-from skillpick.runtime.secrets import Secrets
+from skillpick.runtime.secrets import filled
 from skillpick.runtime.values import MAX_BYTES, TOO_LARGE, parsed
 from skillpick.settings import Api
 from skillpick.skills.code import Operation
@@ -27,12 +27,12 @@ _SUGGESTIONS = {
 class ApiClient:
     """On a bare transport, which follows no redirect, keeps no cookie between callers and logs no URL."""
 
-    def __init__(self, api: Api, secrets: Secrets) -> None:
+    def __init__(self, api: Api) -> None:
         self._slashes = api.slashes
-        self._headers = {name: secrets.fill(value) for name, value in api.headers.items()}
+        self._headers = {name: filled(value) for name, value in api.headers.items()}
         base = httpx2.URL()
         with suppress(httpx2.InvalidURL):
-            base = httpx2.URL(secrets.fill(api.base_url))
+            base = httpx2.URL(filled(api.base_url))
         if base.scheme not in ("http", "https") or not base.host or base.userinfo:
             message = f'The "base_url" for {api.file.name} must be an http or https URL, with no password in it.'
             raise Failed("NOT_RUNNABLE", message, 'Fix it, and put credentials in "headers".')

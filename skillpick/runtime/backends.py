@@ -8,7 +8,7 @@ from skillpick.runtime.folders import FolderSkill
 from skillpick.runtime.functions import function_handler
 from skillpick.runtime.processes import Workers
 from skillpick.runtime.result import Failed
-from skillpick.runtime.secrets import Secrets
+from skillpick.runtime.secrets import Secrets, filled
 from skillpick.settings import Api, Running, SkillRunning
 from skillpick.skills.code import Folder, Function, McpTool, Operation
 from skillpick.skills.skill import Skill
@@ -28,12 +28,11 @@ class Backends:
         self._settings, self._secrets, self._servers = settings, secrets, servers
         self._workers = Workers()
         self._clients: dict[int, ApiClient] = {}
-        templates = [value for each in settings.skills.values() for value in each.env.values()]
-        templates += [value for api in settings.apis for value in (api.base_url, *api.headers.values())]
-        for template in templates:
-            secrets.note(template)
-        for secret in servers.secrets if servers else ():
-            secrets.add(secret)
+        for each in settings.skills.values():
+            secrets.note(each.env)
+        for api in settings.apis:
+            secrets.note({"base_url": api.base_url} | api.headers)
+        secrets.add(*(servers.secrets if servers else ()))
 
     def timeout(self, skill: Skill) -> float:
         default = self._settings.timeout
@@ -44,7 +43,8 @@ class Backends:
     def backend(self, skill: Skill) -> Handler | FolderSkill:
         match skill.origin.code:
             case Folder(path):
-                env = {name: self._secrets.fill(value) for name, value in self._settings_of(skill).env.items()}
+                env = {name: filled(value) for name, value in self._settings_of(skill).env.items()}
+                self._secrets.note(self._settings_of(skill).env)  # The environment may have changed since start-up.
                 return FolderSkill(skill, path, env, self._workers)
             case Function(function):
                 return function_handler(function)
@@ -78,5 +78,6 @@ class Backends:
         from skillpick.runtime.apis import ApiClient
 
         if id(api) not in self._clients:
-            self._clients[id(api)] = ApiClient(api, self._secrets)
+            self._clients[id(api)] = ApiClient(api)
+            self._secrets.note({"base_url": api.base_url} | api.headers)
         return self._clients[id(api)]

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from skillpick.runtime.environments import REQUIREMENTS, python_for
-from skillpick.runtime.processes import Worker, Workers
+from skillpick.runtime.processes import Worker, Workers, stamp
 from skillpick.runtime.result import Failed
 from skillpick.runtime.signatures import disagreement, function_name, input_of
 from skillpick.skills.skill import Skill
 
 
 class FolderSkill:
-    """An edit to core.py or requirements.txt is checked, and takes effect, at the next call."""
+    """An edit to its code or requirements.txt is checked, and takes effect, at the next call."""
 
     def __init__(self, skill: Skill, folder: Path, env: Mapping[str, str], workers: Workers) -> None:
         self._skill, self._folder, self._env, self._workers = skill, folder, env, workers
@@ -23,7 +23,7 @@ class FolderSkill:
         self._defaults = {name: each["default"] for name, each in inputs.items() if "default" in each}
 
     def call(self, arguments: dict[str, Any], seconds: float) -> Any:
-        key = (self._folder, self._function, *map(_stamp, self._watched), *self._env.items())
+        key = (self._folder, self._function, *map(stamp, self._watched), *self._env.items())
         if key != self._checked:
             if problem := disagreement(self._skill):
                 raise Failed("NOT_RUNNABLE", problem, "Make its code and its definition agree.")
@@ -32,11 +32,3 @@ class FolderSkill:
 
     def _start(self) -> Worker:
         return Worker(python_for(self._folder), self._folder, self._function, self._env)
-
-
-def _stamp(file: Path) -> tuple[int, int] | None:
-    try:
-        status = file.stat()
-    except FileNotFoundError:
-        return None
-    return status.st_mtime_ns, status.st_size

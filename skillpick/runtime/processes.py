@@ -36,25 +36,39 @@ def stop(process: subprocess.Popen[bytes]) -> None:
     process.wait()
 
 
+def stamp(file: Path) -> tuple[int, int] | None:
+    """What changes when the file does."""
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
 class Worker:
     def __init__(self, python: Path, folder: Path, function: str, env: Mapping[str, str]) -> None:
         self._socket, theirs = socket.socketpair()
         with theirs:
             command: list[str | Path] = [python, "-P", _WORKER, folder, function, str(os.getpid())]
             self._process = start(command, env, stdin=theirs, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        self._modules: dict[str, object] = {}
         self.stop = weakref.finalize(self, _close, self._process, self._socket)
 
     @property
-    def alive(self) -> bool:
-        return self._process.poll() is None
+    def is_current(self) -> bool:
+        """Whether it is alive, and none of the skill's modules has changed since it imported them."""
+        return self._process.poll() is None and all(stamp(Path(file)) == was for file, was in self._modules.items())
 
     def call(self, arguments: Any, seconds: float) -> Any:
         try:
-            answer = json.loads(self._exchange({"directory": str(Path.cwd()), "arguments": arguments}, seconds))
+            answer, modules = json.loads(
+                self._exchange({"directory": str(Path.cwd()), "arguments": arguments}, seconds)
+            )
         except TimeoutError:
             raise timed_out(seconds) from None
         except (ConnectionError, EOFError):
             raise Failed("CRASHED", f"The skill's process {self._ending()} before it answered.") from None
+        self._modules = {file: stamp(Path(file)) for file in modules} | self._modules
         if "unloadable" in answer:
             raise Failed("NOT_RUNNABLE", f"Importing the skill raised {answer['unloadable']}", "Fix its core.py.")
         if "raised" in answer:
@@ -121,7 +135,7 @@ class Workers:
     def _take(self, key: Hashable) -> Worker | None:
         with self._lock:
             for position in reversed(range(len(self._idle))):
-                if self._idle[position][0] == key and (worker := self._idle.pop(position)[1]).alive:
+                if self._idle[position][0] == key and (worker := self._idle.pop(position)[1]).is_current:
                     return worker
         return None
 

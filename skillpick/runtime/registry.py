@@ -65,16 +65,18 @@ class SkillRegistry:
         """The router's matches, the best first."""
         return [match.skill for match in self.router.route(query, top_k).matches] if self.runner.catalogue else []
 
-    def run(self, name: str, arguments: object = None, version: str | None = None) -> Result:
+    def run(self, name: str, arguments: object = None, version: str | None = None, *, masked: bool = True) -> Result:
         """Never raises."""
         try:
-            return self.runner.run(name, arguments, version)
+            return self.runner.run(name, arguments, version, masked=masked)
         except SkillpickError as error:
             return _unsound(error)
 
-    async def arun(self, name: str, arguments: object = None, version: str | None = None) -> Result:
+    async def arun(
+        self, name: str, arguments: object = None, version: str | None = None, *, masked: bool = True
+    ) -> Result:
         try:
-            return await self.runner.arun(name, arguments, version)
+            return await self.runner.arun(name, arguments, version, masked=masked)
         except SkillpickError as error:
             return _unsound(error)
 

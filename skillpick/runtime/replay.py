@@ -16,7 +16,7 @@ from skillpick.runtime.journal import Step
 from skillpick.runtime.ranges import serving
 from skillpick.runtime.result import Failed, Failure, Result
 from skillpick.runtime.runner import Runner
-from skillpick.runtime.secrets import MASK
+from skillpick.runtime.secrets import MASK, Secrets
 from skillpick.runtime.values import plain, shown
 from skillpick.skills.files.document import read_text
 from skillpick.skills.files.json_text import json_value
@@ -53,13 +53,15 @@ class Recorded:
     """Stands in for a runner, and runs nothing. A call that was recorded several times gives its results in order."""
 
     def __init__(self, file: str | Path) -> None:
+        self._secrets = Secrets()
         self._results = defaultdict[str, deque[Result]](deque)
         for step in read_recording(Path(file)):
             self._results[_key(step.called, step.sent, step.asked_version)].append(step.result)
 
     def run(self, name: str, arguments: object = None, version: str | None = None) -> Result:
         with suppress(IndexError, ValueError):
-            return self._results[_key(name, plain(arguments), version)].popleft()
+            call = [name, plain(arguments), version]
+            return (self._results[_key(*call)] or self._results[_key(*self._secrets.masked(call))]).popleft()
         message = f'The recording has no further call of "{name}" with these arguments.'
         return Failure(code="NOT_RECORDED", message=message, suggestion="Record the run again.")
 

@@ -3,16 +3,20 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from httpx2 import URL, Headers, Request
 
 from skillpick.runtime.result import Failed
-from skillpick.runtime.values import shown
-from skillpick.skills.code import Operation, Slot
+from skillpick.runtime.styles import Escape, as_text, expanded, pairs, percent_encoded, refused
+from skillpick.skills.code import FORM, MULTIPART, Body, Operation, Slot, is_json
 
+Given = list[tuple[Slot, Any]]
+
+_JSON, _TEXT = "application/json", "text/plain"
+_LOCATIONS = ("path", "query", "header", "cookie", "body", "field")
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _PRINTABLE = re.compile(r"[ -~]*")
 _STEERING = re.compile(
@@ -26,38 +30,51 @@ def request_for(
     operation: Operation, arguments: Mapping[str, Any], base: URL, headers: Mapping[str, str], slashes: Collection[str]
 ) -> Request:
     """`slashes` names the path parameters that may hold one."""
-    given = defaultdict[str, list[tuple[Slot, Any]]](list)
+    given = defaultdict[str, Given](list)
     for name, value in arguments.items():
-        if (slot := operation.slots.get(name)) and (value is not None or slot.location == "field"):
+        if (slot := operation.slots.get(name)) and (value is not None or slot.location in ("field", "body")):
+            if slot.location not in _LOCATIONS:
+                raise _unsupported(f'"{name}" in "{slot.location}"')
             given[slot.location].append((slot, value))
 
-    path = _path(operation.path, {slot.name: _joined(value) for slot, value in given["path"]}, slashes)
+    path = _path(operation.path, given["path"], slashes)
     url = URL(f"{str(base.copy_with(query=None, fragment=None)).rstrip('/')}/{path.lstrip('/')}")
-    query = [pair for slot, value in given["query"] for pair in _pairs(slot, value) if pair[0] not in base.params]
-    params = (*base.params.multi_items(), *url.params.multi_items(), *query)
+    # Joined here, since a library would escape the commas between items like those inside one.
+    query = "&".join(filter(None, [base.query.decode(), url.query.decode(), *_assigned(given["query"], base.params)]))
 
     sent = Headers({"Accept": "application/json, */*;q=0.5", "User-Agent": "skillpick"})
-    sent.update({slot.name: _header(slot.name, _joined(value)) for slot, value in given["header"]})
-    if cookies := [f"{slot.name}={quote(_joined(value), safe='')}" for slot, value in given["cookie"]]:
-        sent["Cookie"] = "; ".join(cookies)
-    body = _body(operation, given["body"], given["field"], sent)
+    sent.update({slot.name: _header(slot.name, expanded(slot, value, str)) for slot, value in given["header"]})
+    body = _body(operation.body, given["body"], given["field"], sent) if operation.body else {}
     sent.update(headers)
-    return Request(operation.method, url, params=params or None, headers=sent, **body)
+    configured = {each.partition("=")[0].strip() for each in sent.get("Cookie", "").split(";")}
+    if cookies := _assigned(given["cookie"], configured):
+        sent["Cookie"] = "; ".join([*sent.get_list("Cookie"), *cookies])
+    return Request(operation.method, url.copy_with(query=query.encode() or None), headers=sent, **body)
 
 
-def _path(template: str, values: dict[str, str], slashes: Collection[str]) -> str:
+def _path(template: str, given: Given, slashes: Collection[str]) -> str:
+    values = {slot.name: (slot, value) for slot, value in given}
+
     def filled(placeholder: re.Match[str]) -> str:
         name = placeholder[1]
+        slot, value = values.get(name, (Slot("path", name), ""))
+        text = unquote(expanded(slot._replace(style="simple"), value))
         # Servers and the proxies before them decode a path before they route it, some of them more than once.
-        decoded = unquote(unquote(unquote(value := values.get(name, ""))))
+        decoded = unquote(unquote(unquote(text)))
         parts = re.split(r"[/\\]", decoded)
         if len(parts) > 1 and name not in slashes:
-            raise _refused(name, value, "a value without a slash")
+            raise refused(name, text, "a value without a slash")
         if not decoded.isprintable() or any(not part.split(";")[0].strip(". ") for part in parts):
-            raise _refused(name, value, "a printable value that is neither empty nor only dots")
-        return quote(value, safe="")
+            raise refused(name, text, "a printable value that is neither empty nor only dots")
+        return expanded(slot, value)
 
     return _PLACEHOLDER.sub(filled, template.partition("#")[0])
+
+
+def _assigned(given: Given, configured: Collection[str]) -> list[str]:
+    """Each as name=value, less those that the settings give."""
+    found = (pair for slot, value in given for pair in pairs(slot, value))
+    return [f"{name}={value}" for name, value in found if value is not None and unquote(name) not in configured]
 
 
 def _header(name: str, value: str) -> str:
@@ -65,43 +82,48 @@ def _header(name: str, value: str) -> str:
         message = f'The skill did not run: the header "{name}" could send the request elsewhere.'
         raise Failed("INVALID_ARGUMENTS", message, f'Call it again, and leave "{name}" out.')
     if not _PRINTABLE.fullmatch(value):
-        raise _refused(name, value, "one line of ASCII text")
+        raise refused(name, value, "one line of ASCII text")
     return value.strip()
 
 
-def _body(
-    operation: Operation, whole: list[tuple[Slot, Any]], fields: list[tuple[Slot, Any]], headers: Headers
-) -> dict[str, Any]:
-    has_fields = any(slot.location == "field" for slot in operation.slots.values())
-    if not (kind := operation.media_type) or not (whole or has_fields):
+def _body(body: Body, whole: Given, fields: Given, headers: Headers) -> dict[str, Any]:
+    content, kind = whole[0][1] if whole else {slot.name: value for slot, value in fields}, body.media_type
+    if "*" in kind:
+        kind = _TEXT if kind.startswith("text/") else "application/octet-stream" if _is_binary(kind) else _JSON
+    if not (whole or fields or body.required) or (content is None and not is_json(kind)):
         return {}
-    content = whole[0][1] if whole else {slot.name: value for slot, value in fields}
-    if "form" in kind and "json" not in kind and isinstance(content, dict):
-        named = fields or [(Slot("field", name), value) for name, value in content.items()]
-        pairs = [pair for slot, value in named for pair in _pairs(slot._replace(bracketed=True), value)]
-        if kind.startswith("multipart/"):
-            return {"files": [(name, (None, value)) for name, value in pairs]}
-        content = "&".join(f"{quote(name, safe='')}={quote(value, safe='')}" for name, value in pairs)
-    elif "json" in kind or "*" in kind or not isinstance(content, str):
-        kind, content = kind if "json" in kind and "*" not in kind else "application/json", json.dumps(content)
+
+    if is_json(kind):
+        content = json.dumps(content)
+    elif kind.lower().startswith(MULTIPART) and isinstance(content, dict):
+        return {"files": [(name, (None, value, part)) for name, value, part in _form(body, content, str)]}
+    elif kind.lower().startswith(FORM) and isinstance(content, dict):
+        content = "&".join(f"{name}={value}" for name, value, _ in _form(body, content, percent_encoded))
+    elif re.search("ndjson|jsonl|json-lines", kind) and not isinstance(content, str):
+        content = "".join(f"{json.dumps(each)}\n" for each in (content if isinstance(content, list) else [content]))
+    elif isinstance(content, dict | list):
+        raise _unsupported(f"a list or an object as {kind}")
     headers["Content-Type"] = kind
-    return {"content": content}
+    return {"content": as_text(content)}
 
 
-def _pairs(slot: Slot, value: Any) -> list[tuple[str, str]]:
-    if isinstance(value, dict):
-        return [(f"{slot.name}[{key}]" if slot.bracketed else key, _joined(each)) for key, each in value.items()]
-    if isinstance(value, list) and not slot.separator:
-        return [(slot.name, _joined(each)) for each in value]
-    return [] if value is None else [(slot.name, _joined(value, slot.separator or ","))]
+def _is_binary(media_range: str) -> bool:
+    return not media_range.startswith(("*/", "application/"))
 
 
-def _joined(value: Any, separator: str = ",") -> str:
-    if isinstance(value, list):
-        return separator.join(map(_joined, value))
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def _form(body: Body, fields: dict[str, Any], escape: Escape) -> Iterator[tuple[str, str, str | None]]:
+    """Each field's name, value and media type. A form has no null, so that is sent as an empty value."""
+    for field, value in fields.items():
+        encoding = body.encodings.get(field)
+        # Without a style, each item of a list is a field of its own, and an object is JSON.
+        repeats = isinstance(value, list) and (not encoding or encoding.media_type)
+        for item in value if repeats else [value]:
+            slot = encoding or Slot("field", field, media_type=_JSON if isinstance(item, dict | list) else None)
+            kind = None if "*" in (slot.media_type or "") else slot.media_type
+            if isinstance(item, dict | list) and kind and not is_json(kind):
+                raise _unsupported(f'"{field}" as {kind}')
+            yield from ((name, each or "", kind) for name, each in pairs(slot, item, escape))
 
 
-def _refused(name: str, value: str, wanted: str) -> Failed:
-    message = f'The skill did not run: "{name}" must be {wanted}, not {shown(value)}.'
-    return Failed("INVALID_ARGUMENTS", message, f'Call it again, and give "{name}" as {wanted}.')
+def _unsupported(what: str) -> Failed:
+    return Failed("NOT_RUNNABLE", f"skillpick cannot send {what}.", "Give this skill a handler of your own.")

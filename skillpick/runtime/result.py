@@ -1,8 +1,12 @@
 """What running a skill gives."""
 
+from contextlib import suppress
+from dataclasses import is_dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from skillpick.runtime.values import shown
 
 NOT_RUN = frozenset({"UNKNOWN_SKILL", "UNKNOWN_VERSION", "INVALID_ARGUMENTS", "NOT_RUNNABLE", "UNREACHABLE"})
 """The codes after which nothing has happened."""
@@ -37,7 +41,6 @@ class NeedUserInput(_Result):
 
 
 Result = Annotated[Success | Failure | NeedUserInput, Field(discriminator="status")]
-RESULT = TypeAdapter[Result](Result)
 
 
 class Failed(Exception):
@@ -49,21 +52,52 @@ class Failed(Exception):
 
 
 def result_of(returned: object) -> Result:
-    """What a skill's code meant by the value that it returned."""
+    """What a skill's code meant by the value that it returned. A failure counts however little it says."""
     if isinstance(returned, Success | Failure | NeedUserInput):
         return returned
-    if not isinstance(returned, dict):
+    fields = dict(returned) if isinstance(returned, BaseModel) else returned
+    if is_dataclass(returned):
+        fields = {name: getattr(returned, name) for name in returned.__dataclass_fields__}
+    if not isinstance(fields, dict):
         return Success(data=returned)
-    if isinstance(code := returned.get("error"), str) and code:
-        message, suggestion = returned.get("message") or code, returned.get("suggestion") or ""
-        return Failure(code=code, message=str(message), suggestion=str(suggestion))
+    if says_error(fields) or _holds_error(fields):
+        return _failure(fields)
+    if _status(fields) == "need_user_input":
+        return NeedUserInput(message=str(fields.get("message") or fields.get("question") or shown(fields, 500)))
     # {"status": "success"} alone, or with other keys, is a skill's own data.
-    if "status" in returned and (returned["status"] != "success" or "data" in returned):
-        try:
-            return RESULT.validate_python(returned)
-        except ValidationError:
-            pass
+    if "status" in fields and "data" in fields and fields is returned:
+        with suppress(ValidationError):
+            return Success.model_validate(fields)
     return Success(data=returned)
+
+
+def says_error(data: object) -> bool:
+    return isinstance(data, dict) and _status(data) == "error"
+
+
+def _status(fields: dict[str, Any]) -> str | None:
+    return status.casefold() if isinstance(status := fields.get("status"), str) else None
+
+
+def _holds_error(fields: dict[str, Any]) -> bool:
+    """A number or a table under "error" may be a measurement."""
+    error = fields.get("error")
+    if isinstance(error, dict):
+        return bool(error.get("code") or error.get("message"))
+    return (isinstance(error, str | bool) or (isinstance(error, int) and "message" in fields)) and bool(error)
+
+
+def _failure(fields: dict[str, Any]) -> Failure:
+    error = fields.get("error")
+    said = fields | error if isinstance(error, dict) else fields
+    text = error if isinstance(error, str) else None
+    # Beside a status, "error" is the message more often than the code.
+    code = text if text and (text.isidentifier() or not says_error(fields)) else said.get("code")
+    return Failure(
+        code=str(code or "SKILL_FAILED"),
+        message=str(said.get("message") or text or f"The skill answered {shown(fields, 500)}"),
+        suggestion=str(said.get("suggestion") or ""),
+    )
 
 
 def raised(error: BaseException) -> Failure:

@@ -16,14 +16,14 @@ from skillpick.runtime.contract import Contract, decoded
 from skillpick.runtime.folders import FolderSkill
 from skillpick.runtime.journal import Entry, Journal
 from skillpick.runtime.ranges import Adapter, serving, version_range
-from skillpick.runtime.result import Failed, Result, Success, raised, result_of
+from skillpick.runtime.result import Failed, Result, Success, raised, result_of, says_error
 from skillpick.runtime.secrets import Secrets
 from skillpick.runtime.signatures import disagreement
 from skillpick.runtime.values import plain
 from skillpick.runtime.waiting import Waiter, in_thread
 from skillpick.settings import Settings
 from skillpick.skills.catalogue import Catalogue
-from skillpick.skills.code import Folder, Function, Operation
+from skillpick.skills.code import Folder, Function, McpTool, Operation
 from skillpick.skills.skill import Skill
 from skillpick.skills.writers import Toolbox
 
@@ -66,15 +66,20 @@ class Runner:
         other._serve(catalogue)
         return other
 
-    def run(self, name: str, arguments: object = None, version: str | None = None) -> Result:
-        """Never raises. `name` and `arguments` are as a model sent them: a mapping, or its JSON text."""
-        return self._run(name, arguments, version, Waiter())
+    def run(self, name: str, arguments: object = None, version: str | None = None, *, masked: bool = True) -> Result:
+        """Never raises. `name` and `arguments` are as a model sent them: a mapping, or its JSON text.
 
-    async def arun(self, name: str, arguments: object = None, version: str | None = None) -> Result:
+        With `masked=False` the data keeps its secrets, for a caller that passes it on and does not show it.
+        """
+        return self._run(name, arguments, version, masked, Waiter())
+
+    async def arun(
+        self, name: str, arguments: object = None, version: str | None = None, *, masked: bool = True
+    ) -> Result:
         """`run` without blocking. An async handler runs on the caller's loop, and is cancelled with the caller."""
         waiter = Waiter(asyncio.get_running_loop())
         try:
-            return await asyncio.wrap_future(in_thread(partial(self._run, name, arguments, version, waiter)))
+            return await asyncio.wrap_future(in_thread(partial(self._run, name, arguments, version, masked, waiter)))
         finally:
             waiter.cancel()
 
@@ -144,7 +149,7 @@ class Runner:
         self._contracts: dict[tuple[str, str | None, bool], Contract] = {}
         self._own: dict[tuple[str, str | None], Handler | FolderSkill] = {}
 
-    def _run(self, name: str, sent: object, version: str | None, waiter: Waiter) -> Result:
+    def _run(self, name: str, sent: object, version: str | None, masked: bool, waiter: Waiter) -> Result:
         # Cut for the journal, and still too long to pass for another name.
         entry = Entry(str(name)[: _LONGEST_NAME + 1], sent, None if version is None else str(version))
         skill = None
@@ -156,9 +161,9 @@ class Runner:
             result = raised(error)
         if skill:
             result = advised(result, skill, self.catalogue)
-        result = self._presentable(result)
-        self._journal.ended(entry, result)
-        return result
+        shown = self._presentable(result)
+        self._journal.ended(entry, shown)
+        return shown.model_copy(update={"data": result.data}) if isinstance(result, Success) and not masked else shown
 
     def _chosen(self, entry: Entry) -> tuple[Skill, Adapter | None]:
         if len(entry.skill) > _LONGEST_NAME:
@@ -196,6 +201,9 @@ class Runner:
             result = result_of(waiter.call(partial(backend, plain(arguments)), seconds))
         if not isinstance(result, Success):
             return result
+        # What a remote read finds may well be a failed job. A write that answers so has itself failed.
+        if isinstance(skill.origin.code, Operation | McpTool) and not skill.read_only and says_error(result.data):
+            return result_of(result.data)
         data = contract.data(result.data)
         notices = (f'"{name}" is deprecated, and will be removed.' for name in contract.deprecated(entry.arguments))
         return Success(

@@ -25,7 +25,10 @@ def main(folder: str, function: str, parent: str) -> None:
 
     with os.fdopen(channel, "rb") as calls, os.fdopen(channel, "wb", closefd=False) as answers:
         for line in calls:
-            answers.write(_answer(folder, function, **json.loads(line)).encode() + b"\n")
+            imported = len(sys.modules)
+            answer = _answer(folder, function, **json.loads(line))
+            modules = _own_modules(folder) if len(sys.modules) != imported else []
+            answers.write(f"[{answer}, {json.dumps(modules)}]\n".encode())
             answers.flush()
     _end()
 
@@ -48,6 +51,14 @@ def _answer(folder: str, function: str, directory: str, arguments: dict[str, Any
         return json.dumps({"returned": value}, allow_nan=False, default=_plain)
     except Exception as error:
         return json.dumps({"not_json": str(error)})
+
+
+def _own_modules(folder: str) -> list[str]:
+    """The files that it has imported from the skill's folder."""
+    modules = [each for each in list(sys.modules.values()) if issubclass(type(each), type(sys))]
+    # Not by getattr, which would make a lazy module load.
+    files = (object.__getattribute__(each, "__dict__").get("__file__") for each in modules)
+    return [file for file in files if isinstance(file, str) and file.startswith(folder + os.sep)]
 
 
 def _plain(value: Any) -> Any:

@@ -1,8 +1,11 @@
 """What running a skill calls. Only readers and the gateway say so: no field of a definition, overlay or upload can."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
+
+FORM, MULTIPART = "application/x-www-form-urlencoded", "multipart/form-data"
 
 
 class Folder(NamedTuple):
@@ -23,10 +26,19 @@ class Slot(NamedTuple):
     location: str
     """path, query, header, cookie, body (all of it) or field (of the body)."""
     name: str
-    separator: str | None = None
-    """What joins a list. Without one, the name is repeated."""
-    bracketed: bool = False
-    """Whether an object's keys are written name[key]."""
+    style: str = "form"
+    """As in OpenAPI 3, like the next two. "tabDelimited" stands for the tsv of OpenAPI 2."""
+    explode: bool = True
+    allow_reserved: bool = False
+    media_type: str | None = None
+    """If there is one, the value is written in it, and has no style."""
+
+
+class Body(NamedTuple):
+    media_type: str
+    required: bool
+    encodings: Mapping[str, Slot]
+    """For the fields of a form that have one."""
 
 
 class Operation(NamedTuple):
@@ -35,8 +47,7 @@ class Operation(NamedTuple):
     method: str
     path: str
     slots: Mapping[str, Slot]
-    media_type: str | None
-    """Of the body, if it has one."""
+    body: Body | None
 
 
 class McpTool(NamedTuple):
@@ -47,3 +58,8 @@ class McpTool(NamedTuple):
 
 
 Code = Folder | Function | Operation | McpTool
+
+
+def is_json(media_type: str) -> bool:
+    """Whether it is one JSON value. JSON Lines and the like are not."""
+    return bool(re.search(r"\bjson\b(?!-seq|-lines)", media_type, re.IGNORECASE))

@@ -2,9 +2,12 @@ import json
 import logging
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
+FORM = "application/x-www-form-urlencoded"
+NULLS = dict.fromkeys(["state", "milestone", "due"])
 SECRET = "s3cret/value+1"
 TEXT, LIST = {"type": "string"}, {"type": "array", "items": {"type": "string"}}
 
@@ -46,9 +49,9 @@ class Echo(BaseHTTPRequestHandler):
             for header in {"Content-Type": "application/json", "Location": "/moved", "Set-Cookie": "a=b"}.items():
                 self.send_header(*header)
             self.end_headers()
-            self.wfile.write(json.dumps(seen | {"error": "only data"}).encode())
+            self.wfile.write(json.dumps(seen | {"error": "only data", "status": wanted}).encode())
 
-    do_PUT = do_POST = do_GET
+    do_PUT = do_POST = do_PATCH = do_QUERY = do_GET
 
     def log_message(self, *_):
         pass
@@ -80,7 +83,7 @@ def test_arguments_go_where_the_description_says(pets, server):
     skills = pets()
     arguments = {
         "id": "a b?c#d",
-        "tags": "x,y&z",
+        "tags": ["x", "y&z"],
         "ids": [1, 2],
         "filter": {"k": True},
         "X-Trace": "t",
@@ -90,7 +93,7 @@ def test_arguments_go_where_the_description_says(pets, server):
     for name in ("put", "post"):
         skills.run(name, {"id": "rex", "name": "R&x", "age": "3"})
     got, put, post = server.seen
-    assert got["path"] == "/v1/pets/a%20b%3Fc%23d?tags=x&tags=y%26z&ids=1%2C2&filter%5Bk%5D=true"
+    assert got["path"] == "/v1/pets/a%20b%3Fc%23d?tags=x&tags=y%26z&ids=1,2&filter%5Bk%5D=true"
     assert got["headers"].items() >= {"X-Trace": "t", "X-Key": SECRET, "Cookie": "session=a%3Bb"}.items()
     assert (put["method"], json.loads(put["body"])) == ("PUT", {"name": "R&x", "age": 3})
     assert (post["body"], "Cookie" in post["headers"]) == ("name=R%26x&age=3", False)
@@ -100,7 +103,7 @@ def test_openapi_2(pets, server):
     parameters = [{"name": "ids", "in": "query"} | LIST, {"name": "note", "in": "formData"} | TEXT]
     skills = pets(document={"swagger": "2.0", "paths": {"/a": {"post": {"parameters": parameters}}}})
     skills.run("post_a", {"ids": ["1", "2"], "note": "hi"})
-    assert (server.seen[0]["path"], server.seen[0]["body"]) == ("/v1/a?ids=1%2C2", "note=hi")
+    assert (server.seen[0]["path"], server.seen[0]["body"]) == ("/v1/a?ids=1,2", "note=hi")
 
 
 @pytest.mark.parametrize(
@@ -153,3 +156,164 @@ def test_a_secret_that_the_api_echoes_is_masked_everywhere(pets, tmp_path, caplo
     assert (
         "s3cret" not in f"{results} {[vars(each) for each in caplog.records]} {(tmp_path / 'runs.jsonl').read_text()}"
     )
+
+
+def test_a_write_that_answers_error_has_failed_and_a_read_has_not(pets):
+    assert [pets().run(name, {"id": "error"}).status for name in ("get", "post")] == ["success", "error"]
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "path", "content"),
+    [
+        ("update_issue", {"id": "a"} | NULLS, "/issues/a", json.dumps(NULLS)),
+        ("auth_header", {}, "/auth", ""),
+        ("json_param", {"filter": {"status": "open"}}, "/content?filter=%7B%22status%22%3A%22open%22%7D", ""),
+        ("no_explode", {"color": {"R": 1, "G": 2}}, "/noexplode?color=R,1,G,2", ""),
+        ("stripe_form", {"items": [{"price": "p_1"}]}, "/v1/subscriptions", "items%5B0%5D%5Bprice%5D=p_1"),
+        ("optional_body", {}, "/optional", ""),
+        ("query_method", {}, "/q", ""),
+        ("fastapi_enum_keys", {"titles": {"en": "a"}}, "/products", '{"titles": {"en": "a"}}'),
+    ],
+)
+def test_reported_calls(cli, write, server, name, arguments, path, content):
+    file = Path(__file__).parent / "reported/openapi-calls" / ("nullable.yaml" if "id" in arguments else "styles.json")
+    api = f'file = "{file}"\nbase_url = "http://127.0.0.1:{server.server_port}"'
+    write("skillpick.toml", f'sources = "{file}"\n[[run.apis]]\n{api}')
+    seen = cli("run", name, "--args", json.dumps(arguments)).json
+    assert (seen["path"], seen["body"]) == (path, content)
+
+
+@pytest.fixture
+def call(pets):
+    """call(operation, **arguments) gives what the server saw, or else the failure."""
+
+    def call(operation, path="/a", version=("openapi", "3.1.0"), **arguments):
+        document = dict([version]) | {"paths": {path: {"post": operation | {"operationId": "it"}}}}
+        result = pets(document=document).run("it", arguments)
+        return result.data if result.status == "success" else result
+
+    return call
+
+
+# The table "Style Examples" of OpenAPI 3.1.1, with shorter values.
+@pytest.mark.parametrize(
+    ("location", "style", "explode", "text", "array", "mapping"),
+    [
+        ("path", "matrix", None, ";c=x", ";c=x,y", ";c=R,1,G,2"),
+        ("path", "matrix", True, ";c=x", ";c=x;c=y", ";R=1;G=2"),
+        ("path", "label", None, ".x", ".x,y", ".R,1,G,2"),
+        ("path", "label", True, ".x", ".x.y", ".R=1.G=2"),
+        ("path", None, None, "x", "x,y", "R,1,G,2"),
+        ("path", "simple", True, "x", "x,y", "R=1,G=2"),
+        ("header", None, None, "x", "x,y", "R,1,G,2"),
+        ("header", None, True, "x", "x,y", "R=1,G=2"),
+        ("cookie", None, False, "c=x", "c=x,y", "c=R,1,G,2"),
+        ("cookie", None, None, "c=x", "c=x; c=y", "R=1; G=2"),
+        *[
+            (location, *row)
+            for location in ("query", "field")
+            for row in [
+                ("form", False, "c=x", "c=x,y", "c=R,1,G,2"),
+                ("form", None, "c=x", "c=x&c=y", "R=1&G=2"),
+                ("spaceDelimited", None, "c=x", "c=x%20y", "c=R%201%20G%202"),
+                ("pipeDelimited", False, "c=x", "c=x%7Cy", "c=R%7C1%7CG%7C2"),
+                ("deepObject", True, "c=x", "c%5B0%5D=x&c%5B1%5D=y", "c%5BR%5D=1&c%5BG%5D=2"),
+            ]
+        ],
+    ],
+)
+def test_styles(call, location, style, explode, text, array, mapping):
+    how = {key: value for key, value in {"style": style, "explode": explode}.items() if value is not None}
+    operation = {"parameters": [parameter("c", location, {}, **how)]}
+    if location == "field":
+        operation = {"requestBody": {"content": {FORM: {"schema": {"properties": {"c": {}}}, "encoding": {"c": how}}}}}
+    for value, written in (("x", text), (["x", "y"], array), ({"R": 1, "G": 2}, mapping)):
+        seen = call(operation, "/a/{c}" if location == "path" else "/a", c=value)
+        places = {"header": seen["headers"].get("c"), "cookie": seen["headers"].get("Cookie"), "field": seen["body"]}
+        assert places.get(location, seen["path"][len("/v1/a?") :]) == written
+
+
+@pytest.mark.parametrize(
+    ("how", "value", "query"),
+    [
+        ({"explode": False}, ["a,b", "c"], "?c=a%2Cb,c"),
+        ({"allowReserved": True}, "a/b:c%20d%&e#", "?c=a/b:c%20d%25%26e%23"),
+        ({"content": {"application/json": {}}}, "a", "?c=%22a%22"),
+        ({"content": {"text/plain": {}}}, "a b", "?c=a%20b"),
+        *[({}, nothing, "") for nothing in (None, [], {})],
+    ],
+)
+def test_queries(call, how, value, query):
+    assert call({"parameters": [{"name": "c", "in": "query"} | how]}, c=value)["path"] == f"/v1/a{query}"
+
+
+@pytest.mark.parametrize(
+    ("location", "style", "item"), [("header", "simple", "a,b"), ("query", "pipeDelimited", "a|b")]
+)
+def test_an_item_that_holds_its_delimiter_is_refused(call, location, style, item):
+    assert (
+        "which separates them" in call({"parameters": [parameter("c", location, LIST, style=style)]}, c=[item]).message
+    )
+
+
+@pytest.mark.parametrize(
+    ("written", "query"), [("ssv", "x%20y"), ("tsv", "x%09y"), ("pipes", "x%7Cy"), ("multi", "x&c=y")]
+)
+def test_collection_formats(call, written, query):
+    operation = {"parameters": [{"name": "c", "in": "query", "collectionFormat": written} | LIST]}
+    assert call(operation, version=("swagger", "2.0"), c=["x", "y"])["path"] == f"/v1/a?c={query}"
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "content"),
+    [
+        (FORM, {"a": {"b": 1}, "c": [1, 2], "d": None}, "a=%7B%22b%22%3A1%7D&c=1&c=2&d="),
+        ("application/merge-patch+json", None, "null"),
+        ("application/x-ndjson", [{"a": 1}, 2], '{"a": 1}\n2\n'),
+        ("text/plain", 5, "5"),
+        ("application/xml", "<a/>", "<a/>"),
+    ],
+)
+def test_bodies(call, kind, value, content):
+    seen = call({"requestBody": {"content": {kind: {}}}}, body=value)
+    assert (seen["headers"]["Content-Type"], seen["body"]) == (kind, content)
+
+
+def test_an_object_is_not_sent_as_json_where_xml_is_wanted(call):
+    assert call({"requestBody": body("application/xml")}, name="Rex").code == "NOT_RUNNABLE"
+
+
+def test_the_parts_of_a_multipart_body(call):
+    media = {"encoding": {"b": {"contentType": "text/csv"}, "c": {"explode": False}}}
+    seen = call(
+        {"requestBody": {"content": {"multipart/form-data": media}}}, body={"a": {"k": 1}, "b": "x", "c": ["é", 2]}
+    )
+    for part in ('"a"\nContent-Type: application/json\n\n{"k":1}', '"b"\nContent-Type: text/csv\n\nx', '"c"\n\né,2'):
+        assert f"name={part}\n" in seen["body"].replace("\r", "")
+
+
+def test_an_optional_body_is_whole_or_absent(call):
+    schema = {"properties": {"a": TEXT, "b": TEXT, "c": TEXT}, "required": ["a", "b"]}
+    operation = {"requestBody": {"content": {"application/json": {"schema": schema}}}}
+    assert "Content-Type" not in call(operation)["headers"]
+    assert call(operation, a="1", b="2")["body"] == '{"a": "1", "b": "2"}'
+    assert all(
+        "is missing" in call(operation, **dict.fromkeys(names, "1")).message for names in ("a", "b", "c", "ac", "bc")
+    )
+    assert call({"requestBody": body("application/json") | {"required": True}})["body"] == "{}"
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        TEXT | {"x-nullable": True},
+        {"type": ["string", "null"], "enum": ["x"]},
+        {"type": ["string", "null"], "allOf": [TEXT]},
+        {"anyOf": [TEXT, {"type": "null"}]},
+        {"nullable": True, "const": "x"},
+        {"nullable": True, "oneOf": [TEXT | {"nullable": True}, LIST | {"nullable": True}]},
+    ],
+)
+def test_null_is_sent_however_it_is_allowed(call, schema):
+    operation = {"requestBody": {"content": {"application/json": {"schema": {"properties": {"a": schema}}}}}}
+    assert [call(operation, a=each)["body"] for each in (None, "x")] == ['{"a": null}', '{"a": "x"}']

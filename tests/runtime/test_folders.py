@@ -176,3 +176,12 @@ def test_defaults_behind_a_reference_are_given(folder, runner):
     schema = {"$ref": "#/$defs/in", "$defs": {"in": {"properties": {"n": {"type": "integer", "default": 4}}}}}
     home = folder("twice", "def twice(n): return 2 * n", input_schema=schema)
     assert runner(home).run("twice").data == 8
+
+
+def test_an_edit_to_another_module_takes_effect(runner, folder, write):
+    skills = runner(folder("it", "import os\nfrom lib import rates\ndef it(): return [rates.VAT, os.getpid()]"))
+    write("skills/it/lib/rates.py", "VAT = 19")
+    first = skills.run("it").data
+    assert skills.run("it").data == first
+    write("skills/it/lib/rates.py", "VAT = 7")
+    assert (first[0], skills.run("it").data[0]) == (19, 7)

@@ -2,6 +2,7 @@ import asyncio
 import subprocess
 import sys
 import threading
+from dataclasses import make_dataclass
 from datetime import date
 
 import pytest
@@ -69,6 +70,15 @@ def test_functions_get_the_types_that_they_ask_for():
         ({"error": None, "status": "success"}, "success", "Done."),
         ({"status": "success", "data": 1, "message": "Say it briefly."}, "success", "Say it briefly."),
         ({"status": "need_user_input", "message": "Which?"}, "need_user_input", "Which?"),
+        ({"status": "error", "message": "Declined."}, "error", "Declined."),
+        ({"status": "ERROR", "code": 402, "error": "It was declined.", "id": 7}, "error", "It was declined."),
+        ({"status": "error", "why": "late"}, "error", 'The skill answered {"status": "error", "why": "late"}'),
+        ({"error": {"code": 402, "message": "Declined."}}, "error", "Declined."),
+        ({"error": True, "message": "Declined."}, "error", "Declined."),
+        (make_dataclass("Charge", ["status", "message"])("error", "Declined."), "error", "Declined."),
+        ({"error": 0.03, "status": "failed"}, "success", "Done."),
+        ({"status": "success", "data": {"status": "error"}}, "success", "Done."),
+        ({"status": "need_user_input", "message": "Which?", "options": [1, 2]}, "need_user_input", "Which?"),
         (NeedUserInput(message="Which?"), "need_user_input", "Which?"),
     ],
 )

@@ -62,3 +62,10 @@ def test_a_service_starts_on_the_tasks_that_were_left(client, app, request, shar
         assert tasks.run(**PLAN, queue=True).status == "running"
     app(store=store)
     eventually(Path("calls").exists)
+
+
+def test_a_step_gets_a_secret_that_no_answer_shows(client):
+    first = {"id": "a", "skill": "greet", "arguments": {"who": ADMIN}}
+    plan = {"steps": [first, {"id": "b", "skill": "greet", "inputs": {"who": "a.text"}}]}
+    done = ended(client, client.post("/v1/tasks", json={"plan": plan}).json()["task"])
+    assert (done["data"]["b"]["text"], Path("calls").read_text()) == ("Hi Hi ***", f"{ADMIN}\nHi {ADMIN}\n")

@@ -50,7 +50,8 @@ def test_each_operation_is_a_skill(write):
             "pet_id": {"type": "integer", "exclusiveMinimum": 0, "description": "Which pet."},
             **fields,
         },
-        "required": ["pet_id", "name"],
+        "required": ["pet_id"],
+        "dependentRequired": {"mother": ["name"]},
         "$defs": {"Pet": {"type": "object", "required": ["name"], "properties": fields}},
     }
 

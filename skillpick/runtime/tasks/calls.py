@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel
@@ -30,11 +31,14 @@ class Outcome(BaseModel):
     question: Question | None = None
     failure: Failure | None = None
     data: Any = None
+    secrets: list[str] = []
+    """Those in the data."""
 
 
 class Call:
     def __init__(self, step: Checked, task: Task, runner: Runner, transforms: Transforms) -> None:
         self._step, self._task, self._runner, self._transforms = step, task, runner, transforms
+        runner.secrets.add(*task.secrets)
 
     def whole(self) -> Outcome:
         ready = self._mapped()
@@ -57,18 +61,19 @@ class Call:
 
     def run(self, arguments: dict[str, Any]) -> Outcome:
         step = self._step
-        result = self._runner.run(step.skill, arguments)
+        run = partial(self._runner.run, arguments=arguments, masked=False)
+        result = run(step.skill)
         for attempt in range(step.retries):
             if not isinstance(result, Failure) or result.code in _HOPELESS:
                 break
             time.sleep(_FIRST_PAUSE * 2**attempt)
-            result = self._runner.run(step.skill, arguments)
+            result = run(step.skill)
         if isinstance(result, Failure) and step.substitute:
-            other = self._runner.run(step.substitute, arguments)
+            other = run(step.substitute)
             result = other if isinstance(other, Success) else result
 
         if isinstance(result, Success):
-            return Outcome(step=step.id, data=result.data)
+            return Outcome(step=step.id, data=result.data, secrets=sorted(self._runner.secrets.found_in(result.data)))
         if isinstance(result, NeedUserInput):
             return self._asked("input", result.message, arguments)
         if result.code in _IN_DOUBT and not step.repeatable:
@@ -105,7 +110,7 @@ class Call:
         return Outcome(step=step.id, arguments=arguments)
 
     def _failed(self, failure: Failure, arguments: dict[str, Any]) -> Outcome:
-        message = f'Step "{self._step.id}" failed: {failure.message}'
+        message = f'Step "{self._step.id}" failed: {self._runner.secrets.masked_message(failure.message)}'
         if self._step.on_error == "ask":
             return self._asked("error", message, arguments)
         return Outcome(step=self._step.id, failure=failure.model_copy(update={"message": message}))

@@ -1,6 +1,6 @@
 """Holding a plan to the catalogue, before any step runs."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -46,10 +46,21 @@ class Checker:
         except CycleError as error:
             cycle = " -> ".join(reversed(error.args[1]))
             raise SkillpickError(f"{self._place}: steps wait for each other in a cycle: {cycle}. Break it.") from None
+        self.check_runnable(steps)
+        return steps
+
+    def check_runnable(self, steps: Sequence[Step]) -> None:
+        """Refuses steps whose skills, code, secrets or transforms this process lacks."""
+        for step in steps:
+            if step.skill not in self._runner.catalogue:
+                problem = f'step "{step.id}" needs "{step.skill}", which is not in this catalogue.'
+                raise SkillpickError(f"{problem} Give the sources that the task was started with.")
+            for name, source in step.inputs.items():
+                if isinstance(source, Transformed):
+                    self._known(step, f"inputs.{name}", source.transform, self._transforms, "transform")
         # Once a skill: it may mean reading its source. With a substitute, a step can do without its own skill.
         for (field, name), step in {_last_resort(step): step for step in reversed(steps)}.items():
-            self._check_code(step, field, self._runner.find(name))
-        return steps
+            self._check_code(step, field, self._skill(step, field, name))
 
     def _add(self, step: Step) -> None:
         if step.id in self._skills:
@@ -82,11 +93,9 @@ class Checker:
             yield name
 
     def _check_arguments(self, step: Step, skill: Skill) -> None:
-        for name, source in step.inputs.items():
+        for name in step.inputs:
             if name in step.arguments:
                 raise self._refusal(step, f"inputs.{name}", 'it is under "arguments" too. Keep one.')
-            if isinstance(source, Transformed):
-                self._known(step, f"inputs.{name}", source.transform, self._transforms, "transform")
         if takes := _names(skill.input_schema):
             for field, names in (("arguments", step.arguments), ("inputs", step.inputs)):
                 for name in names:
@@ -159,6 +168,7 @@ class Checker:
             raise self._refusal(step, field, f"{problem} {fix}".rstrip()) from None
 
     def _refusal(self, step: Step, field: str, problem: str) -> SkillpickError:
+        problem = self._runner.secrets.masked_message(problem)
         return SkillpickError(f'{self._place}: step "{step.id}": "{field:.100}": {problem}')
 
 

@@ -87,6 +87,11 @@ class Durable:
         turns = _turns(workflow_ids=_turn_ids(task_id, MOST_TURNS))
         return self.turn(f"{task_id}.{len(turns) - 1}")
 
+    def planned(self, turn_id: str) -> Task | None:
+        """The task as the model planned it in this turn, if it got so far."""
+        plans = (each["output"] for each in DBOS.list_workflow_steps(turn_id) if each["function_name"] == "plan")
+        return next(map(Task.model_validate, filter(None, plans)), None)
+
     def is_alive(self, executor: str) -> bool:
         if executor == self.name:
             return True

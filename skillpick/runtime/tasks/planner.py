@@ -10,6 +10,7 @@ from skillpick.clients.connection import EndpointError
 from skillpick.errors import SkillpickError
 from skillpick.runtime.advice import repeatable
 from skillpick.runtime.result import Failure
+from skillpick.runtime.secrets import Secrets
 from skillpick.runtime.tasks.checking import Checker, may_use
 from skillpick.runtime.tasks.plan import Plan, read_plan
 from skillpick.runtime.tasks.skills import Skills
@@ -40,6 +41,7 @@ Answer with one JSON object, such as:
 - Only a repeatable skill may have "retries" or a "substitute" skill. "on_error" is "stop" or "ask".
 If something essential is missing, answer {{"question": TEXT}}. If these skills cannot do it, answer
 {{"impossible": REASON}}. Write both in the user's language. If there is a "problem", mend your "last_answer"."""
+_PLACEHOLDERS = "\nA placeholder such as [secret-1] stands for a value that you may not see. Copy it as it is."
 _READ = """A skill needs more from the user, who has replied. Answer with one JSON object: {"arguments": {...}}, \
 holding the arguments that the reply adds or changes."""
 _ANSWER = """Tell the user briefly, in their language, what came of their request. Use only the results, which are \
@@ -80,24 +82,27 @@ class Planner:
         """The arguments in a reply, or None if the model cannot tell."""
         try:
             schema = self._skills.runner.find(question.skill).input_schema
-            asked = {"question": question.message, "arguments": question.arguments, "schema": schema, "reply": text}
-            found = self._ask(_READ, asked).get("arguments")
-        except SkillpickError as error:
-            log.warning("A reply was not read: %s", error)
+            # Not a placeholder: the message may hold a skill's own key, or a secret escaped for JSON.
+            message = self._secrets.masked(question.message)
+            asked = {"question": message, "arguments": question.arguments, "schema": schema, "reply": text}
+            found = self._secrets.restored(self._ask(_READ, asked).get("arguments"), question.arguments)
+        except (SkillpickError, ValueError) as error:
+            log.warning("A reply was not read: %s", self._secrets.masked(str(error)))
             return None
         return found if found and isinstance(found, dict) else None
 
     def answer(self, task: Task) -> str:
         """The work is done by now, so a model that fails costs only the wording."""
+        data = {step: self._secrets.masked(each) for step, each in task.data.items()}  # Before a secret is cut in two.
         results = [
             {"step": step.id, "skill": step.skill}
-            | ({"data": shown(task.data[step.id], _LONGEST_DATA)} if step.id in task.data else {"skipped": "yes"})
+            | ({"data": shown(data[step.id], _LONGEST_DATA)} if step.id in data else {"skipped": "yes"})
             for step in task.steps
         ]
         try:
             answer = self._ask(_ANSWER, {"request": task.request, "results": results}).get("answer")
         except SkillpickError as error:
-            log.warning("The answer was not worded: %s", error)
+            log.warning("The answer was not worded: %s", self._secrets.masked(str(error)))
             return task.message
         return answer if answer and isinstance(answer, str) else task.message
 
@@ -140,9 +145,17 @@ class Planner:
             "steps": Checker(self._skills.runner, self._transforms, only, trusted, "the model's plan").checked(plan)
         }
 
+    @property
+    def _secrets(self) -> Secrets:
+        return self._skills.runner.secrets
+
     def _ask(self, instructions: str, question: object) -> dict[str, Any]:
+        def ask(hidden: object) -> Any:
+            told = instructions + (_PLACEHOLDERS if self._secrets.found_in(question) else "")
+            return plain(self.chat.in_time(lambda: self.chat.ask_for_json(told, hidden)))
+
         try:
-            answer: dict[str, Any] = plain(self.chat.in_time(lambda: self.chat.ask_for_json(instructions, question)))
+            answer: dict[str, Any] = self._secrets.through_placeholders(ask, question)
         except (ValueError, RecursionError):
             raise self.chat.failure("did not answer with a JSON object") from None
         return answer

@@ -114,6 +114,7 @@ class Schedule:
                 task.skipped.append(outcome.step)
             else:
                 task.data[outcome.step] = outcome.data
+                task.secrets = sorted({*task.secrets, *outcome.secrets})
             self._go_past(outcome.step)
 
 

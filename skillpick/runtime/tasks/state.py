@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from skillpick.runtime.result import Failure
+from skillpick.runtime.secrets import Secrets
 from skillpick.runtime.tasks.plan import Step, Strict
 
 LONGEST_TEXT = 20_000
@@ -57,6 +58,19 @@ class TaskResult(BaseModel):
         """As `skillpick task --json` prints it."""
         return {name: value for name, value in self.model_dump().items() if value is not None}
 
+    def masked(self, secrets: Secrets, *, data: bool) -> "TaskResult":
+        """With its words masked, and its `data` too if asked. Ids stay as they are: callers go on by them."""
+        result = self.model_copy(
+            update={name: secrets.masked(getattr(self, name)) for name in ("message", "suggestion")}
+        )
+        if data:
+            result.data = {step: secrets.masked(each) for step, each in self.data.items()}
+        if self.question:
+            result.question = self.question.model_copy(
+                update={"message": result.message, "arguments": secrets.masked(self.question.arguments)}
+            )
+        return result
+
 
 class Task(BaseModel):
     """A task goes in turns. Each ends with the task or with a question, so one that waits holds no thread."""
@@ -78,6 +92,8 @@ class Task(BaseModel):
     questions: list[Question] = []
     failure: Failure | None = None
     message: str = "Done."
+    secrets: list[str] = []
+    """Those that its values hold, so that a process which does not have them in its environment masks them too."""
 
     @property
     def turn_id(self) -> str:
@@ -86,6 +102,11 @@ class Task(BaseModel):
     @property
     def waits(self) -> bool:
         return bool(self.questions) and not self.failure
+
+    def share_secrets(self, secrets: Secrets) -> None:
+        """Each learns of the other's."""
+        secrets.add(*self.secrets)
+        self.secrets = sorted(secrets.found_in(stored(self)))
 
     def result(self) -> TaskResult:
         data = {step.id: self.data[step.id] for step in self.steps if step.id in self.data}

@@ -14,6 +14,7 @@ from uuid import uuid4
 from skillpick.errors import SkillpickError
 from skillpick.index.pieces import well_formed
 from skillpick.runtime.result import Failure
+from skillpick.runtime.secrets import Secrets
 from skillpick.runtime.tasks.calls import Transforms
 from skillpick.runtime.tasks.checking import Checker
 from skillpick.runtime.tasks.plan import Plan, read_plan, validated
@@ -38,7 +39,8 @@ _ID = re.compile(r"[0-9a-f]{24}(\.\d{1,3})?")
 class Tasks:
     """Safe to share between threads. The store is opened, and DBOS started, when first needed.
 
-    A `worker` also runs queued tasks, and those of dead workers. `overrides` are keys of the settings.
+    A `worker` also runs queued tasks, and those of dead workers. With `masked=False`, the data in results keeps its
+    secrets. `overrides` are keys of the settings.
     """
 
     def __init__(
@@ -48,10 +50,11 @@ class Tasks:
         *,
         transforms: Transforms | None = None,
         worker: bool = False,
+        masked: bool = True,
         **overrides: Any,
     ) -> None:
         self._settings = Settings.load(**dict(settings or ()) | overrides)
-        self._skills, self._worker = skills, worker
+        self._skills, self._worker, self._masked = skills, worker, masked
         named = {name: _imported(name, path) for name, path in self._settings.tasks.transforms.items()}
         self._transforms = named | dict(transforms or {})
         self._planner = Planner(skills, self._settings, self._transforms)
@@ -81,16 +84,13 @@ class Tasks:
         place = str(plan) if isinstance(plan, str | PathLike) else "plan"
         if plan is not None and not isinstance(plan, Plan):
             plan = read_plan(plan) if isinstance(plan, str | PathLike) else Plan.of(plan)
-        checker = Checker(
-            self._skills.runner, self._transforms, only, place=place, elsewhere=queue and not self._worker
-        )
         task = Task(
             id=_digest([owner, key or uuid4().hex]),
             fingerprint=_digest([request, plan and plan.model_dump()]),
             owner=owner,
             only=None if only is None else sorted(only),
             request=None if request is None else self._words(request),
-            steps=checker.checked(plan) if plan else [],
+            steps=self._checker(only, place, queue).checked(plan) if plan else [],
         )
         self.open()
         on_start()
@@ -117,8 +117,14 @@ class Tasks:
             raise SkillpickError(f'say what to do with step "{asked.step}": run, done, skip or stop.')
         if reply.text is not None:
             self._words(reply.text)
-        self._check_skills(task, reply)
         task.turn, task.fingerprint = task.turn + 1, _digest(reply.model_dump())
+        if not self.open().turn(task.turn_id):
+            self._check_runnable(task, reply, queue=queue)
+        self._secrets.add(*task.secrets)
+        try:
+            reply.arguments = self._secrets.restored(reply.arguments, asked.arguments)
+        except ValueError as error:
+            raise SkillpickError(f"reply: {error}") from None
         return self._start(task, reply, queue, "this question has had another reply, or has expired.")
 
     def result(self, task: str, *, wait: bool = True, owner: str = "") -> TaskResult:
@@ -126,14 +132,17 @@ class Tasks:
         durable = self.open()
         while turn := self._owned(durable.last_turn(task) if _ID.fullmatch(task) else None, owner):
             if turn.output:
-                return Task.model_validate(turn.output).result()
+                return self._result_of(Task.model_validate(turn.output))
             if turn.status not in ("PENDING", "ENQUEUED"):
-                return TaskResult(task=task, **_broken_off(turn).model_dump())
+                return TaskResult(task=task, **_broken_off(turn).model_dump()).masked(self._secrets, data=True)
             if not wait:
                 return TaskResult(status="running", task=task, message="The task has not ended yet.")
             if turn.status == "PENDING" and turn.input and not durable.is_alive(str(turn.executor_id)):
                 given, reply = turn.input["args"]
-                self._check_skills(Task.model_validate(given), reply and Reply.model_validate(reply))
+                if planned := durable.planned(turn.workflow_id):
+                    self._check_runnable(planned, None)
+                else:
+                    self._check_runnable(Task.model_validate(given), reply and Reply.model_validate(reply))
                 durable.take_over(str(turn.executor_id), turn.workflow_id)
             time.sleep(_POLL_SECONDS)
         raise NotFound(f'there is no task "{task:.60}". One that has ended is kept only for a time.')
@@ -161,26 +170,39 @@ class Tasks:
     def _start(self, task: Task, reply: Reply | None, queue: bool, conflict: str) -> TaskResult:
         durable = self.open()
         if not durable.turn(task.turn_id):
+            task.share_secrets(self._secrets)
+            task.secrets += sorted(self._secrets.found_in(reply and reply.model_dump()))
             if queue:
                 durable.queue(task, reply)
             elif (taken := durable.run(task, reply)).fingerprint == task.fingerprint:
-                return taken.result()
+                return self._result_of(taken)
         # Read back, since another process may have got in first.
         if (turn := durable.turn(task.turn_id)) and _given(turn)["fingerprint"] != task.fingerprint:
             raise Conflict(conflict)
         return self.result(task.id, wait=not queue, owner=task.owner)
 
-    def _check_skills(self, task: Task, reply: Reply | None) -> None:
-        """A turn taken with the wrong catalogue would fail the task for good."""
+    def _check_runnable(self, task: Task, reply: Reply | None, *, queue: bool = False) -> None:
+        """A turn taken without a skill, a secret or a model that it needs would fail the task for good."""
         settled = {*task.data, *task.skipped}
         if reply and reply.action == "stop":
             return
         if reply and reply.action != "run":
             settled.add(task.questions[0].step)
-        for step in task.steps:
-            if step.id not in settled and step.skill not in self._skills.runner.catalogue:
-                problem = f'step "{step.id}" needs "{step.skill}", which is not in this catalogue.'
-                raise SkillpickError(f"{problem} Give the sources that the task was started with.")
+        if not task.steps and not task.questions and not task.failure:
+            _ = self._planner.chat
+        checker = self._checker(None, "the task cannot go on here", queue)
+        checker.check_runnable([step for step in task.steps if step.id not in settled])
+
+    def _checker(self, only: Collection[str] | None, place: str, queue: bool) -> Checker:
+        return Checker(self._skills.runner, self._transforms, only, place=place, elsewhere=queue and not self._worker)
+
+    @property
+    def _secrets(self) -> Secrets:
+        return self._skills.runner.secrets
+
+    def _result_of(self, task: Task) -> TaskResult:
+        self._secrets.add(*task.secrets)
+        return task.result().masked(self._secrets, data=self._masked)
 
     def _take(self, task: Task, reply: Reply | None, checkpoint: Checkpoint) -> Task:
         return Turn(task, checkpoint, self._skills.runner, self._planner, self._transforms).take(reply)

@@ -19,10 +19,12 @@ class Turn:
         self, task: Task, checkpoint: Checkpoint, runner: Runner, planner: Planner, transforms: Transforms
     ) -> None:
         self._task, self._checkpoint, self._planner = task, checkpoint, planner
+        self._secrets = runner.secrets
         self._call = partial(Call, task=task, runner=runner, transforms=transforms)
 
     def take(self, reply: Reply | None) -> Task:
         task = self._task
+        self._secrets.add(*task.secrets)
         if reply:
             self._follow(reply)
         if not task.steps and not task.failure:
@@ -31,6 +33,7 @@ class Turn:
         Schedule(task, self._checkpoint, self._call).run()
         if task.waits and task.turn + 1 == MOST_TURNS:
             task.failure = Failure(code="TOO_MANY_QUESTIONS", message=f"The task has asked {task.turn} questions.")
+        task.share_secrets(self._secrets)
         if task.request and not task.questions and not task.failure:
             task.message = self._checkpoint("answer", partial(self._planner.answer, task))
         return task

@@ -2,13 +2,13 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from skillpick.errors import SkillpickError, explain
-from skillpick.skills.code import Operation, Slot
+from skillpick.skills.code import FORM, MULTIPART, Body, Operation, Slot, is_json
 from skillpick.skills.fields import Texts
 from skillpick.skills.files.document import Document, mappings
 from skillpick.skills.readers.openapi_schema import Budget, Inputs, follow
@@ -16,23 +16,47 @@ from skillpick.skills.readers.openapi_schema import Budget, Inputs, follow
 log = logging.getLogger("skillpick")
 
 _VERBS = {"get": "Get", "post": "Create", "put": "Replace", "patch": "Update", "delete": "Delete"}
-_VERBS |= {"head": "Check", "options": "List the options of", "trace": "Trace"}
-_READ_ONLY = ("get", "head", "options", "trace")
+_VERBS |= {"head": "Check", "options": "List the options of", "trace": "Trace", "query": "Query"}
+_READ_ONLY = ("get", "head", "options", "trace", "query")
 _IDEMPOTENT = (*_READ_ONLY, "put", "delete")
-_SWAGGER_ONLY = ("collectionFormat", "allowEmptyValue", "style", "explode")
-_SEPARATORS = {"csv": ",", "ssv": " ", "tsv": "\t", "pipes": "|", "spaceDelimited": " ", "pipeDelimited": "|"}
-_JSON, _FORM = "application/json", "application/x-www-form-urlencoded"
+_NOT_SCHEMA = ("collectionFormat", "allowEmptyValue")
+_COLLECTION_FORMATS = {"ssv": "spaceDelimited", "tsv": "tabDelimited", "pipes": "pipeDelimited"}
+_IGNORED_HEADERS = ("accept", "content-type", "authorization")
+"""OpenAPI 3 says that parameters of these names are ignored."""
 
 
 class _Part(BaseModel):
     model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True, defer_build=True)
 
 
+class _Styled(_Part):
+    style: str | None = None
+    explode: bool | None = None
+    allow_reserved: bool | None = Field(default=None, alias="allowReserved")
+
+    def styled(self, location: str, name: str) -> Slot:
+        style = self.style or ("simple" if location in ("path", "header") else "form")
+        explode = style in ("form", "cookie") if self.explode is None else self.explode
+        return Slot(location, name, style, explode, bool(self.allow_reserved))
+
+
+class _Encoding(_Styled):
+    """Of one field of a form."""
+
+    media_types: str | None = Field(default=None, alias="contentType")
+
+    def slot(self, name: str) -> Slot | None:
+        if (self.style, self.explode, self.allow_reserved) != (None, None, None):
+            return self.styled("field", name)
+        return Slot("field", name, media_type=_preferred(self.media_types.split(","))) if self.media_types else None
+
+
 class _Media(_Part):
     shape: dict[str, Any] | None = Field(default=None, alias="schema")
+    encoding: dict[str, _Encoding] | None = None
 
 
-class _Input(_Media):
+class _Input(_Media, _Styled):
     """A parameter, or the request's body."""
 
     name: str = "body"
@@ -42,18 +66,21 @@ class _Input(_Media):
     content: dict[str, _Media | None] = {}
 
     def json_schema(self) -> dict[str, Any]:
-        offered = sorted(self.content.items(), key=lambda pair: "json" not in pair[0])
-        shapes = (media.shape for media in (self, *(media for _, media in offered)) if media and media.shape)
+        offered = (self.content[kind] for kind in sorted(self.content, key=_rank))
+        shapes = (media.shape for media in (self, *offered) if media and media.shape)
         # OpenAPI 2.0 writes a parameter's schema into the parameter itself.
-        own = {key: value for key, value in (self.model_extra or {}).items() if key not in _SWAGGER_ONLY}
+        own = {key: value for key, value in (self.model_extra or {}).items() if key not in _NOT_SCHEMA}
         return next(shapes, own) | ({"description": self.description} if self.description else {})
 
     def slot(self) -> Slot:
-        extra = self.model_extra or {}
-        style = extra.get("style") or extra.get("collectionFormat") or ("csv" if "type" in extra else None)
-        separator = _SEPARATORS.get(str(style), "," if extra.get("explode") is False else None)
-        location = "field" if self.location == "formData" else self.location
-        return Slot(location, self.name, separator, bracketed=style == "deepObject")
+        extra, location = self.model_extra or {}, "field" if self.location == "formData" else self.location
+        if self.content:
+            return Slot(location, self.name, media_type=_preferred(self.content))
+        slot = self.styled(location, self.name)
+        if "type" in extra and not self.style:  # OpenAPI 2.0
+            written = str(extra.get("collectionFormat"))
+            return slot._replace(style=_COLLECTION_FORMATS.get(written, slot.style), explode=written == "multi")
+        return slot
 
 
 class _Operation(_Part):
@@ -85,7 +112,7 @@ def operations(document: Document) -> Iterator[tuple[dict[str, Any], str, Operat
         except ValidationError as error:
             raise SkillpickError(f"{place}: {method.upper()} {path}: {explain(error)}") from None
         schema, slots = _arguments(root, operation.parameters, budget)
-        code = Operation(method.upper(), path, slots, _media_type(root, operation))
+        code = Operation(method.upper(), path, slots, _body(root, operation))
         yield _fields(path, method, operation, schema), place, code
 
 
@@ -115,7 +142,14 @@ def _operation(root: dict[str, Any], item: dict[str, Any], method: str) -> _Oper
     groups = (item.get("parameters"), own.get("parameters"), own.get("requestBody"))
     inputs = [follow(root, each) for group in groups for each in (group if isinstance(group, list) else [group])]
     shared = {key: item.get(key) for key in ("summary", "description")}
-    return _Operation.model_validate(shared | own | {"parameters": [each for each in inputs if each]})
+    operation = _Operation.model_validate(shared | own | {"parameters": [each for each in inputs if each]})
+    if "openapi" in root:
+        operation.parameters = [
+            each
+            for each in operation.parameters
+            if each.location != "header" or each.name.lower() not in _IGNORED_HEADERS
+        ]
+    return operation
 
 
 def _fields(path: str, method: str, operation: _Operation, input_schema: dict[str, Any]) -> dict[str, Any]:
@@ -139,15 +173,25 @@ def _in_words(method: str, path: str) -> str:
     return " ".join([_VERBS[method], *things, *(["by", keys] if keys else [])]) + "."
 
 
-def _media_type(root: dict[str, Any], operation: _Operation) -> str | None:
-    """Of the body: JSON where there is a choice."""
-    for each in operation.parameters:
-        if each.location in ("body", "formData"):
-            consumes = (operation.model_extra or {}).get("consumes") or root.get("consumes")
-            offered = list(each.content) or (list(map(str, consumes)) if isinstance(consumes, list) else [])
-            if each.location == "formData":
-                return next((kind for kind in offered if "form" in kind), _FORM)
-            return min(offered, key=lambda kind: "json" not in kind, default=_JSON)
+def _rank(media_type: str) -> tuple[bool, bool]:
+    return not is_json(media_type), not media_type.lower().startswith((FORM, MULTIPART))
+
+
+def _preferred(media_types: Iterable[str]) -> str:
+    """JSON where there is a choice, and then a form."""
+    return min(map(str.strip, media_types), key=_rank, default="application/json")
+
+
+def _body(root: dict[str, Any], operation: _Operation) -> Body | None:
+    consumes = (operation.model_extra or {}).get("consumes") or root.get("consumes")
+    offered = list(map(str, consumes)) if isinstance(consumes, list) else []
+    if fields := {each.name: each.slot() for each in operation.parameters if each.location == "formData"}:
+        return Body(next((kind for kind in offered if kind.startswith((FORM, MULTIPART))), FORM), False, fields)
+    for each in reversed(operation.parameters):
+        if each.location == "body":
+            media = each.content.get(kind := _preferred(each.content or offered))
+            encodings = ((name, encoding.slot(name)) for name, encoding in ((media and media.encoding) or {}).items())
+            return Body(kind, each.required, {name: slot for name, slot in encodings if slot})
     return None
 
 
@@ -156,6 +200,7 @@ def _arguments(root: dict[str, Any], inputs: list[_Input], budget: Budget) -> tu
     slots: dict[str, Slot] = {}
     properties: dict[str, Any] = {}
     required = []
+    together: dict[str, list[str]] = {}
     # An operation's own parameter replaces that of its path. The body goes last, to see which names are taken.
     distinct = {(each.name, each.location): each for each in inputs}.values()
     ordered = sorted(distinct, key=lambda each: each.location == "body")
@@ -164,14 +209,28 @@ def _arguments(root: dict[str, Any], inputs: list[_Input], budget: Budget) -> tu
         if each.location == "body" and _can_spread(schema, properties):
             properties |= schema["properties"]
             slots |= {name: Slot("field", name) for name in schema["properties"]}
-            required += schema.get("required", [])
+            if each.required:
+                required += schema.get("required", [])
+            else:
+                together = _required_together(schema)
             continue
         name = f"{each.location}_{each.name}" if each.name in properties else each.name
         properties[name], slots[name] = schema, each.slot()
         if each.required or each.location == "path":
             required.append(name)
-    optional = {"required": required, "$defs": written.definitions}
+    optional = {"required": required, "dependentRequired": together, "$defs": written.definitions}
     return {"type": "object", "properties": properties} | {key: part for key, part in optional.items() if part}, slots
+
+
+def _required_together(body: dict[str, Any]) -> dict[str, list[str]]:
+    """An optional body needs its required fields once any field is given.
+
+    Each field asks for the first of them, and that one for the rest, which keeps the schema short.
+    """
+    if not body.get("required"):
+        return {}
+    first, *others = map(str, body["required"])
+    return {name: [first] for name in body["properties"] if name != first} | ({first: others} if others else {})
 
 
 def _can_spread(body: dict[str, Any], taken: dict[str, Any]) -> bool:

@@ -14,10 +14,16 @@ MAX_DEPTH = 30
 MAX_CHAIN = 100
 MAX_PARTS = 1_000_000
 
-_SCHEMA_MAPS = ("properties", "patternProperties")
-_SUBSCHEMAS = ("items", "prefixItems", "additionalProperties", "allOf", "anyOf", "oneOf", "not", "if", "then", "else")
+_SCHEMA_MAPS = ("properties", "patternProperties", "dependentSchemas")
+_COMBINATIONS = ("allOf", "anyOf", "oneOf", "not")
+_SUBSCHEMAS = (
+    *("items", "prefixItems", "additionalItems", "unevaluatedItems", "contains"),
+    *("additionalProperties", "unevaluatedProperties", "propertyNames"),
+    *(*_COMBINATIONS, "if", "then", "else"),
+)
 _DROPPED = ("discriminator", "xml", "externalDocs", "$defs")
 _ANNOTATIONS = frozenset({"$ref", "title", "description", "default", "example", "examples", "deprecated"})
+_ABOUT_THE_WHOLE = _ANNOTATIONS - {"$ref"} | {"$schema", "$id", "$defs", "definitions"}
 
 
 def follow(root: dict[str, Any], node: Any) -> Any:
@@ -77,10 +83,14 @@ class Inputs:
         schema = follow(self._root, node)
         if isinstance(reference := node.get("$ref"), str):
             if reference not in self._uses or depth > MAX_DEPTH:
-                schema = {key: schema[key] for key in ("type", "description", "nullable") if key in schema}
+                schema = {
+                    key: schema[key] for key in ("type", "description", "nullable", "x-nullable") if key in schema
+                }
             elif depth and self._uses[reference] > 1 and not schema.keys().isdisjoint(_SCHEMA_MAPS + _SUBSCHEMAS):
                 shared = {key: node[key] for key in node if key in _ANNOTATIONS} | {"$ref": self._defined(reference)}
-                return {"anyOf": [shared, {"type": "null"}]} if node.get("nullable") is True else shared
+                return {"anyOf": [shared, {"type": "null"}]} if _is_nullable(node) else shared
+        if _is_nullable(schema):
+            schema = schema | {"nullable": True}
         written = {}
         for key, value in self._without_read_only(as_json_schema(schema)).items():
             if key in _SCHEMA_MAPS and isinstance(value, dict):
@@ -128,14 +138,33 @@ def as_json_schema(schema: dict[str, Any]) -> dict[str, Any]:
     plain = dict(schema)
     if plain.get("type") == "file":
         plain |= {"type": "string", "format": "binary"}
-    if isinstance(plain.get("nullable"), bool) and plain.pop("nullable") and isinstance(plain.get("type"), str):
-        plain["type"] = [plain["type"], "null"]
     for exclusive, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
         if isinstance(plain.get(exclusive), bool) and plain.pop(exclusive) and bound in plain:
             plain[exclusive] = plain.pop(bound)
     if isinstance(plain.get("required"), bool):
         del plain["required"]
-    return plain
+    return _or_null(plain) if isinstance(plain.get("nullable"), bool) and plain.pop("nullable") else plain
+
+
+def _is_nullable(schema: dict[str, Any]) -> bool:
+    """As OpenAPI 3.0 says it, or the usual extension of 2.0, or 3.1."""
+    types = schema.get("type")
+    return True in (schema.get("nullable"), schema.get("x-nullable")) or (isinstance(types, list) and "null" in types)
+
+
+def _or_null(schema: dict[str, Any]) -> dict[str, Any]:
+    """By the letter, "nullable" widens only "type". Authors mean it for choices and combinations too."""
+    if not schema.keys().isdisjoint((*_COMBINATIONS, "const", "$ref")):
+        outer = {key: value for key, value in schema.items() if key in _ABOUT_THE_WHOLE}
+        inner = {key: value for key, value in schema.items() if key not in outer and key != "x-nullable"}
+        if isinstance(inner.get("type"), list):
+            inner["type"] = [name for name in inner["type"] if name != "null"] or "null"
+        return outer | {"anyOf": [inner, {"type": "null"}]}
+    types = [schema["type"]] if isinstance(schema.get("type"), str) else schema.get("type")
+    for key, allowed, null in (("type", types, "null"), ("enum", schema.get("enum"), None)):
+        if isinstance(allowed, list) and null not in allowed:
+            schema[key] = [*allowed, null]
+    return schema
 
 
 def _target(root: dict[str, Any], reference: str) -> dict[str, Any]:

@@ -67,6 +67,19 @@ def test_killed_between_steps_it_resumes_and_repeats_nothing(cli, start, example
     assert ran == ["get_today_meetings", "check_availability", "create_meeting"]
 
 
+def test_a_models_plan_is_not_resumed_without_its_secret(cli, start, folder, write, endpoint, monkeypatch):
+    folder("wait", HANG + "\ndef wait(): return once(1)", read_only=True)
+    chat = f'[chat]\nmodel = "scripted"\nbase_url = "{endpoint.url}"'
+    write("skillpick.toml", f'sources = "skills"\n{chat}\n[run.skills.wait.env]\nKEY = "${{WAITS}}"')
+    endpoint.answer = lambda _: '{"steps": [{"id": "a", "skill": "wait"}]}'
+    monkeypatch.setenv("WAITS", "a-secret")
+    kill_when_hanging(start(*(command := ("wait", "--key", "k"))))
+    with monkeypatch.context() as other_shell:
+        other_shell.delenv("WAITS")
+        assert "WAITS is not set" in cli("task", *command).err
+    assert cli("task", *command).json == {"a": 1}
+
+
 @pytest.mark.parametrize("booked", [False, True], ids=["before it writes", "after it writes"])
 def test_killed_inside_create_meeting_it_asks(cli, start, examples, plans, meetings, booked):
     core = shutil.copytree(examples, Path("skills")) / "create_meeting" / "core.py"

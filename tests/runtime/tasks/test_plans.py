@@ -6,6 +6,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -86,6 +87,29 @@ def test_a_secret_is_needed_where_the_task_runs(cli, folder, write):
     command = ("task", "--plan", write("plan.json", plan(step("a", "note"))))
     assert 'step "a": "skill": The environment variable NOT_SET is not set' in cli(*command).err
     assert cli(*command, "--queue").code == 0
+
+
+def test_a_reply_without_a_secret_is_refused_and_can_be_sent_again(cli, folder, write, monkeypatch):
+    folder("ask", "def ask(): return {'status': 'need_user_input', 'message': 'Sure?'}")
+    folder("note", "def note(): return 1")
+    write("skillpick.toml", 'sources = "skills"\n[run.skills.note.env]\nKEY = "${NOTES}"')
+    monkeypatch.setenv("NOTES", "a-secret")
+    asked = cli("task", "--plan", write("plan.json", plan(step("a", "ask"), step("b", "note", after="a"))), "--json")
+    reply = ("task", "--reply", asked.json["question"]["id"], "--do", "done")
+    with monkeypatch.context() as other_shell:
+        other_shell.delenv("NOTES")
+        refused = cli(*reply)
+    assert (refused.code, "NOTES is not set" in refused.err) == (2, True)
+    assert cli(*reply).json["b"] == 1
+    monkeypatch.delenv("NOTES")
+    assert cli(*reply).code == 0
+
+
+def test_an_error_without_a_code_stops_the_task(cli):
+    reported = Path(__file__).parents[1] / "reported/status-error"
+    ended = cli("task", "-c", reported / "skills", "--plan", reported / "plan.yaml", "--json")
+    assert (ended.code, ended.json["code"], ended.json["data"]) == (1, "SKILL_FAILED", {})
+    assert ended.json["message"] == 'Step "charge" failed: card declined'
 
 
 def test_a_fixed_value_is_not_refused_for_what_depends_on_an_input(registry, tasks):
