@@ -42,10 +42,10 @@ def gate(
     from skillpick.eval.reports import verdict as reports
     from skillpick.eval.saving import protect_inputs, save
 
-    if context.params["sources"] and not context.params["settings"] and SETTINGS_FILE.exists():
-        log.warning("With -c, the floors in %s are not read unless --settings names it.", SETTINGS_FILE)
+    is_bare = context.params["sources"] and not context.params["settings"]
+    stored = (is_bare and _project_rules(settings, files or [])) or settings.gate
     typed = {"min_accuracy": min_accuracy, "baseline": baseline, "allow_model_labels": allow_model_labels or None}
-    rules = _rules(settings.gate, typed, floors or [])
+    rules = _rules(stored, typed, floors or [])
     is_typed = floors or any(value is not None for value in typed.values())
     if save_baseline and rules.baseline and rules.baseline.resolve() == save_baseline.resolve():
         rules = rules if save_baseline.exists() else rules.model_copy(update={"baseline": None})
@@ -67,6 +67,18 @@ def gate(
     else:
         _print(verdict, reports.account(verdict))
     raise Exit(0 if verdict.passed else 1)
+
+
+def _project_rules(typed: Settings, files: list[Path]) -> Gate | None:
+    """-c sets skillpick.toml aside, but must not let that project's own skills or cases past its floors."""
+    if not SETTINGS_FILE.exists():
+        return None
+    project = Settings.load(SETTINGS_FILE)
+    its = {path.resolve() for path in (*project.cases, *(source.path for source in project.sources))}
+    if its.isdisjoint(path.resolve() for path in (*files, *(source.path for source in typed.sources))):
+        log.warning("%s is about other skills and cases, so its floors are not read.", SETTINGS_FILE)
+        return None
+    return project.gate
 
 
 def _rules(stored: Gate, typed: dict[str, Any], floors: list[str]) -> Gate:
@@ -96,12 +108,17 @@ def _save_baseline(verdict: "Verdict", file: Path) -> None:
 
 
 def _print(verdict: "Verdict", account: list[str]) -> None:
+    """The lists come first, so that long ones do not push the checks off the screen."""
+    if fitted := verdict.screened.fitted:
+        print(f"Fitted on{f' (the first {_FITTED_SHOWN}; --json lists all)' if fitted[_FITTED_SHOWN:] else ''}:")
+        print_rows([("", case.place, f"{case.request}  ≈  {copy}") for case, copy in fitted[:_FITTED_SHOWN]])
+        print()
+    if verdict.broken:
+        print(f"Cases that broke ({len(verdict.broken):,}):")
+        print(*(f"  {one_line(str(each))}" for each in verdict.broken), "", sep="\n")
     for check in sorted(verdict.checks, key=lambda check: not check.passed):
         print("ok  " if check.passed else "FAIL", one_line(check.message))
     print("", *account, sep="\n")
-    if fitted := verdict.screened.fitted:
-        print(f"\nFitted on{f' (the first {_FITTED_SHOWN}; --json lists all)' if fitted[_FITTED_SHOWN:] else ''}:")
-        print_rows([("", case.place, case.request) for case in fitted[:_FITTED_SHOWN]])
     if verdict.evaluation.failures and not verdict.passed:
         print("To see which cases are wrong, and what to fix, run skillpick eval on the same cases and skills.")
     print(f"\n{'Passed' if verdict.passed else 'Failed'}: revision {verdict.evaluation.router.revision}.")

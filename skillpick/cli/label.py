@@ -34,9 +34,9 @@ def label(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="The case file to add to (default: the settings', or cases.jsonl).")
     ] = None,
-    random: Annotated[bool, Option("--random", help="Ask in random order, which gives fair test cases.")] = False,
+    random: Annotated[bool, Option("--random", help="Ask in random order, as is done for test cases.")] = False,
 ) -> None:
-    """Label requests with one key each. The most informative come first; run it again to resume."""
+    """Label requests with one key each. Run it again to resume."""
     from skillpick.eval.label.labels import Labels
     from skillpick.eval.label.order import questions
     from skillpick.eval.label.session import Session
@@ -55,7 +55,9 @@ def label(
     others = [file for file in settings.cases if file.exists() and not file.samefile(requests)]
     tests = [case.request for file in others for case in read_cases(file)]
     earlier = [case.request for case in labels.earlier]
-    session = Session(router, questions(router, texts, earlier, tests, random=random), labels)
+    # The most informative requests are the hardest, and would make a skewed test.
+    is_test = not out or any(out.resolve() == file.resolve() for file in settings.cases)
+    session = Session(router, questions(router, texts, earlier, tests, random=random or is_test), labels)
     if not session.questions:
         print(f"Every request in {requests} has a label already.")
         return

@@ -3,15 +3,16 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
-from skillpick.cli.case_options import CaseFiles, cases_of
+from skillpick.cli.case_options import cases_of
 from skillpick.cli.chat_options import ChatKeyEnv, ChatModel, ChatUrl, chat_endpoint
 from skillpick.cli.options import Json, with_routing_options
 from skillpick.cli.output import one_line, print_json
 from skillpick.errors import SkillpickError
 from skillpick.router.router import Router
 from skillpick.settings import Settings
+from skillpick.skills.case import read_cases
 
 if TYPE_CHECKING:
     from skillpick.eval.rewrite.trials import Trial
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 @with_routing_options
 def rewrite(
     settings: Settings,
-    files: CaseFiles = None,
+    files: Annotated[list[Path], Argument(metavar="CASES", help="Labelled requests that the gate does not use.")],
     out: Annotated[Path, Option(metavar="FILE", help="The overlay to create.")] = Path("overlay.proposed.yaml"),
     skills: Annotated[int, Option(metavar="N", min=1, help="How many of the worst skills to try.")] = 10,
     chat_model: ChatModel = None,
@@ -37,7 +38,8 @@ def rewrite(
     check_new(out, "Move it away, or name another file with --out.")
     chat = ChatClient(chat_endpoint(settings, chat_model, chat_url, chat_key_env))
     cases, router = cases_of(files, settings), Router.from_settings(settings)
-    draft, rewriting = Draft(router.catalogue, settings.overlay), Rewriting(router, cases, chat)
+    tests = [case for file in settings.cases if file.exists() for case in read_cases(file)]
+    draft, rewriting = Draft(router.catalogue, settings.overlay), Rewriting(router, cases, chat, tests)
 
     trials = []
     for trial in rewriting.trials(skills):

@@ -68,6 +68,11 @@ class Evaluation:
         """The skills that no case expects."""
         return [skill.name for skill in self.router.catalogue if skill.name not in self.by_skill]
 
+    @property
+    def tools_offered(self) -> float:
+        """The mean number."""
+        return sum(len(result.offered) for result in self.results) / len(self.results)
+
     def tokens_saved(self, results: Sequence[Result]) -> float:
         return self.tokens.saved(self.tokens.mean([result.offered for result in results]))
 

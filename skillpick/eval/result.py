@@ -2,10 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from skillpick.router.route import Decision
 from skillpick.skills.case import Case
+
+Selection = Literal["right", "wrong", "none"]
 
 
 @dataclass(slots=True)
@@ -37,6 +39,10 @@ class Result:
         """Whether these skills hold what the case needs."""
         found = map(names.__contains__, self.expected)
         return bool(self.expected) and (all(found) if self.case.needs_all else any(found))
+
+    @property
+    def selection(self) -> Selection:
+        return "none" if self.decision != "select" else "right" if self.top1 else "wrong"
 
     @property
     def got(self) -> str | None:

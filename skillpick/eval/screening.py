@@ -1,8 +1,11 @@
 """Which cases are evidence: each counts once, and none that the router has already seen."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from skillpick.eval.copies import Originals, Words, is_distinctive, wording
 from skillpick.eval.result import Result
 from skillpick.router.conversation import recent_turns
 from skillpick.router.models import Tuning
@@ -18,40 +21,79 @@ def identity(request: str, history: Sequence[Message] = ()) -> Identity:
     return (bare(request), *(bare(turn.text) for turn in recent_turns(history))) if history else (bare(request),)
 
 
-def fitted_on(router: Router) -> set[Identity]:
-    """Traffic counts too: its labels are not read, but the router has been drawn towards those very requests."""
-    lessons = router.lessons
-    unlabelled = (*lessons.traffic, *(text for skill in router.catalogue for text in skill.scenarios))
-    labelled = {identity(case.request, case.history) for case in lessons.examples + lessons.calibration}
-    return labelled | set(map(identity, unlabelled))
+class Leak(NamedTuple):
+    """A case that the router has seen."""
+
+    case: Case
+    copy: str
+    """The text in which it saw it."""
+
+    @property
+    def verbatim(self) -> bool:
+        return bare(self.case.request) in bare(self.copy)
+
+    def to_dict(self) -> dict[str, str]:
+        return {"request": self.case.request, "place": self.case.place, "copy": self.copy}
 
 
 @dataclass(frozen=True)
 class Screened:
     cases: list[Case]
     """A request that was given different labels is here with each; `once` then counts it once."""
-    fitted: list[Case]
+    fitted: list[Leak]
     distinct: int
     """The number of different requests, those in `fitted` included."""
     duplicates: int
 
 
 def screen(cases: Sequence[Case], *routers: Router) -> Screened:
-    seen = set[Identity]().union(*map(fitted_on, routers))
-    tunings = filter(None, (Tuning.of(router.settings.model) for router in routers))
-    tuned_on = {each for tuning in tunings for each in tuning.requests}
-    fitted: dict[Identity, Case] = {}
-    kept: dict[Identity, dict[object, Case]] = {}
+    groups: dict[Identity, dict[object, Case]] = {}
     for case in cases:
-        key = identity(case.request, case.history)
-        if key in seen or (tuned_on and len(key) == 1 and digest(case.request) in tuned_on):
-            fitted.setdefault(key, case)
-            continue
-        by_label, label = kept.setdefault(key, {}), (frozenset(case.expected), case.needs_all)
+        by_label = groups.setdefault(identity(case.request, case.history), {})
+        label = frozenset(case.expected), case.needs_all
         by_label[label] = _merged(by_label[label], case) if label in by_label else case
-    distinct = len(kept) + len(fitted)
-    unseen = [case for by_label in kept.values() for case in by_label.values()]
-    return Screened(unseen, list(fitted.values()), distinct, len(cases) - distinct)
+    requests = {key: next(iter(by_label.values())) for key, by_label in groups.items()}
+    copies = _copies(requests, routers)
+    unseen = [case for key, by_label in groups.items() if key not in copies for case in by_label.values()]
+    fitted = [Leak(case, copies[key]) for key, case in requests.items() if key in copies]
+    return Screened(unseen, fitted, len(groups), len(cases) - len(groups))
+
+
+def _copies(cases: Mapping[Identity, Case], routers: Sequence[Router]) -> dict[Identity, str]:
+    """For each case that a router has seen, the text that gave it away."""
+    learnt = {identity(request, history): request for router in routers for request, history in _learnt(router)}
+    found = {key: request for key, request in learnt.items() if key in cases}
+    for tuning in filter(None, (Tuning.of(router.settings.model) for router in routers)):
+        digests = set(tuning.requests)
+        found |= {key: case.request for key, case in cases.items() if len(key) == 1 and digest(case.request) in digests}
+
+    originals, worded_alike = Originals(cases.values()), defaultdict[Words, list[Identity]](list)
+    for key, case in cases.items():
+        worded_alike[wording(case.request)].append(key)
+
+    def note(original: Case, copy: str, history: Identity = ()) -> None:
+        for key in worded_alike[wording(original.request)]:
+            # In another conversation, "yes please" is another request.
+            fits = key[1:] == history or (not (key[1:] and history) and is_distinctive(original.request))
+            if fits and not (key in found and Leak(original, found[key]).verbatim):
+                found[key] = copy
+
+    for key, request in learnt.items():
+        if key not in cases:
+            for original in filter(None, [originals.copied_by(request), *originals.quoted_in(request)]):
+                note(original, request, key[1:])
+    for description in dict.fromkeys(skill.description for router in routers for skill in router.catalogue):
+        for original in originals.quoted_in(description):
+            note(original, description)
+    return found
+
+
+def _learnt(router: Router) -> Iterator[tuple[str, Sequence[Message]]]:
+    """Traffic counts too: its labels are not read, but the router has been drawn towards those very requests."""
+    lessons = router.lessons
+    yield from ((case.request, case.history) for case in lessons.examples + lessons.calibration)
+    yield from ((request, ()) for request in lessons.traffic)
+    yield from ((scenario, ()) for skill in router.catalogue for scenario in skill.scenarios)
 
 
 def once(results: Iterable[Result]) -> dict[Identity, Result]:
@@ -60,7 +102,7 @@ def once(results: Iterable[Result]) -> dict[Identity, Result]:
     for result in results:
         key = identity(result.case.request, result.case.history)
         other = worst.setdefault(key, result)
-        if (result.right, result.recalled) < (other.right, other.recalled):
+        if (result.right, result.recalled, result.top1) < (other.right, other.recalled, other.top1):
             worst[key] = result
     return worst
 

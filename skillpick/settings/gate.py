@@ -28,3 +28,4 @@ class Gate(Section):
     max_latency_ms: float | None = Field(default=None, gt=0)
     baseline: Location | None = None
     allow_model_labels: bool = False
+    require_descriptions: bool = True

@@ -1,5 +1,8 @@
 """Each test tries to get a release through that should be stopped."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from skillpick import Router
@@ -37,13 +40,14 @@ def test_the_floor_is_85_percent_unless_set(gate, mixed):
     assert not gate(mixed(169, 31), "--floor", "accuracy=0.1")["passed"]
 
 
-def test_floors_that_c_passes_over_get_a_warning(cli, four_skills, mixed, write, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("project", "code"), [('cases = "cases.jsonl"', 1), ('sources = "skills.json"', 1), ('sources = "others"', 0)]
+)
+def test_c_does_not_lift_a_projects_floors(cli, four_skills, mixed, write, tmp_path, monkeypatch, project, code):
     monkeypatch.chdir(tmp_path)
-    write("skillpick.toml", "gate.min_accuracy = 0.99")
-    arguments = ("gate", "-c", four_skills, write("cases.jsonl", mixed(180, 20)))
-    unread, read = cli(*arguments), cli(*arguments, "--settings", "skillpick.toml")
-    assert (unread.code, "are not read" in unread.err) == (0, True)
-    assert (read.code, "are not read" in read.err, "skillpick eval" in read.out) == (1, False, True)
+    write("skillpick.toml", f"{project}\ngate.min_accuracy = 0.99")
+    done = cli("gate", "-c", four_skills, write("cases.jsonl", mixed(180, 20)))
+    assert (done.code, "floor of 99%" in done.out, "are not read" in done.err) == (code, bool(code), not code)
 
 
 def test_a_few_lucky_cases_are_inconclusive(gate, mixed):
@@ -254,7 +258,8 @@ class TestBaseline:
 
     def test_a_drop_fails_above_the_floor(self, gate, cases, release, saved):
         assert gate(cases[::-1], *release("play_music"), "--baseline", saved)["passed"]
-        assert "8 cases broke and 0 were fixed" in reason(gate(cases, *release("send_email"), "--baseline", saved))
+        verdict = gate(cases, *release("send_email"), "--baseline", saved)
+        assert "8 cases broke and 0 were fixed" in verdict["reasons"][0]
         assert "run" not in saved.read_text()
 
     def test_noise_does_not(self, gate, cases, release, saved):
@@ -262,9 +267,8 @@ class TestBaseline:
         assert gate(cases[:-5], *release("send_email"), "--baseline", saved)["passed"]
 
     def test_new_easy_cases_do_not_cover_a_drop(self, gate, cases, release, saved, naming):
-        assert "dropped" in reason(
-            gate(cases + naming("get_weather", 100), *release("send_email"), "--baseline", saved)
-        )
+        verdict = gate(cases + naming("get_weather", 100), *release("send_email"), "--baseline", saved)
+        assert "dropped" in verdict["reasons"][0]
 
     def test_deleting_or_relabelling_what_broke_does_not_hide_it(self, gate, cases, release, saved):
         changes = ({"expected": "send_email"}, {"labelled_by": "model"})
@@ -283,6 +287,18 @@ class TestBaseline:
     def test_a_failed_release_does_not_become_its_own_baseline(self, gate, cases, release, saved):
         for _ in range(2):
             assert not gate(cases, *release("send_email"), "--baseline", saved, "--save-baseline", saved)["passed"]
+
+    @pytest.mark.parametrize("form", ["baseline", "eval", "gate"])
+    def test_what_version_0_1_0_saved_still_holds_a_release(self, gate, form):
+        folder = Path(__file__).parent / "saved_by_0.1.0"
+        cases = [json.loads(line) for line in (folder / "cases.jsonl").read_text("utf-8").splitlines()]
+        options = ("--baseline", folder / f"{form}.json", "--allow-model-labels", "--min-accuracy", 0)
+        same = gate(cases, *options, source=folder / "skills.json")
+        assert (same["passed"], same["broken"]) == (True, [])
+        said = " ".join(check["message"] for check in same["checks"])
+        assert f"0 were fixed, of {len(cases)} " in said and "Save it again" in said
+        worse = gate(cases, *options, "--overlay", folder / "worse.yaml", source=folder / "skills.json")
+        assert "8 cases broke" in reason(worse) and len(worse["broken"]) == 8
 
     def test_offering_less_is_a_drop_too(self, gate, cli, four_skills, mixed, write):
         cases = mixed(190, 10)

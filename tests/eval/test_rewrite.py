@@ -142,3 +142,12 @@ def test_an_entry_whose_name_does_not_look_like_text_is_written_once(rewrite, wr
 def test_an_overlay_of_comments_alone_keeps_them(rewrite, write):
     rewrite(GOOD, "--overlay", write("overlay.yaml", "# book_room: {core: true}"))
     assert PROPOSED.read_text().startswith("# book_room: {core: true}\nsvc_seven:")
+
+
+def test_the_gates_cases_neither_reach_the_model_nor_choose_a_winner(rewrite, write, endpoint):
+    write("tests.jsonl", tests := CASES[::3])
+    settings = ("--settings", write("project.toml", 'cases = "tests.jsonl"'))
+    assert "the gate does not use" in rewrite(GOOD, *settings, cases=tests).err
+    found = rewrite(GOOD, *settings, "--json").json
+    assert found["shown"] + found["held_out"] == len(CASES) - len(tests)
+    assert not any(case["request"] in json.dumps(endpoint.bodies) for case in tests)

@@ -6,14 +6,15 @@ from skillpick.eval.baseline import Baseline
 from skillpick.eval.checks import Check
 from skillpick.eval.evaluation import Evaluation, evaluate
 from skillpick.eval.gate.floors import floor_checks
-from skillpick.eval.gate.soundness import no_dead_skill, soundness, unseen
+from skillpick.eval.gate.regression import Broken, Regression
+from skillpick.eval.gate.soundness import described, no_dead_skill, soundness, unseen
 from skillpick.eval.gate.verdict import Verdict
 from skillpick.eval.screening import once, screen
 from skillpick.router.router import Router
 from skillpick.settings import Gate
 from skillpick.skills.case import Case
 
-__all__ = ["Verdict", "gate"]
+__all__ = ["Broken", "Verdict", "gate"]
 
 
 def gate(router: Router, cases: Sequence[Case], rules: Gate | None = None, baseline: Baseline | None = None) -> Verdict:
@@ -28,12 +29,14 @@ def gate(router: Router, cases: Sequence[Case], rules: Gate | None = None, basel
     evaluation = Evaluation(router, list(once(results).values()))
 
     checks = [*soundness(router.catalogue, cases), unseen(screened)]
+    checks += [described(router, cases)] if rules.require_descriptions else []
+    regression = baseline and Regression(baseline, evaluation, cases)
     if evaluation.rates["top1"].total:
         checks += [*floor_checks(evaluation, rules), no_dead_skill(evaluation)]
-        checks += baseline.checks(evaluation.results, cases) if baseline else ()
+        checks += regression.checks() if regression else ()
     else:
         fix = "Add real requests with their skills, by hand or with skillpick label"
         if len(trusted) < len(cases):
             fix += ". A model's labels count only with --allow-model-labels or gate.allow_model_labels"
         checks.append(Check("cases", False, f"No case that counts expects a skill. {fix}."))
-    return Verdict(checks, evaluation, screened, len(cases) - len(trusted))
+    return Verdict(checks, evaluation, screened, len(cases) - len(trusted), regression.broken() if regression else [])

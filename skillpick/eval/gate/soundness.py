@@ -2,33 +2,52 @@
 
 from collections.abc import Iterator, Sequence
 
-from skillpick.eval.checks import Check
+from skillpick.eval.checks import Check, none_of
+from skillpick.eval.descriptions import useless_descriptions
 from skillpick.eval.evaluation import Evaluation
 from skillpick.eval.screening import Screened
 from skillpick.eval.unknown import unknown_skills
+from skillpick.router.router import Router
 from skillpick.skills.case import Case
 from skillpick.skills.catalogue import Catalogue
 
-_MOST_FITTED = 0.1
+_MOST_VERBATIM, _MOST_FITTED = 0.1, 1 / 3
+"""Of the cases. People word things alike, so honest examples resemble some; docs/gate.md has the measured shares."""
+_MOST_UNDESCRIBED = 0.1
 _DEAD_FROM_CASES = 10
-_NAMED = 10
 
 
 def soundness(catalogue: Catalogue, cases: Sequence[Case]) -> Iterator[Check]:
-    yield _none_of("catalogue", catalogue.problems, "The catalogue is complete.", "The catalogue is incomplete:")
+    yield none_of("catalogue", catalogue.problems, "The catalogue is complete.", "The catalogue is incomplete:")
     stale = [f'"{name}"' for name in catalogue.stale_overlay]
-    yield _none_of("overlay", stale, "No overlay entry is stale.", "Stale overlay entries match no skill:", ", ")
+    yield none_of("overlay", stale, "No overlay entry is stale.", "Stale overlay entries match no skill:", ", ")
     unknown = list(unknown_skills(catalogue, cases).values())
-    yield _none_of("expected skills", unknown, "Every expected skill exists.", "Cases expect an unknown skill:")
+    yield none_of("expected skills", unknown, "Every expected skill exists.", "Cases expect an unknown skill:")
 
 
 def unseen(screened: Screened) -> Check:
+    """Leaving leaked cases out is not enough: if they are the ones that failed, the rest flatter the router."""
     fitted, distinct = len(screened.fitted), screened.distinct
-    said = f"The router was fitted on {fitted:,} of the {distinct:,} cases"
-    if fitted <= _MOST_FITTED * distinct:
-        return Check("unseen cases", True, f"{said}.")
-    fix = "Keep test cases out of the examples, the calibration cases and the traffic."
-    return Check("unseen cases", False, f"{said}, which is over {_MOST_FITTED:.0%}. {fix}")
+    verbatim = sum(leak.verbatim for leak in screened.fitted)
+    said = f"The router was fitted on {verbatim:,} of the {distinct:,} cases"
+    near = f"near copies of {fitted - verbatim:,} more"
+    fix = "Keep test cases out of the examples, the calibration cases, the traffic and the skills' own texts."
+    if verbatim > _MOST_VERBATIM * distinct:
+        return Check("unseen cases", False, f"{said}, which is over {_MOST_VERBATIM:.0%}. {fix}")
+    if fitted > _MOST_FITTED * distinct:
+        return Check("unseen cases", False, f"{said} and on {near}, which is over {_MOST_FITTED:.0%} in all. {fix}")
+    return Check("unseen cases", True, f"{said} and on {near}." if fitted > verbatim else f"{said}.")
+
+
+def described(router: Router, cases: Sequence[Case]) -> Check:
+    """Others' catalogues have a few such skills. Those that no case expects are let through."""
+    catalogue, useless = router.catalogue, useless_descriptions(router)
+    tested = {catalogue[name].name for name in {name for case in cases for name in case.expected} if name in catalogue}
+    are_many = len(useless) > _MOST_UNDESCRIBED * len(catalogue)
+    faults = [f"{name} ({why})" for name, why in useless.items() if are_many or name in tested]
+    fine = f"{len(catalogue) - len(useless):,} of {len(catalogue):,} skills have a description that a model can use."
+    heading = "A model chooses by descriptions, so say what these skills do:"
+    return none_of("descriptions", faults, fine, heading, ", ")
 
 
 def no_dead_skill(evaluation: Evaluation) -> Check:
@@ -38,13 +57,4 @@ def no_dead_skill(evaluation: Evaluation) -> Check:
         if len(results) >= _DEAD_FROM_CASES and not any(result.right for result in results)
     ]
     fine = f"No skill with {_DEAD_FROM_CASES} or more cases gets none right."
-    return _none_of("every skill", dead, fine, "Skills get none of their cases right:", ", ")
-
-
-def _none_of(name: str, faults: Sequence[object], fine: str, heading: str, between: str = " ") -> Check:
-    if not faults:
-        return Check(name, True, fine)
-    listed = between.join(map(str, faults[:_NAMED]))
-    if len(faults) > _NAMED:
-        listed += f" (and {len(faults) - _NAMED:,} more)"
-    return Check(name, False, f"{heading} {listed}{'' if listed.endswith(('.', '?')) else '.'}")
+    return none_of("every skill", dead, fine, "Skills get none of their cases right:", ", ")

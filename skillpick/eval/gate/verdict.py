@@ -7,6 +7,7 @@ from typing import Any
 from skillpick.eval.baseline import Baseline
 from skillpick.eval.checks import Check
 from skillpick.eval.evaluation import Evaluation
+from skillpick.eval.gate.regression import Broken
 from skillpick.eval.screening import Screened
 
 
@@ -17,6 +18,8 @@ class Verdict:
     """Of the cases that count. It has no results if none does."""
     screened: Screened
     model_labels_left_out: int
+    broken: list[Broken]
+    """Every case that did better in the baseline. Those that now select a wrong skill come first."""
 
     @property
     def passed(self) -> bool:
@@ -48,6 +51,7 @@ class Verdict:
             "passed": self.passed,
             "reasons": self.reasons,
             "checks": [check._asdict() for check in self.checks],
+            "broken": [each.to_dict() for each in self.broken],
             **evaluation.shares,
             "cases": len(evaluation.results),
             "labels": self.labels,
@@ -56,7 +60,7 @@ class Verdict:
             "left_out": {
                 "duplicates": self.screened.duplicates,
                 "model_labels": self.model_labels_left_out,
-                "fitted": [{"request": case.request, "place": case.place} for case in self.screened.fitted],
+                "fitted": [leak.to_dict() for leak in self.screened.fitted],
             },
             "revision": evaluation.router.revision,
         } | (Baseline.of(evaluation).model_dump() if evaluation.results else {})

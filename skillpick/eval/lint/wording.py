@@ -9,7 +9,7 @@ from skillpick.index.language import is_chinese, is_english
 from skillpick.index.pieces import sentences
 from skillpick.skills.skill import Skill
 
-_PLACEHOLDER = re.compile(
+PLACEHOLDER = re.compile(
     r"\W*(todo\s*[:-]|(todo|tbd|fixme|n/a|none|no description)\W*$|lorem ipsum|replace with description"
     r"|待补充|待完善|暂无)",
     re.IGNORECASE,
@@ -42,7 +42,7 @@ def check_description(skill: Skill) -> Iterator[Finding]:
     pattern = "“……。当用户……时使用。”" if is_chinese(text or skill.name) else '"Use when the user ..."'
     thin = f"Say what it does, to what, and what it gives back, in the words that users use. Then add {pattern}"
 
-    if not text or _PLACEHOLDER.match(text):
+    if not text or PLACEHOLDER.match(text):
         problem = f'The description is a placeholder: "{text[:60]}"' if text else "There is no description."
         yield Finding("thin-description", (skill,), problem, thin, weight=2)
     elif len(words) < (2 if added else 4):

@@ -1,6 +1,7 @@
 """The words of a text that tell one skill from another."""
 
 import re
+from functools import lru_cache
 
 from skillpick.index.language import ENGLISH_SMALL_WORDS
 from skillpick.index.terms import UNSPACED, spaced, terms
@@ -24,5 +25,6 @@ def telling_words(text: str) -> dict[str, str]:
     return {stem: word.casefold() for word in words if (stem := _stem(word)) not in _FILLER_STEMS}
 
 
+@lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
     return max(terms(word.casefold()), key=len, default=word)

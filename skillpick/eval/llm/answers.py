@@ -11,7 +11,7 @@ from skillpick.clients.chat import ChatClient
 from skillpick.clients.connection import EndpointError
 from skillpick.errors import SkillpickError
 from skillpick.eval.result import Result
-from skillpick.eval.saving import save
+from skillpick.eval.saving import save, writing
 from skillpick.index.bundles import fingerprint, warn_unwritable
 from skillpick.index.progress import tracked
 from skillpick.settings import cache_dir
@@ -61,6 +61,9 @@ class Answers:
             return error
         self._errors_in_a_row = 0
         try:
+            with writing(file):  # Answers hold the arguments that the model took from requests.
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.parent.chmod(0o700)
             save(file, json.dumps(calls))
         except SkillpickError as error:
             warn_unwritable(error)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from skillpick.eval.gate import Verdict
+from skillpick.eval.gate.regression import AGAINST
 from skillpick.eval.reports.wording import NO_SKILL, one_line, skills
 
 _LISTED = 20
@@ -35,15 +36,17 @@ def markdown(verdict: Verdict) -> str:
     checks = sorted(verdict.checks, key=lambda check: check.passed)
     wrong = sorted(evaluation.failures, key=lambda result: -result.confidence)
     failures = [(each.case.request, skills(each.expected), each.got or NO_SKILL) for each in wrong]
-    fitted = [(case.request, case.place) for case in verdict.screened.fitted]
+    broken = [(*each.row, each.result.case.place) for each in verdict.broken]
+    fitted = [(case.request, copy, case.place) for case, copy in verdict.screened.fitted]
     lines = [
         f"## skillpick gate: {'passed' if verdict.passed else 'failed'}",
         "",
         *(f"- {'✅' if check.passed else '❌'} {_escaped(check.message)}" for check in checks),
         "",
         f"{' '.join(account(verdict))} Revision `{evaluation.router.revision}`.",
+        *_folded("Cases that broke", ("how", "request", "expected", "got", "place"), broken, most=len(broken)),
         *_folded("Wrong answers, the most confident first", ("request", "expected", "got"), failures),
-        *_folded("Cases that the router was fitted on", ("request", "place"), fitted),
+        *_folded("Cases that the router was fitted on", ("request", "as", "place"), fitted),
     ]
     return "\n".join(lines) + "\n"
 
@@ -55,23 +58,26 @@ def junit(verdict: Verdict) -> str:
     suite = ElementTree.SubElement(root, "testsuite", counts, name="skillpick gate")
     properties = ElementTree.SubElement(suite, "properties")
     ElementTree.SubElement(properties, "property", name="revision", value=verdict.evaluation.router.revision)
+    broken = [one_line(str(each)) for each in verdict.broken]
     for name, passed, message in verdict.checks:
         test = ElementTree.SubElement(suite, "testcase", classname="skillpick.gate", name=one_line(name))
         said = ElementTree.SubElement(test, "system-out" if passed else "failure")
         said.text = one_line(message)
         if not passed:
             said.set("message", said.text)
-    fitted = (f"Fitted on {case.place}: {case.request:.{_LONGEST_REQUEST}}" for case in verdict.screened.fitted)
-    ElementTree.SubElement(suite, "system-out").text = "\n".join(map(one_line, [*account(verdict), *fitted]))
+            if name.endswith(AGAINST):  # CI servers show a failure's own text, and seldom the suite's.
+                said.text = "\n".join([said.text, *broken])
+    fitted = (f"Fitted on {case.place}: {case.request:.{_LONGEST_REQUEST}}" for case, _ in verdict.screened.fitted)
+    ElementTree.SubElement(suite, "system-out").text = "\n".join(map(one_line, [*account(verdict), *broken, *fitted]))
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
-def _folded(title: str, header: tuple[str, ...], rows: Sequence[Sequence[str]]) -> list[str]:
+def _folded(title: str, header: tuple[str, ...], rows: Sequence[Sequence[str]], most: int = _LISTED) -> list[str]:
     if not rows:
         return []
-    table = [header, ["---"] * len(header), *(map(_code, row) for row in rows[:_LISTED])]
-    summary = f"<details><summary>{title} ({min(len(rows), _LISTED)} of {len(rows):,})</summary>"
+    table = [header, ["---"] * len(header), *(map(_code, row) for row in rows[:most])]
+    summary = f"<details><summary>{title} ({min(len(rows), most):,} of {len(rows):,})</summary>"
     return ["", summary, "", *(f"| {' | '.join(row)} |" for row in table), "", "</details>"]
 
 

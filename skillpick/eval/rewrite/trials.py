@@ -9,12 +9,13 @@ from typing import Any
 from skillpick.clients.chat import ChatClient
 from skillpick.clients.connection import EndpointError
 from skillpick.errors import SkillpickError
+from skillpick.eval.copies import Originals
 from skillpick.eval.evaluation import Evaluation, evaluate
 from skillpick.eval.result import Result
-from skillpick.eval.rewrite.copies import Copies
+from skillpick.eval.rewrite.copies import without_copies
 from skillpick.eval.rewrite.halves import halved
 from skillpick.eval.rewrite.proposal import Proposal, propose
-from skillpick.eval.screening import screen
+from skillpick.eval.screening import identity, screen
 from skillpick.eval.stats import Paired, paired_test
 from skillpick.router.router import Router
 from skillpick.skills.case import Case
@@ -44,11 +45,17 @@ class Trial:
 class Rewriting:
     """Each proposal is tried on top of those that were kept. `before` and `after` are of the held-out cases."""
 
-    def __init__(self, router: Router, cases: Sequence[Case], chat: ChatClient) -> None:
-        self._chat, self._copies = chat, Copies(cases)
+    def __init__(self, router: Router, cases: Sequence[Case], chat: ChatClient, tests: Sequence[Case] = ()) -> None:
+        """`tests` are the gate's cases. Those that choose a rewrite flatter it, so these have no part in it."""
+        self._chat, self._originals = chat, Originals([*cases, *tests])
+        reserved = {identity(case.request, case.history) for case in tests}
+        cases = [case for case in cases if identity(case.request, case.history) not in reserved]
         self._shown, self._held_out = halved(screen(cases, router).cases)
         if len(self._held_out) < 2:
-            raise SkillpickError("too few cases that the router has not learnt from. Label several for each skill.")
+            raise SkillpickError(
+                "too few cases that the router has not learnt from and that the gate does not use. "
+                "Label several for each skill into a file of their own, and name that file."
+            )
         self._failures = evaluate(router, self._shown).failures
         self.before = self.after = evaluate(router, self._held_out)
 
@@ -62,7 +69,7 @@ class Rewriting:
             except EndpointError as error:
                 yield Trial(catalogue[name], error=str(error))
             else:
-                yield self._trial(catalogue[name], self._copies.removed(proposal, catalogue[name]))
+                yield self._trial(catalogue[name], without_copies(proposal, catalogue[name], self._originals))
 
     def to_dict(self) -> dict[str, Any]:
         moved = _paired(self.before, self.after)

@@ -1,0 +1,2 @@
+play_music: {aliases: []}
+send_email: {aliases: [tune_in]}
