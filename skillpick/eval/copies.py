@@ -23,6 +23,8 @@ _LEAST_LETTERS_KEPT, _LEAST_WORDS_SHARED = 0.92, 0.6
 """For a copy that was both padded and edited."""
 _DISTINCTIVE_BYTES = 20
 """About five words, or seven Chinese characters. A shorter request turns up in other texts by chance."""
+_MOST_WORDS_QUOTED = 100
+"""Looking for a longer case at each place in a text would take quadratic time."""
 _MOST_POSTINGS, _CANDIDATES = 300, 5
 _MOST_LETTERS = 1000
 """Longer texts are compared by their words alone, which takes linear time."""
@@ -39,7 +41,7 @@ class Originals:
         for number, words in enumerate(self._wordings):
             for gram in _grams(words):
                 self._postings[gram].append(number)
-            if len(words) >= 3 and _size(words) >= _DISTINCTIVE_BYTES:
+            if 3 <= len(words) <= _MOST_WORDS_QUOTED and _size(words) >= _DISTINCTIVE_BYTES:
                 self._lengths[words[:3]].add(len(words))
 
     def copied_by(self, request: str) -> Case | None:

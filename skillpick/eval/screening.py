@@ -67,25 +67,29 @@ def _copies(cases: Mapping[Identity, Case], routers: Sequence[Router]) -> dict[I
         digests = set(tuning.requests)
         found |= {key: case.request for key, case in cases.items() if len(key) == 1 and digest(case.request) in digests}
 
-    originals, worded_alike = Originals(cases.values()), defaultdict[Words, list[Identity]](list)
+    originals, conversations = Originals(cases.values()), defaultdict[Words, dict[Identity, Identity]](dict)
     for key, case in cases.items():
-        worded_alike[wording(case.request)].append(key)
-
-    def note(original: Case, copy: str, history: Identity = ()) -> None:
-        for key in worded_alike[wording(original.request)]:
-            # In another conversation, "yes please" is another request.
-            fits = key[1:] == history or (not (key[1:] and history) and is_distinctive(original.request))
-            if fits and not (key in found and Leak(original, found[key]).verbatim):
+        conversations[wording(case.request)][key[1:]] = key
+    inexact = {key: request for key, request in learnt.items() if key not in cases}
+    for original, copy, history in _near_copies(originals, inexact, routers):
+        keys = conversations[wording(original.request)]
+        # In another conversation, "yes please" is another request.
+        histories = ((history, ()) if history else keys) if is_distinctive(original.request) else (history,)
+        for key in filter(None, map(keys.get, histories)):
+            if key not in found or not Leak(original, found[key]).verbatim:
                 found[key] = copy
-
-    for key, request in learnt.items():
-        if key not in cases:
-            for original in filter(None, [originals.copied_by(request), *originals.quoted_in(request)]):
-                note(original, request, key[1:])
-    for description in dict.fromkeys(skill.description for router in routers for skill in router.catalogue):
-        for original in originals.quoted_in(description):
-            note(original, description)
     return found
+
+
+def _near_copies(
+    originals: Originals, requests: Mapping[Identity, str], routers: Sequence[Router]
+) -> Iterator[tuple[Case, str, Identity]]:
+    """Each case with a text that copies it, and the history of that text."""
+    for key, request in requests.items():
+        copied = filter(None, [originals.copied_by(request), *originals.quoted_in(request)])
+        yield from ((original, request, key[1:]) for original in copied)
+    for description in dict.fromkeys(skill.description for router in routers for skill in router.catalogue):
+        yield from ((original, description, ()) for original in originals.quoted_in(description))
 
 
 def _learnt(router: Router) -> Iterator[tuple[str, Sequence[Message]]]:
