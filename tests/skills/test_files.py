@@ -72,7 +72,7 @@ def test_a_misspelt_field_is_kept_with_one_warning(write, caplog):
 BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(20))
 BAD_FILES = {
     "latin.csv": ("name\ncafé".encode("latin-1"), ":2: not UTF-8"),
-    "wide.json": ("[]".encode("utf-16-le"), ":1: not UTF-8"),
+    "wide.json": ("[]".encode("utf-16-le"), ":1: holds a NUL character"),
     "book.xlsx": (b"PK\xff", "not an Excel workbook"),
     "book.xls": (b"\xd0\xcf", "Save it as one of .json"),
     "huge.json": (

@@ -13,6 +13,7 @@ from skillpick.errors import SkillpickError
 from skillpick.runtime.tasks.plan import read_plan
 from skillpick.skills.case import read_cases, read_traffic
 from skillpick.skills.sources import load_catalogue
+from skillpick.skills.writers import Toolbox
 
 SKILL = {"name": "a", "description": "Does a thing."}
 SKILL_MD = "---\ndescription: Sweep the floor.\n---\n"
@@ -74,6 +75,8 @@ def test_overlays_cases_traffic_and_plans_are_held_to_the_same(write, refusal):
     assert ':2: "#1"' in refusal(SKILL, overlay=write("overlay.yaml", "a:\n  description: Our #1 tool"))
     cases = write("cases.yaml", "- expected: a\n  request: close issue #12")
     plan = write("plan.yaml", "steps:\n- id: a\n  skill: a\n  arguments:\n    channel: #general")
+    commented = write("fine.yaml", "steps:\n- id: a\n  skill: a\n  arguments:\n    seats: 3 #at most")
+    assert read_plan(commented).steps[0].arguments == {"seats": 3}
     for read, file, line in ((read_cases, cases, 2), (read_traffic, cases, 2), (read_plan, plan, 5)):
         with pytest.raises(SkillpickError, match=rf"^{file}:{line}: .* would start a comment"):
             read(file)
@@ -132,6 +135,8 @@ def test_other_files_get_not_even_a_warning(write, caplog):
         "log.csv": "query,tool,description\nbook me a room,a,The usual case",
         "cases.yaml": "- request: close issue #12\n  expected: a",
         "overlay.yaml": "a: {description: Post, or not}",
+        "calls.json": [{"request": "add it", "expected": "a", "arguments": {"name": "b", "input_schema": {}}}],
+        "schema.json": {"properties": {"name": {}, "tool": {}, "description": {}, "inputSchema": {}}},
         "people.csv": "name,age,\nAda,36,new",
         "deploy.yaml": "type: web\ntitle: Shop #2\nlabels: {a: b, c}",
         "Chart.yaml": "apiVersion: v2\nname: shop\ndescription: A chart.",
@@ -168,6 +173,9 @@ def test_skill_md_fills_in_what_skill_yaml_leaves_out(write):
     (skill,) = load_catalogue(["a"])
     assert (skill.description, skill.body) == ("Sweep the floor.", "Start at the door.")
     assert skill.input_schema == {"type": "object"}
+    write("a/skill.yaml", "description: Mine.")
+    write("a/SKILL.md", "---\ndescription: [cut off\n---\n")
+    assert load_catalogue(["a"])["a"].description == "Mine."
 
 
 def test_front_matter_keeps_both_kinds_of_scenario_and_a_hash(write):
@@ -186,6 +194,14 @@ def test_values_mean_what_was_written(write):
     text = "name: a\ninput_schema: {additionalProperties: no, properties: {x: {type: boolean, default: yes}}}"
     schema = load_catalogue([write("a.yaml", text)])["a"].input_schema
     assert schema == {"additionalProperties": False, "properties": {"x": {"type": "boolean", "default": True}}}
+
+
+def test_a_keyword_that_cannot_be_exported_is_named(caplog):
+    seats = {"type": "integer.", "minimum": "n/a", "maximum": "9", "x-unit": "chairs"}
+    catalogue = load_catalogue([SKILL | {"input_schema": {"properties": {"seats": seats}}}])
+    (tool,) = Toolbox(catalogue.skills).write(catalogue, "mcp")
+    assert tool["inputSchema"]["properties"] == {"seats": {"maximum": 9}}
+    assert [message.split('"')[3] for message in caplog.messages] == ["minimum", "type"]
 
 
 def test_a_history_without_its_text_is_refused(write):

@@ -91,17 +91,20 @@ def read_text(file: Path) -> str:
     try:
         text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
     except UnicodeDecodeError as error:
-        raise _unknown_encoding(file, data[: error.start].decode(encoding, "replace")) from None
-    if "\0" in text:  # UTF-16 without its mark is often valid UTF-8, with every other character a NUL.
-        raise _unknown_encoding(file, text.partition("\0")[0])
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise SkillpickError(
+            f"{file}:{line}: not UTF-8 text, and its encoding cannot be known. {_way_out(file)}"
+        ) from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        cause = "holds a NUL character, as UTF-16 without a byte-order mark does"
+        raise SkillpickError(f"{file}:{line}: {cause}. {_way_out(file)}")
     # Files that were joined together have a mark at the start of each part.
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n")
 
 
-def _unknown_encoding(file: Path, readable: str) -> SkillpickError:
-    line = readable.count("\n") + 1
-    form = "CSV UTF-8 or .xlsx" if file.suffix.lower() in (".csv", ".tsv") else "UTF-8"
-    return SkillpickError(f"{file}:{line}: not UTF-8 text, and its encoding cannot be known. Save the file as {form}.")
+def _way_out(file: Path) -> str:
+    return f"Save the file as {'CSV UTF-8 or .xlsx' if file.suffix.lower() in ('.csv', '.tsv') else 'UTF-8'}."
 
 
 def mappings(data: Any) -> Iterator[dict[str, Any]]:

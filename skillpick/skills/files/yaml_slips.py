@@ -8,6 +8,7 @@ _PROSE = frozenset(
     "description desc summary title body examples scenarios constraints when_to_use request content text".split()  # noqa: SIM905
 )
 _VALUES = frozenset({"default", "const", "enum", "$ref"})
+_NO_TEXT = re.compile(r"true|false|null|-?[\d.]+")
 _HASH = re.compile(r"[ \t]+(#[^\s#]\S{0,30})")
 _HASH_BELOW = re.compile(r"[ \t]*\n( *)(#\w+(?![\w:]))")
 _THOUSANDS = re.compile(r"(?<=\d),\d")
@@ -17,7 +18,7 @@ _COLON = re.compile(r"\s*:")
 def cut_value(text: str, value: Any, keys: Sequence[str], indent: int) -> str | None:
     """What is wrong with an unquoted value below these keys, in a list or mapping that starts at column `indent`."""
     written, end = value.value, value.end_mark.index
-    is_prose = keys[-1] in _PROSE or "arguments" in keys
+    is_prose = keys[-1] in _PROSE or ("arguments" in keys and not _NO_TEXT.fullmatch(written))
     # After one word, as in `default: asc #newest last`, it is a comment.
     if not (is_prose or (keys[-1] in _VALUES and (not written or " " in written))):
         return None

@@ -68,9 +68,9 @@ def _skill_of_a_folder(file: Path) -> _Found:
     folder = file.parent.resolve()
     fields = tool_fields({"name": folder.name} | fields)
     if instructions := skill_file(file.parent, SKILL_MD):
-        from skillpick.skills.readers.skill_md import description_and_body
+        from skillpick.skills.readers.skill_md import with_instructions
 
-        fields |= {key: text for key, text in description_and_body(instructions).items() if not fields.get(key)}
+        fields = with_instructions(fields, instructions)
     return fields, f"{file}:1", Folder(folder) if (folder / "core.py").is_file() else None
 
 

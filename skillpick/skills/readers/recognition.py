@@ -46,7 +46,10 @@ def was_meant_as_skills(data: Any) -> bool:
     for key, value in data.items() if isinstance(data, dict) else ():
         if nearest(key[:_LONGEST_TITLE], frozenset({"skills", "tools"})) and any(map(_describes, mappings(value))):
             return True
-    return any(map(_is_nearly_a_skill, mappings(data)))
+    entries = [entry for entry in tool_entries(data) if isinstance(entry, dict)]
+    if any(map(_is_a_case, entries)):
+        return False
+    return any(map(_is_a_skill_by_other_titles, entries)) or any(map(_is_a_tool, mappings(data)))
 
 
 def may_be_skills(data: Any, *, is_table: bool) -> bool:
@@ -94,7 +97,9 @@ def _is_a_case(fields: Iterable[str]) -> bool:
     return not _CASE_TITLES.isdisjoint(map(str.casefold, fields))
 
 
-def _is_nearly_a_skill(fields: dict[str, Any]) -> bool:
-    if "name" in fields and not fields.keys().isdisjoint({"input_schema", "inputSchema"}):
-        return True
-    return any(map(_SKILL_TITLE.fullmatch, fields)) and _describes(fields) and not _is_a_case(fields)
+def _is_a_skill_by_other_titles(fields: dict[str, Any]) -> bool:
+    return any(map(_SKILL_TITLE.fullmatch, fields)) and _describes(fields)
+
+
+def _is_a_tool(fields: dict[str, Any]) -> bool:
+    return isinstance(fields.get("name"), str) and not fields.keys().isdisjoint({"input_schema", "inputSchema"})

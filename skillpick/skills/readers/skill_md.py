@@ -41,13 +41,13 @@ def read_skill_md(file: Path) -> dict[str, Any]:
     return fields | {"name": fields.get("name") or file.parent.resolve().name, "body": text[found.end() :].strip()}
 
 
-def description_and_body(file: Path) -> dict[str, Any]:
-    """What a SKILL.md adds to the skill.yaml beside it, where it needs no front matter."""
+def with_instructions(fields: dict[str, Any], file: Path) -> dict[str, Any]:
+    """A skill.yaml's fields, with the description and body of the SKILL.md beside it where they have none."""
     text = read_text(file)
     found = _FRONT_MATTER.match(text)
-    fields = _parse(found[1], file) if found else None
-    description = fields.get("description") if isinstance(fields, dict) else None
-    return {"description": description, "body": text[found.end() if found else 0 :].strip()}
+    if found and not fields.get("description") and isinstance(front_matter := _parse(found[1], file), dict):
+        fields = fields | {"description": front_matter.get("description")}
+    return fields | {"body": fields.get("body") or text[found.end() if found else 0 :].strip()}
 
 
 def _items(value: Any) -> list[Any]:

@@ -53,6 +53,14 @@ def modernise(original: Schema) -> Schema:
     return schema
 
 
+def malformed(original: Schema, modern: Schema) -> list[str]:
+    """The keywords that `modernise` left out because their values make no sense."""
+    if not (lost := original.keys() & _KEYWORDS.keys() - modern.keys()):
+        return []
+    meant = _tuple_items(as_json_schema(original))
+    return sorted(keyword for keyword in lost if meant.get(keyword) and meant[keyword] != "any")
+
+
 def _tuple_items(schema: Schema) -> Schema:
     if isinstance(schema.get("items"), list):
         return schema | {"prefixItems": schema["items"], "items": schema.get("additionalItems")}

@@ -5,7 +5,7 @@ from functools import partial
 
 from skillpick.skills.readers.openapi_schema import follow
 from skillpick.skills.writers.names import stand_ins
-from skillpick.skills.writers.schemas.dialect import modernise
+from skillpick.skills.writers.schemas.dialect import malformed, modernise
 from skillpick.skills.writers.schemas.merge import intersection
 from skillpick.skills.writers.schemas.tree import MAX_DEPTH, Schema, Warn, map_children, without
 
@@ -21,6 +21,8 @@ def self_contained(original: Schema, warn: Warn) -> Schema:
 
     def visit(node: object, depth: int = 0) -> Schema:
         schema = modernise(node) if isinstance(node, dict) else {"not": {}} if node is False else {}
+        for keyword in malformed(node, schema) if isinstance(node, dict) else ():
+            warn(f'"{keyword}" has a value in its schema that it cannot have, so it is left out.')
         if depth > MAX_DEPTH:
             warn(f"its schema is cut below {MAX_DEPTH} levels.")
             return _outline(schema)
