@@ -141,6 +141,8 @@ def _rows(document: Document) -> list[tuple[dict[str, Any], str]]:
 
 
 def _case(row: dict[str, Any], place: str) -> Case:
+    if "request" in row and row["request"] in (None, ""):
+        raise SkillpickError(f'{place}: "request" is empty or missing. Write what the user said, or remove the case.')
     try:
         return Case.model_validate(row | {"place": place})
     except ValidationError as error:

@@ -39,6 +39,7 @@ def test_history_is_reduced_to_text():
         ('{"request": "a", "expect": "b"}', 'Did you mean "expected"?'),
         ('{"request": "a", "expected": "b", "labeled_by": "model"}', 'Did you mean "labelled_by"?'),
         ('{"request": "a", "expected": "b", "labelled_by": "robot"}', "'person' or 'model'"),
+        ('{"request": "", "expected": "b"}', "Write what the user said"),
         ('{"request": " ", "expected": "b"}', '"request"'),
         ('{"request": "a", "expected": "b", "history": ["hi"]}', '"history.0"'),
         ('{"request": "a", "expected": ', "not valid JSON"),

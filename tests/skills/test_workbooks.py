@@ -77,7 +77,9 @@ def test_a_merged_label_belongs_to_all_its_rows(save):
     assert [case.expected for case in read_cases(file)] == [("book",), ("book",), ()]
 
 
-def test_a_failed_formula_is_not_an_empty_label(save):
+def test_a_failed_formula_is_not_an_empty_label(save, caplog):
+    read_cases(save("a.xlsx", Cases=[*CASES, ["I need space", "=B2"]]))
+    assert "the formula in B3 has no saved value" in caplog.text
     with pytest.raises(SkillpickError, match=r'^a\.xlsx:3: "expected" holds #N/A'):
         read_cases(save("a.xlsx", Cases=[*CASES, ["I need space", "#N/A"]]))
 

@@ -19,6 +19,7 @@ log = logging.getLogger("skillpick")
 
 MAX_CELLS = 20_000_000
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
+_FORMULA_WITHOUT_VALUE = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 class _Sheet(NamedTuple):
@@ -55,7 +56,7 @@ def _sheets(file: Path) -> list[_Sheet]:
     """Those that hold anything."""
     try:
         with reading(file):
-            _refuse_too_large(file)
+            _check(file)
         with CalamineWorkbook.from_path(file) as book:
             found = [
                 (each, rows)
@@ -76,25 +77,33 @@ def _sheets(file: Path) -> list[_Sheet]:
     ]
 
 
-def _refuse_too_large(file: Path) -> None:
-    """calamine holds a sheet as a full rectangle, and ends the process if one stray cell makes that too large."""
+def _check(file: Path) -> None:
+    """Looks in the archive for what calamine would not tell us."""
     if not file.stat().st_size:
         raise EmptyFile(file)
     with ZipFile(file) as archive:
         parts = [part for part in archive.infolist() if part.filename.endswith(".xml")]
         if sum(part.file_size for part in parts) > MAX_BYTES:
             raise SkillpickError(f"{file}: larger than the limit of {MAX_MEGABYTES} MB once unpacked. Split it.")
-        for part in parts:
-            letters, height = set[bytes](), 0
-            for cell in _FILLED_CELL.finditer(archive.read(part)):
-                letters.add(cell[1])
-                height = max(height, int(cell[2]))
-            width = max(map(_column_number, letters), default=0)
-            if width * height > MAX_CELLS:
-                raise SkillpickError(
-                    f"{file}: a sheet spans {height:,} rows and {width:,} columns, over the limit of {MAX_CELLS:,} "
-                    "cells. Delete stray cells far from the table, or split it."
-                )
+        for xml in map(archive.read, parts):
+            _refuse_too_many_cells(xml, file)
+            if found := _FORMULA_WITHOUT_VALUE.search(xml):
+                cell = found[1].decode()
+                log.warning("%s: the formula in %s has no saved value. Open the file in Excel and save it.", file, cell)
+
+
+def _refuse_too_many_cells(xml: bytes, file: Path) -> None:
+    """calamine holds a sheet as a full rectangle, and ends the process if one stray cell makes that too large."""
+    letters, height = set[bytes](), 0
+    for cell in _FILLED_CELL.finditer(xml):
+        letters.add(cell[1])
+        height = max(height, int(cell[2]))
+    width = max(map(_column_number, letters), default=0)
+    if width * height > MAX_CELLS:
+        raise SkillpickError(
+            f"{file}: a sheet spans {height:,} rows and {width:,} columns, over the limit of {MAX_CELLS:,} cells. "
+            "Delete stray cells far from the table, or split it."
+        )
 
 
 def _column_number(letters: bytes) -> int:
