@@ -12,7 +12,7 @@ from skillpick.settings import SETTINGS_FILE
 from skillpick.skills.sources import load_catalogue
 
 _LINT = ("skillpick lint", "find weak descriptions and skills that overlap")
-_LABEL = ("skillpick label --random requests.txt", "label real requests, one a line; aim for 200")
+_LABEL = ("skillpick label requests.txt", "label real requests, one a line; aim for 200")
 _MEASURE = (("skillpick eval", "see what goes wrong"), ("skillpick gate", "exit 1 under the floors"))
 
 

@@ -1,5 +1,6 @@
 """The settings and their files as they were at a git revision. The working copy and git's index stay untouched."""
 
+import logging
 import os
 import subprocess
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from skillpick.errors import SkillpickError
 from skillpick.settings import Settings
 
+log = logging.getLogger("skillpick")
 _FILE_LISTS = ("examples", "traffic", "calibrate")
 
 
@@ -40,7 +42,7 @@ class Past:
     def _then(self, path: Path) -> Path | None:
         """None if it was not there yet. A path that git does not follow has no past, and stands for itself."""
         if not path.resolve().is_relative_to(self._root):
-            return path
+            return _unfollowed(path)
         inside = path.resolve().relative_to(self._root)
         if files := self._git("--literal-pathspecs", "ls-files", "-z", "--", str(inside), past=True):
             # Under the repository's own name, since a source is named after its folder.
@@ -48,7 +50,7 @@ class Past:
             if self._git("checkout-index", "-fz", "--stdin", f"--prefix={copy}/", stdin=files, past=True) is None:
                 raise SkillpickError(f'git could not read {path} at "{self._revision}".')
             return copy / inside
-        return path if self._git("check-ignore", "--", str(inside)) else None
+        return _unfollowed(path) if self._git("check-ignore", "--", str(inside)) else None
 
     def _read(self, old_file: Path, file: Path) -> Settings:
         try:
@@ -65,3 +67,8 @@ class Past:
         except FileNotFoundError:
             raise SkillpickError("comparing with a revision needs git. Install it.") from None
         return None if done.returncode else os.fsdecode(done.stdout)
+
+
+def _unfollowed(path: Path) -> Path:
+    log.warning("git has no earlier version of %s, so both sides use it as it is now.", path)
+    return path

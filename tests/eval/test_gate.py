@@ -276,6 +276,11 @@ class TestBaseline:
             verdict = gate(cases[:-8] + rest, *release("send_email"), "--baseline", saved)
             assert "8 cases that the baseline got right are gone" in verdict["reasons"][0]
 
+    def test_nor_does_copying_it_into_the_examples(self, gate, cases, release, saved, write):
+        copies = write("copies.jsonl", [case | {"expected": "send_email"} for case in cases[-8:]])
+        verdict = gate(cases, *release("send_email"), "--examples", copies, "--baseline", saved)
+        assert (verdict["passed"], len(verdict["left_out"]["fitted"]), len(verdict["broken"])) == (False, 8, 8)
+
     def test_a_models_labels_in_the_baseline_are_not_missed(self, gate, cases, release, saved, naming):
         cases += naming("get_weather", 20, labelled_by="model")
         gate(cases, *release("play_music"), "--allow-model-labels", "--save-baseline", saved)
@@ -296,7 +301,7 @@ class TestBaseline:
         same = gate(cases, *options, source=folder / "skills.json")
         assert (same["passed"], same["broken"]) == (True, [])
         said = " ".join(check["message"] for check in same["checks"])
-        assert f"0 were fixed, of {len(cases)} " in said and "Save it again" in said
+        assert f"gained 0, of {len(cases)} " in said and "Save it again" in said
         worse = gate(cases, *options, "--overlay", folder / "worse.yaml", source=folder / "skills.json")
         assert "8 cases broke" in reason(worse) and len(worse["broken"]) == 8
 

@@ -44,11 +44,16 @@ class Broken(NamedTuple):
 
 
 class Regression:
-    def __init__(self, baseline: Baseline, evaluation: Evaluation, given: Iterable[Case]) -> None:
-        """`given` also holds the cases that were left out of the evaluation."""
+    def __init__(
+        self, baseline: Baseline, evaluation: Evaluation, given: Iterable[Case], leaked: Iterable[Result] = ()
+    ) -> None:
+        """`given` also holds the cases that were left out of the evaluation. Of those, the router has seen `leaked`."""
         self._baseline, self._evaluation = baseline, evaluation
         before, after = baseline.marks(), {case_key(each.case): each for each in evaluation.results}
         self._pairs = [(before[key], result) for key, result in after.items() if key in before]
+        # Having seen a case can only flatter the router, so one that broke all the same is evidence.
+        seen = ((before.get(case_key(result.case)), result) for result in leaked)
+        self._pairs += [(marks, result) for marks, result in seen if marks and _how(marks, result)]
         missing = {key: marks for key, marks in before.items() if key not in after}
         for case in given if missing else ():
             # Passing a person's label off as a model's takes the case out as surely as deleting it.
@@ -80,16 +85,16 @@ class Regression:
     def _metric(self, name: str, counts: Callable[[Marks | Result], bool]) -> Check:
         test, lost = _paired(self._pairs, counts), sum(map(counts, self._gone))
         against = f"{AGAINST} {self._baseline.revision}"
-        figures = (
-            f"{test.broken:,} cases broke and {test.fixed:,} were fixed, of {test.cases:,} (p = {test.p_value:.2g})"
-        )
+        size = f"of {test.cases:,} (p = {test.p_value:.2g})"
         if test.worse:
-            return Check(name + AGAINST, False, f"{name} dropped{against}: {figures}.")
+            moved = f"{test.broken:,} cases broke and {test.fixed:,} were fixed"
+            return Check(name + AGAINST, False, f"{name} dropped{against}: {moved}, {size}.")
         # Otherwise, deleting the cases that broke would hide the drop.
         if test._replace(broken=test.broken + lost).worse:
             said = f"{name} may have dropped: {lost:,} cases that the baseline got right are gone or relabelled."
             return Check(name + AGAINST, False, f"{said} Restore them, or save the baseline again.")
-        return Check(name + AGAINST, True, f"{name} shows no drop{against}: {figures}.")
+        moved = f"it lost {test.broken:,} cases and gained {test.fixed:,}"
+        return Check(name + AGAINST, True, f"{name} shows no drop{against}: {moved}, {size}.")
 
     def _wrong_selects(self, name: str, pairs: list[tuple[Marks, Result]]) -> Check:
         """A router that learnt more selects more, and so may make more mistakes. A lower threshold learns nothing."""
