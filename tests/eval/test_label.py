@@ -4,6 +4,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
@@ -173,3 +174,15 @@ def test_labels_in_a_real_terminal_outlive_a_kill(terminal, tmp_path):
     cases = read_cases(tmp_path / "cases.jsonl")
     assert [(case.expected, case.labelled_by) for case in cases] == [(("book_room",), "person"), ((), "person")]
     assert {case.request for case in cases} == {"will it rain", "write to \x1b[2JAda"}
+
+
+@pytest.mark.parametrize(
+    ("options", "at_random"), [([], True), (["--out", "tests.jsonl"], True), (["--out", "examples.jsonl"], False)]
+)
+def test_test_cases_are_asked_at_random(cli, four_skills, write, monkeypatch, options, at_random):
+    monkeypatch.chdir(four_skills.parent)
+    write("skillpick.toml", 'sources = "skills.json"\ncases = "tests.jsonl"')
+    terminal, orders = SimpleNamespace(isatty=lambda: True), []
+    monkeypatch.setattr("skillpick.cli.label.sys", SimpleNamespace(stdin=terminal, stdout=terminal))
+    monkeypatch.setattr("skillpick.eval.label.order.questions", lambda *_, random: orders.append(random) or [])
+    assert (cli("label", write("requests.txt", "will it rain"), *options).code, orders) == (0, [at_random])

@@ -128,3 +128,10 @@ def test_half_a_request_for_a_model_is_bad_input(cli, four_skills, option, messa
 )
 def test_arguments(sent, expected, schema, right):
     assert wrong_arguments(sent, {"x": expected}, {"properties": {"x": schema}}) == ([] if right else ["x"])
+
+
+def test_cached_answers_are_their_owners_alone(run, naming, cache):
+    (cache / "answers").mkdir(exist_ok=True)
+    (cache / "answers").chmod(0o755)
+    run([(naming("book_room")[0], calling("book_room"))])
+    assert (cache / "answers").stat().st_mode & 0o777 == 0o700
