@@ -17,7 +17,7 @@ class RawBody:
     def __init__(self, sent: bytes) -> None:
         try:
             self._fields = _FIELDS.decode(sent)
-        except (ValueError, RecursionError):
+        except (msgspec.DecodeError, ValueError, RecursionError):
             _refuse_unless_object(sent)
             raise
 

@@ -182,7 +182,7 @@ def start(upstream, tmp_path):
             app = create_app(Settings.load(store=str(tmp_path / "skillpick.db"), proxy=proxy, **settings))
             url = stack.enter_context(listening(app))
             http = stack.enter_context(httpx2.Client(base_url=url, timeout=60))
-            client = OpenAI(base_url=f"{url}/v1", api_key="sk-of-the-caller", max_retries=0, http_client=http)
+            client = stack.enter_context(OpenAI(base_url=f"{url}/v1", api_key="sk-of-the-caller", max_retries=0))
             return Running(url, http, client, upstream)
 
         yield start
