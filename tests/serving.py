@@ -65,13 +65,14 @@ def team(tmp_path, write, monkeypatch):
 
 @pytest.fixture
 def app(team):
-    """app(toml) gives a client of the service."""
+    """app(toml) gives a client of the service. app.stop() stops all that were started."""
     with ExitStack() as stack:
 
         def start(toml="", **overrides):
             service = create_app(Settings.load(team(toml), **overrides))
             return stack.enter_context(TestClient(service, "http://localhost"))
 
+        start.stop = stack.close
         yield start
 
 

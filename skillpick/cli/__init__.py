@@ -31,6 +31,7 @@ from skillpick.cli import (
     task,
     test,
     tune,
+    undo,
 )
 from skillpick.cli.help import Sections, overview
 from skillpick.cli.options import Command
@@ -63,6 +64,7 @@ _SECTIONS: dict[str, dict[str, Command]] = {
     "Store": {
         "publish": publish.publish,
         "history": history.history,
+        "undo": undo.undo,
         "rollback": rollback.rollback,
         "recorded": recorded.recorded,
     },

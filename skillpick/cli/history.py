@@ -23,7 +23,7 @@ def history(
         str | None, Argument(metavar="NAME", help="Show this skill's versions, and what each changed.")
     ] = None,
     number: Annotated[
-        int | None, Option("--change", metavar="N", min=1, max=2**53, help="Show what this change did.")
+        int | None, Option("--change", metavar="N", min=0, max=2**53, help="Show what this change did.")
     ] = None,
     limit: Annotated[int, Option("-n", metavar="N", min=1, max=2**53, help="How many changes to show.")] = 20,
     store: Address = None,
@@ -32,17 +32,17 @@ def history(
     """Show who changed what in the store, when and why."""
     from skillpick.library.diff import diff
     from skillpick.library.library import Library
-    from skillpick.store import changes
+    from skillpick.library.setup import history_of
 
-    opened = existing_store(settings, store)
+    opened = history_of(settings, existing_store(settings, store))
     skill = name and Library(settings, opened).live.full_name(name)
-    found = [changes.numbered(opened, number)] if number else changes.history(opened, skill=skill, limit=limit)
-    detailed = found if name or number else []
-    diffs = {change.id: list(map(diff, changes.written_by(opened, change, skill=skill))) for change in detailed}
+    found = opened.listed(skill=skill, limit=limit) if number is None else [opened.numbered(number)]
+    detailed = found if name or number is not None else []
+    diffs = {change.id: list(map(diff, opened.written_by(change, skill=skill))) for change in detailed}
     if json:
         print_json([as_json(each) | ({"diffs": as_json(diffs[each.id])} if diffs else {}) for each in found])
     elif not found:
-        print("Nothing has been published.")
+        print("Nothing has been served or published.")
     elif not diffs:
         print_rows(list(map(_row, found)))
     else:

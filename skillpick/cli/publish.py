@@ -1,8 +1,8 @@
 """skillpick publish"""
 
 import sys
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,30 +39,30 @@ def publish(
     json: Json = False,
 ) -> None:
     """Put skills in the store, if they pass the gate. Running services pick them up."""
-    from skillpick.library.files import Files
-    from skillpick.library.library import Library
-    from skillpick.library.upload import read_definitions, upload, upload_some
+    from skillpick.library.definitions import definition
+    from skillpick.library.edits import publish_some
+    from skillpick.library.files import Files, whole
+    from skillpick.library.opening import open_to_edit, open_to_publish
+    from skillpick.library.promises import require_tests
     from skillpick.store.database import Store
 
     if files or retire:
-        definitions = read_definitions(files or [])
-        library = Library(settings, Store(store or settings.store))
-        tested = load_catalogue(files) if files else Catalogue([])
-        plan = partial(upload_some, definitions=definitions, retired=retire or [])
+        tested = whole(load_catalogue(files)) if files else Catalogue([])
+        library = open_to_edit(settings, Store(store or settings.store))
+        plan: Plan = partial(publish_some, definitions=list(map(definition, tested)), retired=retire or [])
     elif settings.sources:
-        catalogue = Files.read(settings)
-        library = Library(settings, Store(store or settings.store), read_files=False)
-        tested, plan = catalogue.catalogue, partial(upload, files=catalogue, overwrite=overwrite)
+        tested = whole((read := Files.read(settings)).catalogue)
+        library, plan = open_to_publish(settings, Store(store or settings.store), read, overwrite=overwrite)
     else:
         raise SkillpickError("there is nothing to publish. Name a file of skills, or a source with -c.")
-    change(library, partial(_checked, plan, tested), author, reason, json=json)
+    change(library, partial(_checked, plan, cache(partial(require_tests, tested))), author, reason, json=json)
 
 
-def _checked(plan: "Plan", tested: Catalogue, live: "Edition") -> "Sequence[Version]":
-    from skillpick.library.promises import require_compatible, require_tests
+def _checked(plan: "Plan", test: Callable[[], None], live: "Edition") -> "Sequence[Version]":
+    from skillpick.library.promises import require_compatible
 
     written = plan(live)
-    require_tests(tested)
+    test()
     for each in require_compatible(live, written):
         print(one_line(str(each)), file=sys.stderr)
     return written

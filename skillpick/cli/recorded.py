@@ -23,8 +23,9 @@ def recorded(
     """Print the requests that the service recorded. They are JSON Lines, for label and --traffic."""
     from skillpick.library.library import Library
     from skillpick.library.recording import recorded
+    from skillpick.library.setup import history_of
 
-    opened = existing_store(settings, store)
+    opened = history_of(settings, existing_store(settings, store))
     if accepted:
         rows = [case.model_dump(exclude_defaults=True) for case in Library(settings, opened).live.accepted]
     elif not (rows := list(recorded(opened, settings))):

@@ -1,5 +1,6 @@
 """skillpick rollback"""
 
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -14,7 +15,7 @@ from skillpick.settings import Settings
 def rollback(
     settings: Settings,
     to: Annotated[
-        int, Argument(metavar="CHANGE", min=0, max=2**53, help="Its number in the history; 0 is before all.")
+        int, Argument(metavar="CHANGE", min=0, max=2**53, help="Its number in the history; 0 is the first read.")
     ],
     skill: Annotated[str | None, Option(metavar="NAME", help="Only this skill, which must pass the gate.")] = None,
     reason: Reason = "",
@@ -22,11 +23,10 @@ def rollback(
     store: Address = None,
     json: Json = False,
 ) -> None:
-    """Put the store back as it was after an earlier change."""
-    from skillpick.library.edits import roll_back
-    from skillpick.library.library import Library
-    from skillpick.store.changes import state_at
+    """Put the catalogue back as it was after an earlier change."""
+    from skillpick.library.opening import open_to_edit
+    from skillpick.library.undo import roll_back
 
-    library = Library(settings, existing_store(settings, store))
-    past, reason = state_at(library.store, to), reason or f"Back to change {to}"
-    change(library, lambda live: roll_back(live, past, skill), author, reason, json=json, gated=bool(skill))
+    library = open_to_edit(settings, existing_store(settings, store))
+    plan = partial(roll_back, history=library.history, to=to, skill=skill)
+    change(library, plan, author, reason or f"Back to change {to}", json=json, gated=bool(skill))

@@ -24,9 +24,7 @@ def etag(skill: Skill | None) -> str | None:
     return fingerprint(json.dumps(definition(skill)))[:16] if skill else None
 
 
-def content(skill: Skill | None) -> dict[str, Any] | None:
-    if not skill:
-        return None
+def content(skill: Skill) -> dict[str, Any]:
     file = skill.origin.file
     return {"source": skill.origin.source, "file": file and file.as_posix(), "definition": definition(skill)}
 
@@ -35,3 +33,9 @@ def skill_of(version: Version) -> Skill:
     source, file, fields = (version.content[key] for key in ("source", "file", "definition"))
     full_name = None if version.name == f"{source}/{fields['name']}" else version.name
     return Skill.from_fields(fields, Origin(source, file and Path(file), version.name, full_name=full_name))
+
+
+def redefined(version: Version, fields: dict[str, Any]) -> Version:
+    """With a merged definition, checked and put in the usual order."""
+    merged = version._replace(content=version.content | {"definition": fields})
+    return merged._replace(content=content(skill_of(merged)))

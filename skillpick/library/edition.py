@@ -1,12 +1,14 @@
-"""Files, published skills and accepted feedback, put together."""
+"""The catalogue and the router that one state of the history gives."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from skillpick.errors import SkillpickError
-from skillpick.library.definitions import etag, skill_of
+from skillpick.library.definitions import skill_of
 from skillpick.library.files import Files
+from skillpick.library.merge import same
+from skillpick.library.setup import Setup
 from skillpick.router.lessons import Lessons
 from skillpick.router.router import Router
 from skillpick.settings import Settings
@@ -24,46 +26,30 @@ class Edition:
     """It never changes, so whoever holds one sees a single revision. Each part is built when it is first needed."""
 
     settings: Settings
-    files: Files | None
     state: State
-
-    @cached_property
-    def published(self) -> dict[str, Version]:
-        """The versions in force. The later edit wins: one lapses when its skill changes in the files."""
-        return {each.name: each for each in self.state.of_kind("skill") if each.base == self.base(each.name)}
+    files: Files | None = None
+    """They lend the skills their code, which the store never holds."""
 
     @cached_property
     def skills(self) -> dict[str, Skill]:
         """By full name. In the files' order, so that the revision is the one that `skillpick gate` reports."""
-        skills = dict(self.files.skills) if self.files else {}
         order = {name: position for position, name in enumerate(self.state.listed("order"))}
-        for name in sorted(self.published, key=lambda name: (order.get(name, len(order)), name)):
-            if self.published[name].action == "retire":
-                skills.pop(name, None)
-            else:
-                skills[name] = with_code(skill_of(self.published[name]), skills.get(name))
-        return skills
+        versions = sorted(self.state.of_kind("skill"), key=lambda each: (order.get(each.name, len(order)), each.name))
+        return {version.name: self._skill(version) for version in versions}
 
     @cached_property
     def retired(self) -> list[Skill]:
-        return [skill_of(version) for version in self.published.values() if version.action == "retire"]
+        return list(map(skill_of, self.state.of_kind("skill", "retire")))
 
     @cached_property
     def catalogue(self) -> Catalogue:
-        hidden = [name for skill in self.retired for name in (skill.name, skill.full_name, *skill.aliases)]
-        if hidden:
-            _refuse_retired_dependencies(list(self.skills.values()), set(hidden))
-        if not self.files:
-            return Catalogue(list(self.skills.values()), hidden=[*hidden, *self.state.listed("hidden")])
-        read = self.files.catalogue
-        if not self.published:
-            return read
-        return Catalogue(
-            list(self.skills.values()),
-            problems=read.problems,
-            stale_overlay=read.stale_overlay,
-            hidden=[*hidden, *read.hidden],
-        )
+        skills, setup = list(self.skills.values()), Setup.stored_in(self.state)
+        if self.retired:
+            _refuse_retired_dependencies(skills, set(_names(self.retired)))
+        hidden = [*_names(self.retired), *self.state.listed("hidden")]
+        if not setup:
+            return Catalogue(skills, hidden=hidden)
+        return Catalogue(skills, problems=setup.problems, stale_overlay=setup.stale_overlay, hidden=hidden)
 
     @cached_property
     def accepted(self) -> list[Case]:
@@ -78,14 +64,12 @@ class Edition:
 
     @cached_property
     def _router(self) -> Router:
-        if self.files:
-            examples, traffic, calibration = self.files.examples, self.files.traffic, self.files.calibration
-        else:
-            examples, calibration = (list(self._cases(self.state.listed(name))) for name in ("examples", "calibration"))
-            traffic = self.state.listed("traffic")
-        examples = [*examples, *self.accepted]
+        examples, calibration = (list(self._cases(self.state.listed(name))) for name in ("examples", "calibration"))
+        examples += self.accepted
+        traffic = self.state.listed("traffic")
         lessons = Lessons.of(self.catalogue, examples=examples, traffic=traffic, calibration=calibration)
-        return Router(self.catalogue, self.settings, lessons)
+        thresholds = {name: value for name, value in self.settings.thresholds.items() if not self._is_out(name)}
+        return Router(self.catalogue, self.settings.model_copy(update={"thresholds": thresholds}), lessons)
 
     @property
     def revision(self) -> str | None:
@@ -93,19 +77,17 @@ class Edition:
 
     def prepare(self, *, multilingual: bool) -> None:
         """Does all the work that the first request would otherwise wait for."""
-        self.router.prepare(multilingual=multilingual)
-        _ = self.revision
+        if self.skills:
+            self.router.prepare(multilingual=multilingual)
+            _ = self.revision
 
-    def base(self, full_name: str) -> str | None:
-        """The fingerprint of that skill in the files, as last seen if its source is not read here."""
-        version = self.state.versions.get(("skill", full_name))
-        source = version and version.content and version.content["source"]
-        if self.files and (full_name in self.files.skills or source in self.files.sources):
-            return etag(self.files.skills.get(full_name))
-        return version.base if version else None
+    def is_as_in_files(self, full_name: str) -> bool:
+        local = self.files and self.files.contents.get(full_name)
+        return bool(local and same(local["definition"], self.state.get("skill", full_name).content["definition"]))
 
-    def find(self, name: str) -> Skill | None:
-        return self.catalogue[name] if name in self.catalogue else None  # noqa: SIM401
+    def find(self, name: str, *, retired_too: bool = False) -> Skill | None:
+        retired = (skill for skill in self.retired if retired_too and name in (skill.name, skill.full_name))
+        return self.catalogue.get(name) or next(retired, None)
 
     def full_name(self, name: str) -> str:
         """Of a skill that is live, or that once was."""
@@ -116,11 +98,26 @@ class Edition:
                 return stored
         raise NotFound(f'there is no skill "{name}".')
 
+    def _skill(self, version: Version) -> Skill:
+        local = self.files.skills.get(version.name) if self.files else None
+        return local if local and self.is_as_in_files(version.name) else with_code(skill_of(version), local)
+
+    def _is_out(self, name: str) -> bool:
+        """Whether it names a skill that is not served now. Any other unknown name is a slip, and an error."""
+        if name in self.catalogue:
+            return False
+        local = self.files and self.files.catalogue
+        return name in self.catalogue.hidden or bool(local and (name in local or name in local.hidden))
+
     def _cases(self, rows: Iterable[object]) -> Iterator[Case]:
         """Stored cases outlive their skills."""
         for case in map(Case.model_validate, rows):
             if (kept := tuple(name for name in case.expected if name in self.skills)) or not case.expected:
-                yield case.model_copy(update={"expected": kept})
+                yield case if kept == case.expected else case.model_copy(update={"expected": kept})
+
+
+def _names(skills: Iterable[Skill]) -> list[str]:
+    return [name for skill in skills for name in (skill.name, skill.full_name, *skill.aliases)]
 
 
 def _refuse_retired_dependencies(skills: list[Skill], retired: set[str]) -> None:

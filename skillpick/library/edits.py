@@ -1,15 +1,18 @@
 """The edits that a library takes. Each gives the versions that would make it, from the edition that it is made to."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from skillpick.errors import SkillpickError
+from skillpick.eval.copies import Originals
 from skillpick.eval.screening import identity
 from skillpick.library.definitions import PUBLISHED, content, etag
 from skillpick.library.edition import Edition
 from skillpick.library.gatekeeper import configured_cases
+from skillpick.library.undo import examples_of
 from skillpick.skills.skill import Origin, Skill
-from skillpick.store.changes import Key, State, Version
+from skillpick.store.changes import Version
 from skillpick.store.errors import Conflict, NotFound
 from skillpick.store.feedback import Feedback
 
@@ -36,55 +39,52 @@ def publish(edition: Edition, name: str, fields: Mapping[str, Any]) -> list[Vers
     if not 0 < len(bare_name) <= LONGEST_NAME or not bare_name.isprintable() or bare_name != bare_name.strip():
         raise SkillpickError(f'"name": expected 1 to {LONGEST_NAME} printable characters, with no space at either end.')
     skill = Skill.from_fields({**fields, "name": bare_name}, origin)
-    live = edition.skills.get(skill.full_name)
-    if etag(skill) == etag(live):
+    if etag(skill) == etag(edition.skills.get(skill.full_name)):
         return []
-    return [Version("skill", skill.full_name, "publish", content(skill), content(live), edition.base(skill.full_name))]
+    return [edition.state.get("skill", skill.full_name)._replace(action="publish", content=content(skill))]
 
 
 def retire(edition: Edition, name: str) -> list[Version]:
     if not (skill := edition.find(name)):
         raise NotFound(f'there is no skill "{name}" to retire.')
-    return [Version("skill", skill.full_name, "retire", content(skill), content(skill), edition.base(skill.full_name))]
+    return [edition.state.get("skill", skill.full_name)._replace(action="retire")]
+
+
+def publish_some(edition: Edition, definitions: Sequence[dict[str, Any]], retired: Sequence[str]) -> list[Version]:
+    """Each definition in place of the skill of its name."""
+    written = [version for fields in definitions for version in publish(edition, fields["name"], fields)]
+    written += [version for name in retired for version in retire(edition, name)]
+    for name, count in Counter(version.name for version in written).items():
+        if count > 1:
+            raise SkillpickError(f'"{name}" is named twice. Publish or retire it once.')
+    return written
 
 
 def accept(edition: Edition, feedback: Feedback) -> list[Version]:
-    case = feedback.case
-    if any(example.name == str(feedback.id) for example in edition.state.of_kind("example")):
+    """It takes the place of what earlier feedback, or a file of examples, says of the same request."""
+    case, state = feedback.case, edition.state
+    if state.get("example", str(feedback.id)).action == "publish":
         return []
-    for test in configured_cases(edition.settings):
-        if identity(test.request) == identity(case.request):
-            raise Conflict(f"this request is the test case at {test.place}, so it cannot be an example. Dismiss it.")
+    if test := Originals(configured_cases(edition.settings)).copied_by(case.request):
+        raise Conflict(f"this request copies the test case at {test.place}, so it cannot be an example. Dismiss it.")
     for name in case.expected:
         if name not in edition.skills:
             raise Conflict(f'"{name}" is no longer in the catalogue. Dismiss this feedback.')
-    return [Version("example", str(feedback.id), "publish", case.model_dump(mode="json", exclude_defaults=True))]
+
+    row, examples = case.model_dump(mode="json", exclude_defaults=True), state.listed("examples")
+    written = [Version("example", str(feedback.id), "publish", row)]
+    written += [earlier._replace(action="withdraw") for earlier in examples_of(state, case.request)]
+    if len(kept := [each for each in examples if not _contradicts(each, row)]) < len(examples):
+        written.append(state.get("list", "examples")._replace(content=kept))
+    return written
 
 
-def roll_back(edition: Edition, past: State, skill: str | None = None) -> list[Version]:
-    """To the past state of everything, or of one skill. History is added to, never rewritten."""
-    keys: list[Key] = list(edition.state.versions) if skill is None else [("skill", edition.full_name(skill))]
-    return [version for key in keys if (version := _restored(edition, key, past.versions.get(key)))]
-
-
-def _restored(edition: Edition, key: Key, then: Version | None) -> Version | None:
-    kind, name = key
-    then = then or Version(kind, name, "withdraw")
-    if kind != "skill":
-        now = edition.state.versions[key].content
-        return then._replace(replaced=len(now) if kind == "list" and now else now) if then.content != now else None
-    if then.action == "withdraw":
-        if name not in edition.published:
-            return None
-        then = then._replace(content=content(edition.files.skills.get(name) if edition.files else None))
-    elif name in edition.published and then[:4] == edition.published[name][:4]:
-        return None
-    return then._replace(replaced=content(edition.skills.get(name)), base=edition.base(name))
+def _contradicts(example: dict[str, Any], correction: dict[str, Any]) -> bool:
+    differs = example["expected"] != correction["expected"] and "history" not in example
+    return differs and identity(example["request"]) == identity(correction["request"])
 
 
 def _origin(edition: Edition, name: str) -> Origin:
     """A skill stays with its source, which keeps its full name and its code."""
-    skill = edition.find(name) or next(
-        (retired for retired in edition.retired if name in (retired.name, retired.full_name)), None
-    )
+    skill = edition.find(name, retired_too=True) or (edition.files.catalogue.get(name) if edition.files else None)
     return skill.origin._replace(bare_name=skill.bare_name) if skill else PUBLISHED._replace(place=name)

@@ -6,10 +6,11 @@ from typing import Any
 from skillpick.errors import SkillpickError
 from skillpick.eval.baseline import Baseline
 from skillpick.eval.checks import Check
-from skillpick.eval.gate import Verdict, gate
+from skillpick.eval.gate import Broken, Verdict, gate
 from skillpick.library.edition import Edition
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases
+from skillpick.skills.names import some
 
 _FAILURES_SHOWN = 100
 _NOISE = 0.01
@@ -17,9 +18,12 @@ _NOISE = 0.01
 
 
 class Refused(SkillpickError):
-    def __init__(self, reasons: Sequence[str]) -> None:
-        super().__init__(f"the gate refused the change. {' '.join(reasons)}")
-        self.reasons = list(reasons)
+    """`reasons` has the checks that failed, then every case that broke. The message names only the first few."""
+
+    def __init__(self, failed: Sequence[str], broken: Sequence[Broken] = ()) -> None:
+        cases = list(map(str, broken))
+        super().__init__(f"the gate refused the change. {' '.join([*failed, *some(cases)])}")
+        self.reasons = [*failed, *cases]
 
 
 def configured_cases(settings: Settings) -> list[Case]:
@@ -41,7 +45,7 @@ def admit(candidate: Edition, live: Edition) -> Verdict | None:
         failed = [check for check in failed if not _inherited(check, before)]
     if failed:
         fewer = [f"It gets {lost:,} fewer right than the live revision."] if lost > 0 else []
-        raise Refused([*(check.message for check in failed), *fewer])
+        raise Refused([*(check.message for check in failed), *fewer], verdict.broken)
     return verdict
 
 
@@ -62,7 +66,9 @@ def _inherited(check: Check, before: Verdict) -> bool:
     """A catalogue that is under its floor could otherwise never be improved in steps."""
     if check.name in ("overlay", "expected skills"):
         return check in before.checks
-    return check.name != "catalogue" and any(each.name == check.name and not each.passed for each in before.checks)
+    if check.name == "catalogue" or check.name.endswith(" against the baseline"):
+        return False
+    return any(each.name == check.name and not each.passed for each in before.checks)
 
 
 def _right(verdict: Verdict) -> int:

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from time import monotonic
 from typing import Any
 
+from skillpick.eval.copies import Originals
 from skillpick.eval.screening import identity
 from skillpick.library.gatekeeper import configured_cases
 from skillpick.settings import Recording, Settings
 from skillpick.store import feedback, requests
+from skillpick.store.changes import History
 from skillpick.store.database import Store
 
 LONGEST_RECORDED = 10_000
@@ -43,12 +45,12 @@ class Recorder:
             self._prune_at = monotonic() + _PRUNE_SECONDS
 
 
-def recorded(store: Store, settings: Settings) -> Iterator[dict[str, Any]]:
+def recorded(history: History, settings: Settings) -> Iterator[dict[str, Any]]:
     """Each once. Test cases and feedback are left out, so that no request ends up both learnt and tested."""
-    requests.prune(store, settings.recording)
-    sent = [*feedback.listed(store, "accepted"), *feedback.listed(store, "pending")]
-    seen = {identity(case.request) for case in (*configured_cases(settings), *(each.case for each in sent))}
-    for row in requests.newest_first(store):
-        if (key := identity(row["request"])) not in seen:
+    requests.prune(history.store, settings.recording)
+    sent = [*feedback.listed(history, "accepted"), *feedback.listed(history, "pending")]
+    seen, tests = {identity(each.case.request) for each in sent}, Originals(configured_cases(settings))
+    for row in requests.newest_first(history.store):
+        if (key := identity(row["request"])) not in seen and not tests.copied_by(row["request"]):
             seen.add(key)
             yield row

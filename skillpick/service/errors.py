@@ -34,7 +34,9 @@ class Problem(BaseModel):
     message: str
     type: Literal["invalid_request_error", "server_error"]
     param: str | None = Field(description="The field at fault, if it is known.")
-    reasons: list[str] = Field([], description="The checks that failed, if the gate refused a change.")
+    reasons: list[str] = Field(
+        [], description="If the gate refused a change, the checks that failed and the cases that broke."
+    )
 
 
 class Failure(BaseModel):

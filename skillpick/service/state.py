@@ -28,7 +28,8 @@ _MOST_STORE_CALLS = 32
 
 class Service:
     def __init__(self, library: Library) -> None:
-        self.library, self.settings, self.store = library, library.settings, library.store
+        self.library, self.settings = library, library.settings
+        self.store, self.history = library.store, library.history
         self.routing = Routing(library)
         self.recorder = Recorder(self.store, self.settings.recording)
         self.metrics = Metrics(library)

@@ -51,8 +51,12 @@ def load_catalogue(
     """The skills of all the sources, changed by the overlay and then by `adjust`, with those named in `core` pinned."""
     given = list(_flattened(sources))
     # Sorted, so that the order in which sources are given changes nothing.
-    ordered = sorted((each for each in given if isinstance(each, Source)), key=lambda each: (_name(each), repr(each)))
-    on_disk = list({(_name(each), realpath(each.path), each.include, each.exclude): each for each in ordered}.values())
+    ordered = sorted(
+        (each for each in given if isinstance(each, Source)), key=lambda each: (source_name(each), repr(each))
+    )
+    on_disk = list(
+        {(source_name(each), realpath(each.path), each.include, each.exclude): each for each in ordered}.values()
+    )
 
     skills: list[Skill] = []
     removed: list[Skill] = []
@@ -92,7 +96,7 @@ def _flattened(source: SourceLike) -> Iterator[object]:
         yield source
 
 
-def _name(source: Source) -> str:
+def source_name(source: Source) -> str:
     path = source.path.resolve() if source.path.name in ("", "..") else source.path
     return source.name or (path.name if _is_folder(path) else path.stem)
 
@@ -102,7 +106,7 @@ def _is_folder(path: Path) -> bool:
 
 
 def _read(source: Source, problems: list[str], overlay: Path | None) -> list[Skill]:
-    name, is_folder, skills = _name(source), _is_folder(source.path), []
+    name, is_folder, skills = source_name(source), _is_folder(source.path), []
     for file in candidate_files(source.path, problems.append) if is_folder else [source.path]:
         try:
             skills += read_file(file, name, named=not is_folder)

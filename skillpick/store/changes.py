@@ -1,17 +1,17 @@
-"""What was published: a numbered list of changes, each with the versions that it wrote. Rows are only ever added."""
+"""What went live: a numbered list of changes, each with the versions that it wrote. Rows are only ever added."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, Self
 
-from sqlalchemy import and_, exc, func, insert, select, update
+from sqlalchemy import Connection, Select, and_, exc, func, insert, select, update
 
 from skillpick.store.database import Store
-from skillpick.store.errors import NotFound
+from skillpick.store.errors import Conflict, NotFound
 from skillpick.store.tables import changes, feedback, versions
 
-Kind = Literal["skill", "example", "list"]
+Kind = Literal["skill", "example", "list", "setup"]
 Action = Literal["publish", "retire", "withdraw"]
 Key = tuple[Kind, str]
 
@@ -28,17 +28,18 @@ class Change:
 
 
 class Version(NamedTuple):
-    """Of a skill under its full name, of an example under its feedback's number, or of a named list."""
+    """Of a skill under its full name, an example under its feedback's number, a named list, or the service's setup."""
 
     kind: Kind
     name: str
-    action: Action
-    """To retire hides the skill even if the files have it. To withdraw leaves it to the files."""
+    action: Action = "withdraw"
+    """A retired skill stays out whatever its file does. A withdrawn one returns if it is added to the files again."""
     content: Any = None
     replaced: Any = None
-    """What was live before, which may have come from a file that has changed since."""
-    base: str | None = None
-    """The fingerprint of the skill in the files at the time, if they had it."""
+    """What there was before, for showing the difference."""
+    base: Any = None
+    """The content as the files last had it: the common ancestor when their next edit is merged."""
+    in_files: bool = False
 
     @property
     def key(self) -> Key:
@@ -52,77 +53,121 @@ class State:
     number: int = 0
     versions: Mapping[Key, Version] = field(default_factory=dict)
 
-    def of_kind(self, kind: Kind) -> Iterator[Version]:
-        return (each for each in self.versions.values() if each.kind == kind and each.action != "withdraw")
+    def of_kind(self, kind: Kind, action: Action = "publish") -> Iterator[Version]:
+        return (each for each in self.versions.values() if each.kind == kind and each.action == action)
+
+    def get(self, kind: Kind, name: str) -> Version:
+        """What never existed counts as withdrawn."""
+        return self.versions.get((kind, name)) or Version(kind, name)
 
     def listed(self, name: str) -> list[Any]:
-        version = self.versions.get(("list", name))
-        return (version and version.content) or []
+        version = self.get("list", name)
+        return version.content if version.action == "publish" else []
 
-    def after(self, written: Iterable[Version]) -> Self:
+    def after(self, written: Iterable[Version], number: int) -> Self:
         newer = {version.key: version._replace(replaced=None) for version in written}
-        return type(self)(self.number + 1, {**self.versions, **newer})
+        return type(self)(number, {**self.versions, **newer})
 
 
-def latest(store: Store) -> Change | None:
-    return next(iter(history(store, limit=1)), None)
+@dataclass(frozen=True)
+class History:
+    """The changes of one catalogue. A SQLite store has a history for each catalogue that was served from it."""
+
+    store: Store
+    id: int = 1
+
+    @classmethod
+    def all_in(cls, store: Store) -> list[Self]:
+        """The one that changed last comes first."""
+        query = select(changes.c.history).group_by(changes.c.history).order_by(func.max(changes.c.at).desc())
+        with store.reading() as connection:
+            return [cls(store, number) for number in connection.scalars(query)]
+
+    def latest(self) -> Change | None:
+        return next(iter(self.listed(limit=1)), None)
+
+    def numbered(self, number: int) -> Change:
+        with self.store.reading() as connection:
+            if row := connection.execute(self._changes().where(changes.c.id == number)).first():
+                return Change(*row)
+        raise NotFound(f"there is no change {number}. The history lists them.")
+
+    def listed(self, *, skill: str | None = None, before: int | None = None, limit: int) -> list[Change]:
+        """Newest first; with a skill's full name, only the changes to it."""
+        query = self._changes().order_by(changes.c.id.desc()).limit(limit)
+        if skill is not None:
+            query = query.join(versions).where(versions.c.kind == "skill", versions.c.name == skill)
+        if before is not None:
+            query = query.where(changes.c.id < before)
+        with self.store.reading() as connection:
+            return [Change(*row) for row in connection.execute(query)]
+
+    def written_by(self, change: Change, *, skill: str | None = None, limit: int | None = None) -> list[Version]:
+        query = self._versions().where(versions.c.change == change.id)
+        if skill is not None:
+            query = query.where(versions.c.kind == "skill", versions.c.name == skill)
+        query = query.order_by(versions.c.kind.desc(), versions.c.name).limit(limit)
+        return [version for _, version in self._read(query)]
+
+    def versions_of(self, key: Key) -> list[tuple[int, Version]]:
+        """Oldest first, each with the number of its change."""
+        query = self._versions().where(versions.c.kind == key[0], versions.c.name == key[1])
+        return self._read(query.order_by(versions.c.change))
+
+    def state_at(self, number: int) -> State:
+        newest = (
+            select(versions.c.kind, versions.c.name, func.max(versions.c.change).label("change"))
+            .where(versions.c.history == self.id, versions.c.change <= number)
+            .group_by(versions.c.kind, versions.c.name)
+            .subquery()
+        )
+        query = self._versions().join(newest, and_(*(versions.c[column.name] == column for column in newest.c)))
+        return State().after((version for _, version in self._read(query)), number)
+
+    def commit(self, change: Change, written: Sequence[Version], accepting: int | None = None) -> bool:
+        """False if another writer has taken the change's number, so that nobody builds on a state they never saw.
+
+        `accepting` is the number of the feedback that the change accepts, which must still be pending.
+        """
+        with self.store.writing() as connection:
+            try:
+                connection.execute(insert(changes).values(vars(change) | {"history": self.id}))
+            except exc.IntegrityError:
+                connection.rollback()
+                return False
+            rows = [_row(version) | {"history": self.id, "change": change.id} for version in written]
+            connection.execute(insert(versions), rows)
+            _settle_feedback(connection, written, accepting)
+        return True
+
+    def _changes(self) -> "Select[*tuple[Any, ...]]":
+        return select(*changes.c[tuple(Change.__annotations__)]).where(changes.c.history == self.id)
+
+    def _versions(self) -> "Select[*tuple[Any, ...]]":
+        return select(versions.c.change, *versions.c[Version._fields]).where(versions.c.history == self.id)
+
+    def _read(self, query: "Select[*tuple[Any, ...]]") -> list[tuple[int, Version]]:
+        with self.store.reading() as connection:
+            return [(number, _version(fields)) for number, *fields in connection.execute(query)]
 
 
-def numbered(store: Store, number: int) -> Change:
-    with store.reading() as connection:
-        if row := connection.execute(select(changes).where(changes.c.id == number)).first():
-            return Change(*row)
-    raise NotFound(f"there is no change {number}. The history lists them.")
+def _row(version: Version) -> dict[str, Any]:
+    """Most versions are just what the files have, so their base is not stored a second time."""
+    unedited = version.in_files and version.base is version.content
+    return version._asdict() | {"base": None if unedited else version.base}
 
 
-def history(store: Store, *, skill: str | None = None, before: int | None = None, limit: int) -> list[Change]:
-    """Newest first; with a skill's full name, only the changes to it."""
-    query = select(changes).order_by(changes.c.id.desc()).limit(limit)
-    if skill is not None:
-        query = query.join(versions).where(versions.c.kind == "skill", versions.c.name == skill)
-    if before is not None:
-        query = query.where(changes.c.id < before)
-    with store.reading() as connection:
-        return [Change(*row) for row in connection.execute(query)]
+def _version(fields: Sequence[Any]) -> Version:
+    version = Version(*fields)
+    return version._replace(base=version.content) if version.in_files and version.base is None else version
 
 
-def written_by(store: Store, change: Change, *, skill: str | None = None, limit: int | None = None) -> list[Version]:
-    query = select(*versions.c[Version._fields]).where(versions.c.change == change.id)
-    if skill is not None:
-        query = query.where(versions.c.kind == "skill", versions.c.name == skill)
-    with store.reading() as connection:
-        rows = connection.execute(query.order_by(versions.c.kind.desc(), versions.c.name).limit(limit))
-        return [Version(*row) for row in rows]
-
-
-def state_at(store: Store, number: int) -> State:
-    if not number:
-        return State()
-    change = numbered(store, number)
-    newest = (
-        select(versions.c.kind, versions.c.name, func.max(versions.c.change).label("change"))
-        .where(versions.c.change <= change.id)
-        .group_by(versions.c.kind, versions.c.name)
-        .subquery()
-    )
-    query = select(*versions.c["kind", "name", "action", "content", "base"]).join(
-        newest, and_(*(versions.c[column.name] == column for column in newest.c))
-    )
-    with store.reading() as connection:
-        found = (Version(**row) for row in connection.execute(query).mappings())
-        return State(change.id, {version.key: version for version in found})
-
-
-def commit(store: Store, change: Change, written: Sequence[Version]) -> bool:
-    """False if another writer has taken the change's number, so that nobody builds on a state that they never saw."""
-    with store.writing() as connection:
-        try:
-            connection.execute(insert(changes).values(vars(change)))
-        except exc.IntegrityError:
-            connection.rollback()
-            return False
-        connection.execute(insert(versions), [version._asdict() | {"change": change.id} for version in written])
-        for example in (version for version in written if version.kind == "example"):
-            status = "accepted" if example.action == "publish" else "pending"
-            connection.execute(update(feedback).where(feedback.c.id == int(example.name)).values(status=status))
-    return True
+def _settle_feedback(connection: Connection, written: Sequence[Version], accepting: int | None) -> None:
+    """An example that a correction replaces is dismissed. One that is rolled back waits for a new decision."""
+    if accepting:
+        pending = update(feedback).where(feedback.c.id == accepting, feedback.c.status == "pending")
+        if not connection.execute(pending.values(status="accepted")).rowcount:
+            raise Conflict(f"feedback {accepting} was dismissed meanwhile, so nothing has changed.")
+    for example in (version for version in written if version.kind == "example"):
+        status = "accepted" if example.action == "publish" else "dismissed" if accepting else "pending"
+        connection.execute(update(feedback).where(feedback.c.id == int(example.name)).values(status=status))

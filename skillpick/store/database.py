@@ -1,8 +1,9 @@
 """The connection to SQLite or PostgreSQL."""
 
 import os
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +32,7 @@ class Store:
             raise SkillpickError(f"{self}: there is no store here. Name one with --store, or run serve or publish.")
         self._engine = _postgres(self.url) if self.shared else _sqlite(self.url)
         try:
-            # SQLite does not wait for the lock that switching to its write-ahead log needs.
-            with nullcontext() if self.shared else FileLock(f"{self}.lock"), self.writing() as connection:
+            with nullcontext() if self.shared else _private(Path(str(self))), self.writing() as connection:
                 migrate(connection, str(self))
         except OSError as error:
             raise SkillpickError(f"{self}: cannot be written: {error.strerror}. Name another --store.") from None
@@ -86,6 +86,21 @@ def _url(address: str) -> URL:
     if url.drivername != "sqlite" or url.database in (None, "", ":memory:") or "password=" in address:
         raise SkillpickError(f"store: {_EXPECTED}.")
     return url
+
+
+@contextmanager
+def _private(file: Path) -> Iterator[None]:
+    """Opens a SQLite store for its owner alone, since it holds requests and arguments. Its log gets the same mode."""
+    # SQLite does not wait for the lock that switching to its write-ahead log needs.
+    with FileLock(f"{file}.lock"):
+        if not file.exists():
+            file.touch(0o600)
+        yield
+    # Access that was given to a group alone was meant, and stays.
+    for part in (Path(f"{file.resolve()}{suffix}") for suffix in ("", "-wal", "-shm")):
+        with suppress(FileNotFoundError, PermissionError):
+            if part.stat().st_mode & stat.S_IRWXO:
+                part.chmod(0o600)
 
 
 def _postgres(url: URL) -> Engine:

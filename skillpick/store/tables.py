@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     DateTime,
     Dialect,
-    ForeignKey,
+    ForeignKeyConstraint,
     Integer,
     MetaData,
     Table,
@@ -60,6 +61,7 @@ metadata = MetaData(
 changes = Table(
     "skillpick_changes",
     metadata,
+    Column("history", Number, primary_key=True),
     Column("id", Number, primary_key=True, autoincrement=False),
     Column("at", Moment, nullable=False),
     Column("author", Prose, nullable=False),
@@ -71,13 +73,16 @@ changes = Table(
 versions = Table(
     "skillpick_versions",
     metadata,
+    Column("history", Number, primary_key=True),
     Column("kind", Text, primary_key=True),
     Column("name", Prose, primary_key=True),
-    Column("change", Number, ForeignKey(changes.c.id), primary_key=True, index=True),
+    Column("change", Number, primary_key=True, index=True),
     Column("action", Text, nullable=False),
     Column("content", Document),
     Column("replaced", Document),
-    Column("base", Text),
+    Column("base", Document),
+    Column("in_files", Boolean, nullable=False),
+    ForeignKeyConstraint(["history", "change"], [changes.c.history, changes.c.id]),
 )
 
 feedback = Table(
@@ -88,6 +93,7 @@ feedback = Table(
     Column("author", Prose, nullable=False),
     Column("status", Text, nullable=False, index=True),
     Column("content", Document, nullable=False),
+    Column("history", Number, nullable=False, server_default="1"),
     sqlite_autoincrement=True,
 )
 
@@ -105,4 +111,5 @@ evaluations = Table(
     Column("id", Number, primary_key=True),
     Column("at", Moment, nullable=False),
     Column("content", Document, nullable=False),
+    Column("history", Number, nullable=False, server_default="1"),
 )

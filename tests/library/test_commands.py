@@ -67,8 +67,10 @@ def test_the_files_do_not_overwrite_an_edit_in_the_store(cli, write):
     assert again.json["change"] is None and "skills/play_music" in again.err
 
     write("skills/all.json", reworded("Fixed in the file."))
-    conflict = cli("publish")
-    assert conflict.code == 2 and "--overwrite" in conflict.err
+    later = cli("publish", "--json")
+    assert later.json["revision"] == Router.load().revision and "earlier edit of its description" in later.err
+
+    cli("publish", "fix.json", "--retire", "book_room")
     assert cli("publish", "--overwrite", "--json").json["revision"] == Router.load().revision
 
 

@@ -5,22 +5,8 @@ import random
 import pytest
 
 from skillpick import Router
+from tests.library.helpers import GATED, described, put, status
 from tests.serving import CASES, LUNCH, SKILLS, eventually
-
-GATED = 'cases = "cases.jsonl"\n'
-
-
-def put(client, name, /, **fields):
-    etag = client.get(f"/v1/skills/{name}").json().get("etag")
-    return client.put(f"/v1/skills/{name}", json={"skill": fields, "based_on": etag, "reason": "a test"})
-
-
-def described(client):
-    return {skill["name"]: skill["description"] for skill in client.get("/v1/skills").json()["skills"]}
-
-
-def status(client):
-    return client.get("/v1/status").json()
 
 
 def test_an_edit_to_a_file_goes_live_and_a_broken_one_does_not(app, write, caplog):
@@ -55,7 +41,8 @@ def test_publishing_passes_the_same_gate(app):
     refusal = client.delete("/v1/skills/get_weather")
     assert (refusal.status_code, refusal.json()["error"]["code"]) == (409, "gate_failed")
     assert any("accuracy" in reason for reason in refusal.json()["error"]["reasons"])
-    assert client.get("/v1/changes").json()["changes"] == []
+    assert sum("weather forecast for" in reason for reason in refusal.json()["error"]["reasons"]) == 8
+    assert status(client)["change"] == 0
 
     revision = put(client, "order_lunch", **LUNCH).json()["revision"]
     evaluation = client.get("/v1/evaluations/latest").json()["evaluation"]
@@ -109,7 +96,7 @@ def test_history_says_who_when_why_and_what(app):
     put(client, "book_room", **SKILLS[2] | {"description": "Reserves a desk."})
     assert put(client, "book_room", **SKILLS[2] | {"description": "Reserves a desk."}).json()["change"] is None
     client.delete("/v1/skills/play_music")
-    (change,) = client.get("/v1/changes", params={"skill": "book_room"}).json()["changes"]
+    change, _ = client.get("/v1/changes", params={"skill": "book_room"}).json()["changes"]
     assert (change["author"], change["reason"], change["summary"]) == ("local", "a test", "changed skills/book_room")
     assert client.get("/v1/changes/1").json()["diffs"][0]["fields"] == [
         {"field": "description", "before": "Reserves a meeting room.", "after": "Reserves a desk."}
@@ -182,7 +169,7 @@ def test_accepted_feedback_is_learnt_and_never_a_test_case(app, cli, write):
     assert client.post(f"/v1/feedback/{number}/dismiss").status_code == 409
     assert Router.load(examples=write("accepted.jsonl", cli("recorded", "--accepted").out)).revision == revision
 
-    refused = client.post(f"/v1/feedback/{send(CASES[0]['request'].upper() + '?', 'get_weather')}/accept")
+    refused = client.post(f"/v1/feedback/{send(CASES[0]['request'].upper() + ' please?', 'get_weather')}/accept")
     assert refused.status_code == 409 and "cases.jsonl:1" in refused.text
 
     assert client.delete("/v1/skills/book_room").is_success

@@ -1,4 +1,4 @@
-import sqlite3
+import stat
 import subprocess
 import sys
 from contextlib import closing
@@ -11,11 +11,12 @@ from alembic.migration import MigrationContext
 from skillpick import SkillpickError
 from skillpick.library.library import Library
 from skillpick.settings import Settings
-from skillpick.store import changes, evaluations, feedback, requests
-from skillpick.store.changes import Change, Version
+from skillpick.store import evaluations, feedback, requests
+from skillpick.store.changes import Change, History, Version
 from skillpick.store.database import Store
 from skillpick.store.migrations import VERSION_TABLE
 from skillpick.store.tables import metadata, now
+from tests.dumps import restore
 from tests.programs import free_port
 
 
@@ -40,10 +41,11 @@ def test_a_change_comes_back_as_written_and_its_number_is_given_once(address):
     change = Change(1, now(), "Zoë", "为什么", "added x", "r")
     version = Version("skill", "a/x", "publish", {"z": "\0 \ud83d 😀", "a": [1.5, None]})
     with closing(Store(address)) as store:
-        assert changes.commit(store, change, [version])
-        assert not changes.commit(store, change, [version._replace(name="a/y")])
-        assert changes.latest(store) == change
-        assert repr(list(changes.state_at(store, 1).versions.values())) == repr([version])
+        history = History(store)
+        assert history.commit(change, [version])
+        assert not history.commit(change, [version._replace(name="a/y")])
+        assert (history.latest(), History(store, 2).latest()) == (change, None)
+        assert repr(list(history.state_at(1).versions.values())) == repr([version])
 
 
 def test_a_store_from_a_later_release_is_refused(address):
@@ -77,24 +79,34 @@ def test_a_file_that_is_no_store_is_left_alone(write):
     assert file.read_text().startswith("my notes")
 
 
-def test_the_first_format_still_opens(tmp_path):
+@pytest.mark.parametrize(("before", "after"), [(None, 0o600), (0o644, 0o600), (0o660, 0o660)])
+def test_a_store_and_its_log_are_kept_from_other_users(tmp_path, before, after):
+    file = tmp_path / "store.db"
+    if before:
+        Store(file).close()
+        file.chmod(before)
+    with closing(Store(file)):
+        modes = [stat.S_IMODE(Path(f"{file}{suffix}").stat().st_mode) for suffix in ("", "-wal", "-shm")]
+    assert modes == [after] * 3
+
+
+def test_the_first_format_still_opens(address):
     """format-1.sql was dumped from a real store, and is never made again."""
-    with closing(sqlite3.connect(tmp_path / "old.db")) as connection:
-        connection.executescript(Path(__file__).with_name("format-1.sql").read_text("utf-8"))
-    with closing(Store(tmp_path / "old.db")) as store:
-        live = Library(Settings(), store).live
+    restore(Path(__file__).with_name("format-1.sql"), address)
+    with closing(Store(address)) as store:
+        live = Library(Settings(), history := History(store)).live
         assert [skill.name for skill in live.catalogue] == ["get_weather", "send_email", "book_room", "order_lunch"]
         assert live.catalogue["book_room"].description == "Reserves a meeting room or a desk."
         assert [skill.name for skill in live.retired] == ["convert_currency"]
         lessons = live.router.lessons
         assert [example.request for example in lessons.examples] == ["I am hungry", "write to Zoë"]
         assert (lessons.traffic, live.catalogue.hidden > {"play_music"}) == (("is it cold outside",), True)
-        assert [change.reason for change in changes.history(store, skill="skills/book_room", limit=9)] == [
+        assert [change.reason for change in history.listed(skill="skills/book_room", limit=9)] == [
             "Back to change 2",
             "A mistake",
             "Desks too",
             "First",
         ]
-        assert [each.case.request for each in feedback.listed(store, "pending")] == ["明天天气怎么样"]
+        assert [each.case.request for each in feedback.listed(history, "pending")] == ["明天天气怎么样"]
         assert list(requests.newest_first(store)) == [{"request": "will it rain"}]
-        assert evaluations.latest(store)["cases"] == 1
+        assert evaluations.latest(history)["cases"] == 1

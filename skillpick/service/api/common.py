@@ -14,8 +14,8 @@ from skillpick.service.state import caller_of, service_of
 from skillpick.store.changes import Change
 
 MOST = 2**53
-Number = Annotated[int, Path(ge=1, le=MOST)]
-Before = Annotated[int | None, Query(ge=1, le=MOST, description="The last id of the page before.")]
+Number = Annotated[int, Path(ge=0, le=MOST)]
+Before = Annotated[int | None, Query(ge=0, le=MOST, description="The last id of the page before.")]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Reason = Annotated[str, Field(max_length=2000, description="Why, for the history.")]
 
@@ -65,7 +65,10 @@ QUEUED = [Depends(_queued)]
 ADMIN = [Depends(_admin), *QUEUED]
 
 
-def make_change(request: Request, plan: Plan, reason: str, *, gated: bool = True) -> Changed:
-    edition, change = service_of(request).library.change(plan, caller_of(request).name, reason, gated=gated)
+def make_change(
+    request: Request, plan: Plan, reason: str, *, gated: bool = True, accepting: int | None = None
+) -> Changed:
+    library, author = service_of(request).library, caller_of(request).name
+    edition, change = library.change(plan, author, reason, gated=gated, accepting=accepting)
     request.state.edition = edition
     return Changed(revision=edition.revision, change=change)

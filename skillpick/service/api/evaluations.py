@@ -57,11 +57,11 @@ def evaluate(request: Request, body: EvaluateBody | None = None) -> EvaluationAn
     cases = [case.model_copy(update={"place": f"cases.{index}"}) for index, case in enumerate(sent)]
     if not (cases := cases or configured_cases(service.settings)):
         raise SkillpickError('"cases": send some, or set cases = "cases.jsonl" in skillpick.toml.')
-    stored = evaluations.add(service.store, report(gate(router, cases)))
+    stored = evaluations.add(service.history, report(gate(router, cases)))
     return EvaluationAnswer(revision=router.revision, evaluation=Evaluation(**stored))
 
 
 @api.get("/evaluations/latest", summary="Read the latest evaluation, asked for or of a change", dependencies=ADMIN)
 def latest_evaluation(request: Request) -> EvaluationAnswer:
-    stored = evaluations.latest(service_of(request).store)
+    stored = evaluations.latest(service_of(request).history)
     return EvaluationAnswer(revision=edition_of(request).revision, evaluation=Evaluation(**stored))

@@ -1,6 +1,7 @@
 """Saying which skill a request should have gone to, and making an example of that."""
 
 from datetime import datetime
+from functools import partial
 
 from fastapi import Request
 from pydantic import BaseModel, Field
@@ -55,7 +56,7 @@ class FeedbackList(Answer):
 def send_feedback(body: FeedbackBody, request: Request) -> FeedbackAnswer:
     edition, caller = edition_of(request), caller_of(request)
     expected = () if body.expected is None else (caller.skill(edition, body.expected).full_name,)
-    sent = feedback.add(service_of(request).store, Case(request=body.request, expected=expected), caller.name)
+    sent = feedback.add(service_of(request).history, Case(request=body.request, expected=expected), caller.name)
     return FeedbackAnswer(revision=edition.revision, feedback=_shown(sent))
 
 
@@ -63,21 +64,28 @@ def send_feedback(body: FeedbackBody, request: Request) -> FeedbackAnswer:
 def list_feedback(
     request: Request, status: feedback.Status = "pending", before: Before = None, limit: Limit = 100
 ) -> FeedbackList:
-    found = feedback.listed(service_of(request).store, status, before=before, limit=limit)
+    found = feedback.listed(service_of(request).history, status, before=before, limit=limit)
     return FeedbackList(revision=edition_of(request).revision, feedback=list(map(_shown, found)))
 
 
 @api.post("/feedback/{id}/accept", summary="Make it an example, if that passes the gate", dependencies=ADMIN)
 def accept_feedback(id: Number, request: Request, reason: Reason = "") -> Changed:
-    sent = feedback.numbered(service_of(request).store, id)
-    return make_change(request, lambda edition: edits.accept(edition, sent), reason or f"Feedback from {sent.author}")
+    sent = feedback.numbered(history := service_of(request).history, id)
+    plan, reason = partial(edits.accept, feedback=sent), reason or f"Feedback from {sent.author}"
+    if sent.status != "dismissed":
+        return make_change(request, plan, reason, accepting=id)
+    feedback.mark(history, id, "pending")  # So that dismissing it again, meanwhile, is noticed.
+    try:
+        return make_change(request, plan, reason, accepting=id)
+    finally:
+        feedback.mark(history, id, "dismissed")  # Unless it is accepted now.
 
 
 @api.post("/feedback/{id}/dismiss", summary="Set it aside", dependencies=ADMIN)
 def dismiss_feedback(id: Number, request: Request) -> FeedbackAnswer:
-    sent = feedback.dismiss(service_of(request).store, id)
+    sent = feedback.mark(service_of(request).history, id, "dismissed")
     if sent.status == "accepted":
-        raise Conflict(f"feedback {id} has been accepted. Roll back to take its example out.")
+        raise Conflict(f"feedback {id} has been accepted. Undo that change to take its example out.")
     return FeedbackAnswer(revision=edition_of(request).revision, feedback=_shown(sent))
 
 

@@ -50,7 +50,7 @@ class Skills(Answer):
 class SkillAnswer(Answer):
     name: str
     full_name: str
-    published: bool = Field(description="Whether this definition comes from the store, rather than from a file.")
+    published: bool = Field(description="Whether this definition is not just what a file of this service holds.")
     etag: str | None
     skill: dict[str, Any] = Field(description="Its definition.")
 
@@ -86,7 +86,7 @@ def read_skill(name: str, request: Request) -> SkillAnswer:
         revision=edition.revision,
         name=skill.name,
         full_name=skill.full_name,
-        published=skill.full_name in edition.published,
+        published=not edition.is_as_in_files(skill.full_name),
         etag=etag(skill),
         skill=definition(_as_seen_by(caller, edition, skill)),
     )

@@ -1,62 +1,70 @@
 """A live catalogue that follows the MCP servers as well as the files and the store."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from skillpick.clients.mcp.servers import Servers
+from skillpick.errors import SkillpickError
 from skillpick.library.edition import Edition
 from skillpick.library.files import Files
+from skillpick.library.imports import import_skills
 from skillpick.library.library import Library
 from skillpick.library.opening import open_library
+from skillpick.library.setup import Setup, history_of
+from skillpick.library.watched import WatchedLibrary
 from skillpick.service.gateway.mirror import Mirror
 from skillpick.settings import Settings
 from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.names import some
+from skillpick.store.changes import Version
 from skillpick.store.database import Store
 
-_NAMED = 10
 
-
-class GatewayLibrary(Library):
-    """A store that replicas share is still all that they serve: there, tools are published from a snapshot."""
+class GatewayLibrary(WatchedLibrary):
+    """A change on a server passes no gate: a tool that has gone is gone. But no file's edit may slip in with it."""
 
     def __init__(self, settings: Settings, store: Store, servers: Servers) -> None:
         """Starts the servers. The router is not built yet."""
         servers.start(wait=settings.mcp.start_wait)
-        self._mirror = Mirror(servers, settings)
-        super().__init__(settings, store)
+        self._mirror, self._servers = Mirror(servers, settings), tuple(servers.names)
+        super().__init__(settings, history_of(settings, store), self._servers)
         self._note_servers()
 
     def refresh(self) -> None:
         super().refresh()
-        if self._mirror.update() and not self.store.shared:
-            # A tool that has gone is gone, whatever the gate thinks. But no refused edit may slip in with it.
-            self.reread(gated="files" in self.problems and not self.live.catalogue.problems)
+        with self._lock:
+            if self._mirror.update():
+                self._take_in(gated=self._watcher.changed(at_once=True) or "files" in self.problems)
         self._note_servers()
 
-    def _has_sources(self) -> bool:
-        return True
+    def _take_in(self, files: Files | None = None, *, gated: bool = True) -> None:
+        """Where the files may have changed too, the servers' tools go first and alone."""
+        with self._lock, suppress(SkillpickError):  # Whatever is wrong, the gated change notes it.
+            if gated:
+                read = files = files or self._read()
+                self._change(lambda live: self._tools(live, read), "servers", "", gated=False, files=read)
+        super()._take_in(files, gated=gated)
 
-    def _read(self) -> Edition:
-        files, absent = self._files()
-        names = ", ".join(f'"{name}"' for name in absent[:_NAMED]) + (" and others" if absent[_NAMED:] else "")
-        missing = f"No skill is called {names} now, so what refers to it waits. Is its server down?"
-        self.note("names in the settings", missing if absent else None)
-        thresholds = self.settings.thresholds.items()
-        known = {name: value for name, value in thresholds if files and name in files.catalogue}
-        return Edition(self.settings.model_copy(update={"thresholds": known}), files, self._state)
+    def _tools(self, live: Edition, files: Files) -> list[Version]:
+        """An overlay rewords tools, so while it differs from the one that passed the gate, tools are only removed."""
+        tools = {name: each for name, each in files.contents.items() if each["source"] in self._servers}
+        written, stored = import_skills(live.state, tools, self._servers), Setup.stored_in(live.state)
+        if stored and stored.overlay_fingerprint == files.overlay_fingerprint:
+            return written
+        return [version for version in written if not version.in_files and version.name not in files.catalogue.hidden]
 
-    def _files(self) -> tuple[Files | None, list[str]]:
-        """With the names in the settings, dependencies and cases that no skill has now."""
-        read, absent = self._mirror.read()
-        if not read:
-            return None, []
-        files = Files.read(self.settings, read)
+    def _read(self) -> Files:
+        """A name in the settings, a dependency or a case that no skill has now waits, as if it were hidden."""
+        found, absent = self._mirror.read()
+        files = Files.read(self.settings, read := found or Catalogue([]))
         taught = (name for case in (*files.examples, *files.calibration) for name in case.expected)
         absent += [
             name for name in (*self.settings.thresholds, *taught) if name not in read and name not in read.hidden
         ]
-        hidden = [*read.hidden, *absent]
-        catalogue = Catalogue(read.skills, problems=read.problems, stale_overlay=read.stale_overlay, hidden=hidden)
-        return replace(files, catalogue=catalogue), list(dict.fromkeys(absent))
+        names = ", ".join(some([f'"{name}"' for name in dict.fromkeys(absent)]))
+        missing = f"No skill is called {names} now, so what refers to it waits. Is its server down?"
+        self.note("names in the settings", missing if absent and found else None)
+        return replace(files, catalogue=read.revised(hidden=absent), servers=self._servers)
 
     def _note_servers(self) -> None:
         self.note("MCP servers", " ".join(self._mirror.problems.values()) or None)
@@ -65,11 +73,8 @@ class GatewayLibrary(Library):
 
 
 def open_with(servers: Servers, settings: Settings) -> Library:
-    """`open_library`, with the servers' tools if there are servers."""
-    if not servers.names:
-        return open_library(settings)
-    if (store := Store(settings.store)).shared:
-        open_library(settings).store.close()  # Which gives an empty store its first catalogue.
-    library = GatewayLibrary(settings, store, servers)
-    library.prepare()
+    """`open_library`, with the servers' tools. Replicas serve the store alone, and get tools from a snapshot."""
+    if (store := Store(settings.store)).shared or not servers.names:
+        return open_library(settings, store)
+    (library := GatewayLibrary(settings, store, servers)).start()
     return library

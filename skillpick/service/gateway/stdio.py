@@ -76,7 +76,7 @@ class _Session:
         self._gateway = Gateway(service, self._servers, runs)
         async with runs.running():
             self._opened.set()
-            await aside(library.prepare)
+            await aside(library.start)
             async with service.running():
                 self._prepared.set()
                 await self._announce_changes()

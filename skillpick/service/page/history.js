@@ -10,7 +10,7 @@ export async function history() {
 /** Those of one skill, or of all. `reload(news)` is called after a roll-back. */
 export function changes(skill, reload) {
   const page = async (shown, limit) => (await get("v1/changes", { skill, before: shown.at(-1)?.id, limit })).changes;
-  const nothing = "Nothing has been published. Edits to the files are not listed here.";
+  const nothing = "Nothing has been served or published.";
   return paged(page, (change) => entry(change, skill, reload), nothing);
 }
 
@@ -27,16 +27,26 @@ function entry(change, skill, reload) {
       const made = (await post("v1/rollback", { to, skill })).change;
       await reload(made ? `Rolled back, as change ${made.id}.` : "That is what is live already.");
     });
+  const undo = action("button", "Undo this change", outcome, async () => {
+    if (!confirm(`Undo change ${change.id} (${change.summary}) and keep the later ones?`)) return;
+    const made = (await post(`v1/changes/${change.id}/undo`)).change;
+    await reload(made ? `Undone, as change ${made.id}.` : "It has been undone already.");
+  });
   async function open() {
     const { diffs } = await get(`v1/changes/${change.id}`, { skill, limit: 200 });
-    const buttons = h("p.buttons", back("Go back to this", change.id), back("Go back to before this", change.id - 1));
+    const buttons = h(
+      "p.buttons",
+      change.id > 0 && undo,
+      back("Go back to this", change.id),
+      change.id > 0 && back("Go back to before this", change.id - 1),
+    );
     return [diffs.map(diff), diffs.length === 200 && h("p.note", "These are the first 200."), buttons, outcome];
   }
   const facts = [change.reason && change.summary, change.author, when(change.at)].filter(Boolean).join(" · ");
   return h(
     "details.change",
     { ontoggle: async () => body.hasChildNodes() || fill(body, await open().catch(complaint)) },
-    h("summary", h("span.number", change.id), h("span", h("p", change.reason || change.summary), h("p.note", facts))),
+    h("summary", h("span.number", `${change.id}`), h("span", h("p", change.reason || change.summary), h("p.note", facts))),
     body,
   );
 }

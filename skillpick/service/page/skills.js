@@ -78,7 +78,7 @@ function editor({ name, etag, skill }, reload) {
     await reload(change ? `Published as change ${change.id}.` : "There was nothing to change.");
   });
   const retire = action("button.danger", "Retire", outcome, async () => {
-    if (!confirm(`Retire ${name}? A roll-back brings it back.`)) return;
+    if (!confirm(`Retire ${name}? Undoing that change in History brings it back.`)) return;
     await call("DELETE", skillPath(name), { query: { based_on: etag, reason: reason.value } });
     location.hash = "history";
   });

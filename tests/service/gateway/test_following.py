@@ -11,7 +11,7 @@ import pytest
 
 from tests.programs import free_port
 from tests.service.gateway.helpers import HERE, OWN_TOOLS, SDK_SERVER, alive, data, reported, text, tool
-from tests.serving import eventually
+from tests.serving import SKILLS, eventually
 
 ANNOUNCE = tool("announce")
 WEATHER = tool("forecast", "Gives the weather forecast.")
@@ -83,10 +83,11 @@ def test_files_are_still_followed_and_a_refused_edit_stays_out(servers, gateway,
     session = gateway('sources = ["skills"]\ncases = "cases.jsonl"')
     write("skills/lunch.json", {"name": "order_lunch", "description": "Orders pizza."})
     eventually(lambda: "order_lunch" in session.found())
-    write("skills/all.json", [])
+    write("skills/all.json", SKILLS[1:])
     eventually(lambda: "gate refused" in problems(session))
     shop.serve(ANNOUNCE, tool("refund"))
     session.call("announce")
+    eventually(lambda: "refund" in session.found())
     write("skills/all.json", "[")
     eventually(lambda: "not valid JSON" in problems(session))
     assert "get_weather" in session.found()
