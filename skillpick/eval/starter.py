@@ -28,7 +28,9 @@ recall_at_k = 0.95
 
 def present_cases() -> Path | None:
     """The team's own file of cases, if it goes by the usual name."""
-    return next(filter(Path.exists, map(CASES_FILE.with_suffix, (".jsonl", ".csv", ".tsv", ".yaml", ".yml"))), None)
+    return next(
+        filter(Path.exists, map(CASES_FILE.with_suffix, (".jsonl", ".csv", ".tsv", ".xlsx", ".yaml", ".yml"))), None
+    )
 
 
 def starter_settings(sources: Sequence[Path], cases: Path) -> str:

@@ -84,7 +84,7 @@ class Rehearsal:
         if results := self._results.get(name):
             return results.pop(0) if results[1:] else results[0]
         if self._catalogue[name].read_only:
-            return self._real.run(name, arguments)
+            return self._real.run(name, arguments, masked=False)
         return Failure(code="NOT_RUNNABLE", message=f'"{name}" is not read-only, so the case must give its "results".')
 
 
@@ -94,7 +94,7 @@ def evaluate_tasks(files: Sequence[Path], settings: Settings) -> dict[str, Any]:
     failures = []
     with TemporaryDirectory() as folder, Runner(catalogue, settings) as real:
         rehearsal = Rehearsal(catalogue, settings, real)
-        with Tasks(rehearsal.skills, settings, store=f"{folder}/tasks.db") as tasks:
+        with Tasks(rehearsal.skills, settings, masked=False, store=f"{folder}/tasks.db") as tasks:
             for file, place, case in cases:
                 try:
                     if problem := rehearsal.problem(case, tasks, file.parent):

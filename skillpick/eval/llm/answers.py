@@ -49,7 +49,7 @@ class Answers:
     def _answer(self, result: Result) -> Calls | EndpointError:
         messages = _messages(result.case)
         tools = self._toolbox.write(map(self._catalogue.__getitem__, result.offered), "openai")
-        file = cache_dir() / "answers" / fingerprint(self._chat.address, self._chat.endpoint.model, messages, tools)
+        file = cache_dir() / "answers" / fingerprint(*self._chat.identity, messages, tools)
         with suppress(OSError, ValidationError):
             return _CALLS.validate_json(file.read_bytes())
         if self._errors_in_a_row >= _MOST_ERRORS_IN_A_ROW:

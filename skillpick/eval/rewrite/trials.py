@@ -19,7 +19,6 @@ from skillpick.eval.screening import identity, screen
 from skillpick.eval.stats import Paired, paired_test
 from skillpick.router.router import Router
 from skillpick.skills.case import Case
-from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.skill import Skill
 
 
@@ -92,7 +91,7 @@ class Rewriting:
     def _router_with(self, revised: Skill) -> Router:
         router = self.after.router
         skills = [revised if skill.name == revised.name else skill for skill in router.catalogue]
-        return Router(Catalogue(skills, hidden=router.catalogue.hidden), router.settings)
+        return Router(router.catalogue.revised(skills), router.settings)
 
 
 def _paired(before: Evaluation, after: Evaluation) -> Paired:

@@ -59,13 +59,7 @@ class Mirror:
             read = load_catalogue(sources, overlay=self._settings.overlay, adjust=adjust)
         core = self._settings.core
         absent += [name for name in core if name not in read and name not in read.hidden]
-        return Catalogue(
-            read.skills,
-            core=[name for name in core if name in read],
-            problems=read.problems,
-            stale_overlay=read.stale_overlay,
-            hidden=read.hidden,
-        ), absent
+        return read.revised(core=[name for name in core if name in read]), absent
 
     def _take(self, server: str, tools: list[Tool]) -> None:
         if cause := _unreadable(server, tools):
