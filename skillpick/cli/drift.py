@@ -21,7 +21,7 @@ def drift(
     json: Json = False,
 ) -> None:
     """Exit 1 if a deployed tool list no longer matches the catalogue."""
-    from skillpick.runtime.drift import drift
+    from skillpick.runtime.versions.drift import drift
 
     found = drift(load_catalogue([deployed]), catalogue_of(settings), partial=partial)
     if json:

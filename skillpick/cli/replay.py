@@ -14,7 +14,7 @@ from skillpick.errors import SkillpickError
 from skillpick.settings import Settings
 
 if TYPE_CHECKING:
-    from skillpick.runtime.journal import Step
+    from skillpick.runtime.recording import RecordedRun
 
 _ALLOW = "With --live, run this skill too, though it is not read-only. Repeatable."
 
@@ -31,7 +31,7 @@ def replay(
 ) -> None:
     """Show recorded runs, or check them against today's code."""
     from skillpick.runtime.replay import read_recording
-    from skillpick.runtime.values import shown
+    from skillpick.schema.values import shown
 
     if allow and not live:
         raise SkillpickError("--allow does nothing without --live.")
@@ -49,7 +49,7 @@ def replay(
         )
 
 
-def _rerun(steps: list["Step"], settings: Settings, allowed: list[str], *, json: bool) -> None:
+def _rerun(steps: list["RecordedRun"], settings: Settings, allowed: list[str], *, json: bool) -> None:
     from skillpick.runtime.replay import rerun
     from skillpick.service.gateway.running import open_runner
 
@@ -65,7 +65,11 @@ def _rerun(steps: list["Step"], settings: Settings, allowed: list[str], *, json:
     else:
         print_rows([(str(each.step), each.skill, each.outcome, each.detail) for each in found])
         if counts["different"]:
-            print(one_line(f"Step {last.step} of {len(steps)}, {last.skill}, is the first to differ: {last.detail}"))
+            print(
+                one_line(
+                    f"Step {last.step} of {len(steps)}, {last.skill}, is the first to differ: {last.detail}"
+                )
+            )
         else:
             hint = " To run a skill that is not read-only, add --allow NAME." if counts["skipped"] else ""
             print(f"The same: {counts['same']:,}. Skipped: {counts['skipped']:,}.{hint}")

@@ -30,14 +30,14 @@ def run(
 ) -> None:
     """Run a skill on arguments as a model would send them."""
     from skillpick.runtime.result import Failure, Success
-    from skillpick.runtime.values import MAX_BYTES
+    from skillpick.schema.values import MAX_BYTES
     from skillpick.service.gateway.running import open_runner
     from skillpick.service.logs import log_as_json
 
     if verbose:
         log_as_json()
     sent = sys.stdin.read(MAX_BYTES + 1) if arguments == "-" else arguments
-    with open_runner(_with_typed(with_servers(settings, servers), timeout, record), [name]) as runner:
+    with open_runner(_with_options(with_servers(settings, servers), timeout, record), [name]) as runner:
         result = runner.run(name, sent, version)
 
     if json:
@@ -52,7 +52,7 @@ def run(
     raise Exit(0 if isinstance(result, Success) else 1)
 
 
-def _with_typed(settings: Settings, timeout: float | None, record: Path | None) -> Settings:
+def _with_options(settings: Settings, timeout: float | None, record: Path | None) -> Settings:
     running = settings.run.model_dump()
     running["record"] = record or running["record"]
     if timeout is not None:

@@ -54,7 +54,7 @@ def task(
 ) -> None:
     """Run several skills as one task, which survives a crash."""
     from skillpick.runtime.tasks import Tasks
-    from skillpick.runtime.tasks.skills import Routed
+    from skillpick.runtime.tasks.planner import RunnerSkills
     from skillpick.service.gateway.running import open_runner
 
     if sum(map(bool, (reply or text, plan, resume, work))) != 1:
@@ -70,7 +70,7 @@ def task(
     chat = chat_endpoint(settings, chat_model, chat_url, chat_key_env) if typed else settings.chat
     settings = with_servers(settings, servers).model_copy(update={"chat": chat, "store": store or settings.store})
 
-    with open_runner(settings) as runner, Tasks(Routed(runner, settings), settings, worker=work) as tasks:
+    with open_runner(settings) as runner, Tasks(RunnerSkills(runner, settings), settings, worker=work) as tasks:
         if work:
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             print(f"Working as {tasks.open().name}.", file=sys.stderr)
@@ -82,18 +82,16 @@ def task(
             result = tasks.result(resume, wait=not queue)
         elif reply:
             result = tasks.reply(reply, action, queue=queue, **fields)
-        elif key is None:
-            key = uuid4().hex
-            tell = partial(print, f"If this is cut off, run it again with --key {key}", file=sys.stderr)
-            result = tasks.run(text, plan=plan, key=key, queue=queue, on_start=tell)
         else:
-            result = tasks.run(text, plan=plan, key=key, queue=queue)
+            used = uuid4().hex if key is None else key
+            tell = partial(print, f"If this is cut off, run it again with --key {used}", file=sys.stderr)
+            result = tasks.run(text, plan=plan, key=used, queue=queue, on_start=lambda: key or tell())
     _print(result, json)
     raise Exit(0 if result.status in ("success", "running") else 1)
 
 
 def _parsed(text: str, option: str) -> Any:
-    from skillpick.runtime.values import parsed
+    from skillpick.schema.values import parsed
 
     try:
         return parsed(text)

@@ -19,7 +19,7 @@ def test(
     json: Json = False,
 ) -> None:
     """Run the tests of each folder skill. Exit 1 if any are missing or fail."""
-    from skillpick.runtime.testing import run_tests
+    from skillpick.runtime.backends.folder.testing import run_tests
 
     catalogue = catalogue_of(settings)
     tested = run_tests([catalogue[name] for name in dict.fromkeys(names)] if names else catalogue, timeout)

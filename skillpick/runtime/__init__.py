@@ -1,1 +1,1 @@
-"""Running the chosen skill: contracts, isolation, versions and replay."""
+"""Running the chosen skill: validation, backends, versions, recordings and tasks. Start at runner.py."""

@@ -48,7 +48,7 @@ class SkillRegistry:
         with self._lock:
             skill = self.runner.find(definition) if isinstance(definition, str) else _one_skill(definition)
             if handler:
-                _check(handler, skill)
+                _check_handler(handler, skill)
             if not isinstance(definition, str):
                 namesakes = [*self._registered.get(skill.name, ()), skill]
                 refuse_repeats(newest_of_each(namesakes))
@@ -58,7 +58,7 @@ class SkillRegistry:
         return skill
 
     def get(self, name: str) -> Skill | None:
-        """Its newest version."""
+        """The newest version of the skill with this name."""
         return self.runner.catalogue.get(name)
 
     def search(self, query: str, top_k: int | None = None) -> list[Skill]:
@@ -66,11 +66,11 @@ class SkillRegistry:
         return [match.skill for match in self.router.route(query, top_k).matches] if self.runner.catalogue else []
 
     def run(self, name: str, arguments: object = None, version: str | None = None, *, masked: bool = True) -> Result:
-        """Never raises."""
+        """As `Runner.run`. It never raises."""
         try:
             return self.runner.run(name, arguments, version, masked=masked)
         except SkillpickError as error:
-            return _unsound(error)
+            return _invalid_catalogue(error)
 
     async def arun(
         self, name: str, arguments: object = None, version: str | None = None, *, masked: bool = True
@@ -78,7 +78,7 @@ class SkillRegistry:
         try:
             return await self.runner.arun(name, arguments, version, masked=masked)
         except SkillpickError as error:
-            return _unsound(error)
+            return _invalid_catalogue(error)
 
     @property
     def runner(self) -> Runner:
@@ -105,7 +105,7 @@ def _one_skill(definition: object) -> Skill:
     return skills[0]
 
 
-def _check(handler: Handler, skill: Skill) -> None:
+def _check_handler(handler: Handler, skill: Skill) -> None:
     try:
         inspect.signature(handler).bind({})
     except TypeError:
@@ -117,5 +117,5 @@ def _check(handler: Handler, skill: Skill) -> None:
         pass  # Some built-in functions do not tell their signature.
 
 
-def _unsound(error: SkillpickError) -> Failure:
+def _invalid_catalogue(error: SkillpickError) -> Failure:
     return Failure(code="NOT_RUNNABLE", message=str(error), suggestion="Fix the registered skills.")

@@ -12,12 +12,12 @@ from typing import Any, Literal, NamedTuple
 from pydantic import ValidationError
 
 from skillpick.errors import SkillpickError, explain
-from skillpick.runtime.journal import Step
-from skillpick.runtime.ranges import serving
+from skillpick.runtime.recording import RecordedRun
 from skillpick.runtime.result import Failed, Failure, Result
 from skillpick.runtime.runner import Runner
 from skillpick.runtime.secrets import MASK, Secrets
-from skillpick.runtime.values import plain, shown
+from skillpick.runtime.versions.ranges import resolve_version
+from skillpick.schema.values import plain, shown
 from skillpick.skills.files.document import read_text
 from skillpick.skills.files.json_text import json_value
 
@@ -25,8 +25,8 @@ log = logging.getLogger("skillpick")
 _ABSENT = object()
 
 
-def read_recording(file: Path) -> list[Step]:
-    """A line that a crash cut short is passed over with a warning."""
+def read_recording(file: Path) -> list[RecordedRun]:
+    """The runs in a recording. A line that a crash cut short is skipped with a warning."""
     steps = []
     for number, line in enumerate(map(str.strip, read_text(file).split("\n")), 1):
         try:
@@ -40,11 +40,11 @@ def read_recording(file: Path) -> list[Step]:
     return steps
 
 
-def _step(fields: Any, place: str) -> Step:
+def _step(fields: Any, place: str) -> RecordedRun:
     if isinstance(fields, dict) and isinstance(newer := fields.get("format"), int) and newer > 1:
         raise SkillpickError(f"{place}: recorded in format {newer}, by a later release. Upgrade skillpick.")
     try:
-        return Step.model_validate(fields)
+        return RecordedRun.model_validate(fields)
     except ValidationError as error:
         raise SkillpickError(f"{place}: not a recorded run: {explain(error)}") from None
 
@@ -80,8 +80,8 @@ class Rerun(NamedTuple):
     detail: str = ""
 
 
-def rerun(steps: Iterable[Step], runner: Runner, allowed: Collection[str] = ()) -> Iterator[Rerun]:
-    """Up to the first step that differs. A skill that is not read-only runs only if it is `allowed` by name."""
+def rerun(steps: Iterable[RecordedRun], runner: Runner, allowed: Collection[str] = ()) -> Iterator[Rerun]:
+    """Runs the steps again, up to the first that differs. One that may write runs only if its skill is `allowed`."""
     permitted = {runner.find(name).name for name in allowed}
     for number, step in enumerate(steps, 1):
         if step.skill not in permitted and _may_write(step, runner):
@@ -90,29 +90,25 @@ def rerun(steps: Iterable[Step], runner: Runner, allowed: Collection[str] = ()) 
             yield Rerun(number, step.skill, "skipped", "its arguments held a secret")
         else:
             now = runner.run(step.skill, step.asked, step.asked_version)
-            if difference := _first_difference(_essence(step.result), _essence(now), ""):
-                yield Rerun(
-                    number,
-                    step.skill,
-                    "different",
-                    difference + (f" {now.message}" if isinstance(now, Failure) else ""),
-                )
+            if difference := _first_difference(_comparable(step.result), _comparable(now), ""):
+                cause = f" {now.message}" if isinstance(now, Failure) else ""
+                yield Rerun(number, step.skill, "different", difference + cause)
                 return
             yield Rerun(number, step.skill, "same")
 
 
-def _may_write(step: Step, runner: Runner) -> bool:
+def _may_write(step: RecordedRun, runner: Runner) -> bool:
     try:
         versions = runner.find(step.skill).versions
     except SkillpickError:
         return False
     with suppress(Failed):  # An adapter may lead to any of them.
-        versions = serving(versions[0], step.asked_version)[:1]
+        versions = resolve_version(versions[0], step.asked_version)[:1]
     return not all(skill.read_only or runner.only_instructs(skill) for skill in versions)
 
 
-def _essence(result: Result) -> dict[str, Any]:
-    """Messages are reworded, and name lines of code."""
+def _comparable(result: Result) -> dict[str, Any]:
+    """The result without its messages, which get reworded and name lines of code."""
     return result.model_dump(exclude={"message", "suggestion"})
 
 

@@ -1,12 +1,14 @@
-"""What running a skill gives."""
+"""The result of running a skill: its three forms, the common failures, and what a model should do after one."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import is_dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from skillpick.runtime.values import shown
+from skillpick.schema.values import shown
+from skillpick.skills.skill import Skill
 
 NOT_RUN = frozenset({"UNKNOWN_SKILL", "UNKNOWN_VERSION", "INVALID_ARGUMENTS", "NOT_RUNNABLE", "UNREACHABLE"})
 """The codes after which nothing has happened."""
@@ -51,6 +53,14 @@ class Failed(Exception):
         self.failure = Failure(code=code, message=message, suggestion=suggestion)
 
 
+class BadArguments(Failed):
+    """The arguments were refused before the skill ran."""
+
+    def __init__(self, problem: str, suggestion: str, code: str = "INVALID_ARGUMENTS") -> None:
+        super().__init__(code, f"The skill did not run: {problem}", suggestion)
+        self.problem = problem
+
+
 def result_of(returned: object) -> Result:
     """What a skill's code meant by the value that it returned. A failure counts however little it says."""
     if isinstance(returned, Success | Failure | NeedUserInput):
@@ -80,7 +90,7 @@ def _status(fields: dict[str, Any]) -> str | None:
 
 
 def _holds_error(fields: dict[str, Any]) -> bool:
-    """A number or a table under "error" may be a measurement."""
+    """Whether "error" reports a failure. A number or a table there may be a measurement."""
     error = fields.get("error")
     if isinstance(error, dict):
         return bool(error.get("code") or error.get("message"))
@@ -108,3 +118,27 @@ def raised(error: BaseException) -> Failure:
 
 def timed_out(seconds: float) -> Failed:
     return Failed("TIMEOUT", f"The skill did not finish within {seconds:g} s.")
+
+
+def invalid_output(problem: str) -> Failed:
+    suggestion = "Do not rely on this call; the skill's code or its output schema needs a fix."
+    return Failed("INVALID_OUTPUT", f"The skill ran, but its output is broken: {problem}.", suggestion)
+
+
+def default_suggestion(code: str, skill: Skill, dependencies: list[Skill]) -> str:
+    if code == "DEPENDENCY_FAILED" and dependencies:
+        return f"Call {quoted_names(dependencies)} first."
+    if code not in CUT_OFF:
+        return "Change the arguments if the message points to one, or else tell the user what went wrong."
+    if repeatable(skill):
+        return "It is safe to call it again."
+    return "It may have done its work, so check before calling it again."
+
+
+def repeatable(skill: Skill) -> bool:
+    """Whether a second call does no harm."""
+    return skill.read_only or skill.idempotent
+
+
+def quoted_names(skills: Iterable[Skill]) -> str:
+    return " and ".join(f'"{skill.name}"' for skill in skills)

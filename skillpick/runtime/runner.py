@@ -4,26 +4,25 @@ import asyncio
 import copy
 import logging
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from skillpick.errors import SkillpickError
 from skillpick.index.pieces import well_formed
-from skillpick.runtime.advice import advised
 from skillpick.runtime.backends import Backends, Handler
-from skillpick.runtime.contract import Contract, decoded
-from skillpick.runtime.folders import FolderSkill
-from skillpick.runtime.journal import Entry, Journal
-from skillpick.runtime.ranges import Adapter, serving, version_range
-from skillpick.runtime.result import Failed, Result, Success, raised, result_of, says_error
+from skillpick.runtime.backends.folder import FolderSkill
+from skillpick.runtime.backends.folder.signatures import signature_mismatch
+from skillpick.runtime.backends.threads import TimedCall, in_thread
+from skillpick.runtime.recording import PendingRun, Recorder
+from skillpick.runtime.result import Failed, Failure, Result, Success, default_suggestion, raised, result_of, says_error
 from skillpick.runtime.secrets import Secrets
-from skillpick.runtime.signatures import disagreement
-from skillpick.runtime.values import plain
-from skillpick.runtime.waiting import Waiter, in_thread
+from skillpick.runtime.validation import SkillValidator, decoded
+from skillpick.runtime.versions.ranges import Adapter, resolve_version, version_range
+from skillpick.schema.values import plain
 from skillpick.settings import Settings
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.code import Folder, Function, McpTool, Operation
+from skillpick.skills.names import Names, some
 from skillpick.skills.skill import Skill
 from skillpick.skills.writers import Toolbox
 
@@ -38,7 +37,7 @@ _OFFERED = "Call one of the skills that are offered."
 
 
 class Runner:
-    """Safe to share between threads. It needs no model and no store.
+    """Validates a call, runs it on its backend and records it. It is thread-safe, and needs no model or store.
 
     `handlers` supplies the code of further skills, by `source/name` or name, or by `name@version` for one version.
     It is read at each call, so entries may come and go. `secrets.add(value)` keeps a value out of all that is written.
@@ -57,53 +56,50 @@ class Runner:
         self._handlers = {} if handlers is None else handlers
         self._adapters: dict[str, list[Adapter]] = {}
         self._backends = Backends(running, self.secrets, servers)
-        self._journal = Journal(running.record, self.secrets)
-        self._serve(catalogue)
+        self._recorder = Recorder(running.record, self.secrets)
+        self._load(catalogue)
 
     def over(self, catalogue: Catalogue) -> Self:
         """A runner for a changed catalogue, which shares this one's handlers, adapters and warm processes."""
         other = copy.copy(self)
-        other._serve(catalogue)
+        other._load(catalogue)
         return other
 
     def run(self, name: str, arguments: object = None, version: str | None = None, *, masked: bool = True) -> Result:
-        """Never raises. `name` and `arguments` are as a model sent them: a mapping, or its JSON text.
+        """Runs a call as a model sent it, with `arguments` as a mapping or its JSON text. It never raises.
 
         With `masked=False` the data keeps its secrets, for a caller that passes it on and does not show it.
         """
-        return self._run(name, arguments, version, masked, Waiter())
+        return self._run(name, arguments, version, masked, TimedCall())
 
     async def arun(
         self, name: str, arguments: object = None, version: str | None = None, *, masked: bool = True
     ) -> Result:
         """`run` without blocking. An async handler runs on the caller's loop, and is cancelled with the caller."""
-        waiter = Waiter(asyncio.get_running_loop())
+        call = TimedCall(asyncio.get_running_loop())
         try:
-            return await asyncio.wrap_future(in_thread(partial(self._run, name, arguments, version, masked, waiter)))
+            return await asyncio.wrap_future(in_thread(partial(self._run, name, arguments, version, masked, call)))
         finally:
-            waiter.cancel()
+            call.cancel()
 
     def find(self, name: str) -> Skill:
         """The newest version of the skill with this name, alias or exported name."""
-        if name not in self.catalogue:
-            with suppress(SkillpickError):
-                return self._toolbox.skill(name)
-        return self.catalogue[name]
+        return (name not in self.catalogue and self._toolbox.get(name)) or self.catalogue[name]
 
     def arguments(self, name: str, sent: object) -> Any:
         """What `run` would call the skill with. Raises Failed where `run` would refuse them."""
-        skill, _ = self._chosen(Entry(name, sent, None))
-        return self._contract(skill, self._handler(skill)).arguments(sent)
+        skill, _ = self._resolve(PendingRun(name, sent, None))
+        return self._validator(skill, self._handler(skill)).arguments(sent)
 
-    def check_some(self, skill: Skill, given: dict[str, Any]) -> None:
+    def check_partial(self, skill: Skill, given: dict[str, Any]) -> None:
         """Raises Failed where `run` would refuse these arguments, whatever others came with them."""
-        self._contract(skill, self._handler(skill)).check_some(given)
+        self._validator(skill, self._handler(skill)).check_partial(given)
 
     def check_code(self, skill: Skill) -> None:
         """Raises Failed if there is nothing here that could run it. It starts nothing."""
         if not (self._handler(skill) or self.only_instructs(skill)):
             self._backend(skill)
-            if problem := disagreement(skill):
+            if problem := signature_mismatch(skill):
                 raise Failed("NOT_RUNNABLE", problem)
 
     def only_instructs(self, skill: Skill) -> bool:
@@ -122,7 +118,7 @@ class Runner:
         """Serves the range `serves` from the newest version in the range `target`, converting on the way in and out."""
         skill = self.find(name)
         try:
-            serving(skill, target)
+            resolve_version(skill, target)
         except Failed as failed:
             raise SkillpickError(f"{failed.failure.message} {failed.failure.suggestion}") from None
         self._adapters.setdefault(skill.full_name, []).append(Adapter(version_range(serves), target, arguments, data))
@@ -130,7 +126,7 @@ class Runner:
     def warn_of_refused(self) -> None:
         """For start-up: logs each folder skill that will not run, since its function disagrees with its definition."""
         for skill in self.catalogue:
-            for problem in filter(None, map(disagreement, skill.versions)):
+            for problem in filter(None, map(signature_mismatch, skill.versions)):
                 log.warning('%s "%s" will not run until then.', problem, skill.name)
 
     def close(self) -> None:
@@ -143,54 +139,53 @@ class Runner:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _serve(self, catalogue: Catalogue) -> None:
+    def _load(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
         self._toolbox = Toolbox(catalogue.skills)
-        self._contracts: dict[tuple[str, str | None, bool], Contract] = {}
-        self._own: dict[tuple[str, str | None], Handler | FolderSkill] = {}
+        self._validators: dict[tuple[str, str | None, bool], SkillValidator] = {}
+        self._by_skill: dict[tuple[str, str | None], Handler | FolderSkill] = {}
 
-    def _run(self, name: str, sent: object, version: str | None, masked: bool, waiter: Waiter) -> Result:
-        # Cut for the journal, and still too long to pass for another name.
-        entry = Entry(str(name)[: _LONGEST_NAME + 1], sent, None if version is None else str(version))
+    def _run(self, name: str, sent: object, version: str | None, masked: bool, call: TimedCall) -> Result:
+        # Cut for the log, and still too long to pass for another name.
+        run = PendingRun(str(name)[: _LONGEST_NAME + 1], sent, None if version is None else str(version))
         skill = None
         try:
-            skill, adapter = self._chosen(entry)
-            self._journal.began(entry)
-            result = self._result(skill, adapter, entry, waiter)
+            skill, adapter = self._resolve(run)
+            self._recorder.began(run)
+            result = self._execute(skill, adapter, run, call)
         except Exception as error:
             result = raised(error)
-        if skill:
-            result = advised(result, skill, self.catalogue)
-        shown = self._presentable(result)
-        self._journal.ended(entry, shown)
+        if skill and isinstance(result, Failure) and not result.suggestion:
+            suggestion = default_suggestion(result.code, skill, self.catalogue.dependencies(skill.name))
+            result = result.model_copy(update={"suggestion": suggestion})
+        shown = self._masked(result)
+        self._recorder.ended(run, shown)
         return shown.model_copy(update={"data": result.data}) if isinstance(result, Success) and not masked else shown
 
-    def _chosen(self, entry: Entry) -> tuple[Skill, Adapter | None]:
-        if len(entry.skill) > _LONGEST_NAME:
+    def _resolve(self, run: PendingRun) -> tuple[Skill, Adapter | None]:
+        if len(run.skill) > _LONGEST_NAME:
             raise Failed("UNKNOWN_SKILL", f"The name is longer than the limit of {_LONGEST_NAME} characters.", _OFFERED)
         try:
-            newest = self.find(entry.skill)
-        except SkillpickError as error:
-            message, _, suggestion = str(error).partition(". ")
-            message = f"{message[0].upper()}{message[1:].rstrip('.')}."
-            raise Failed("UNKNOWN_SKILL", message, suggestion or _OFFERED) from None
-        entry.skill = newest.name
-        skill, adapter = serving(newest, entry.asked_version, self._adapters.get(newest.full_name, ()))
-        entry.version = skill.version
+            newest = self.find(run.skill)
+        except SkillpickError:
+            raise _unknown_skill(run.skill, self.catalogue) from None
+        run.skill = newest.name
+        skill, adapter = resolve_version(newest, run.asked_version, self._adapters.get(newest.full_name, ()))
+        run.version = skill.version
         if skill is not newest:
             skill = skill.revised(
                 newest.origin._replace(file=skill.origin.file, code=skill.origin.code), name=newest.name
             )
         return skill, adapter
 
-    def _result(self, skill: Skill, adapter: Adapter | None, entry: Entry, waiter: Waiter) -> Result:
+    def _execute(self, skill: Skill, adapter: Adapter | None, run: PendingRun, call: TimedCall) -> Result:
         handler = self._handler(skill)
-        contract = self._contract(skill, handler)
+        validator = self._validator(skill, handler)
         if adapter:
-            entry.arguments = decoded(entry.sent)
-            arguments = contract.arguments(adapter.converted(plain(entry.arguments)))
+            run.arguments = decoded(run.sent)
+            arguments = validator.arguments(adapter.converted(plain(run.arguments)))
         else:
-            arguments = entry.arguments = contract.arguments(entry.sent)
+            arguments = run.arguments = validator.arguments(run.sent)
 
         if self.only_instructs(skill):
             return Success(data={"instructions": skill.body}, message="Follow these instructions.")
@@ -198,14 +193,14 @@ class Runner:
         if isinstance(backend, FolderSkill):
             result = result_of(backend.call(arguments, seconds))
         else:
-            result = result_of(waiter.call(partial(backend, plain(arguments)), seconds))
+            result = result_of(call.run(partial(backend, plain(arguments)), seconds))
         if not isinstance(result, Success):
             return result
         # What a remote read finds may well be a failed job. A write that answers so has itself failed.
         if isinstance(skill.origin.code, Operation | McpTool) and not skill.read_only and says_error(result.data):
             return result_of(result.data)
-        data = contract.data(result.data)
-        notices = (f'"{name}" is deprecated, and will be removed.' for name in contract.deprecated(entry.arguments))
+        data = validator.output(result.data)
+        notices = (f'"{name}" is deprecated, and will be removed.' for name in validator.deprecated(run.arguments))
         return Success(
             data=plain(adapter.data(data)) if adapter else data, message=" ".join([result.message, *notices])
         )
@@ -215,20 +210,30 @@ class Runner:
         keys = (*(f"{name}@{skill.version}" for name in names), *names)
         return next(filter(None, map(self._handlers.get, keys)), None)
 
-    def _contract(self, skill: Skill, handler: Handler | None) -> Contract:
+    def _validator(self, skill: Skill, handler: Handler | None) -> SkillValidator:
         closed = not handler and isinstance(skill.origin.code, Folder | Function | Operation)
-        if (key := (skill.name, skill.version, closed)) not in self._contracts:
-            self._contracts[key] = Contract(skill, closed=closed, dependencies=self.catalogue.dependencies(skill.name))
-        return self._contracts[key]
+        if (key := (skill.name, skill.version, closed)) not in self._validators:
+            self._validators[key] = SkillValidator(
+                skill, closed=closed, dependencies=self.catalogue.dependencies(skill.name)
+            )
+        return self._validators[key]
 
     def _backend(self, skill: Skill) -> Handler | FolderSkill:
-        if (key := (skill.name, skill.version)) not in self._own:
-            self._own[key] = self._backends.backend(skill)
-        return self._own[key]
+        if (key := (skill.name, skill.version)) not in self._by_skill:
+            self._by_skill[key] = self._backends.backend(skill)
+        return self._by_skill[key]
 
-    def _presentable(self, result: Result) -> Result:
+    def _masked(self, result: Result) -> Result:
         fields = {"data": self.secrets.masked(result.data)} if isinstance(result, Success) else {}
         for name in type(result).model_fields.keys() - {"status", "data"}:
             text = self.secrets.masked_message(getattr(result, name), _LONGEST_MESSAGE)
             fields[name] = well_formed(text)
         return result.model_copy(update=fields)
+
+
+def _unknown_skill(name: str, catalogue: Catalogue) -> Failed:
+    names = Names(catalogue.skills)
+    if namesakes := [f'"{catalogue.skills[position].full_name}"' for position in names.all_called(name)]:
+        return Failed("UNKNOWN_SKILL", f'"{name}" could be several skills.', f"Write {' or '.join(some(namesakes))}.")
+    suggestion = names.suggestion(name).strip() or _OFFERED
+    return Failed("UNKNOWN_SKILL", f'There is no skill "{name}" in the catalogue.', suggestion)

@@ -13,7 +13,7 @@ from skillpick.runtime.result import Failed
 MASK = "***"
 SHORTEST = 6
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
-_SOUNDS_SECRET = re.compile(
+_SECRET_NAME = re.compile(
     r"((^|[_-])((API)?KEY|PAT|AUTHORIZATION|CREDENTIALS?)|TOKEN|SECRET|PASSWORD|PASSWD)$", re.IGNORECASE
 )
 _SCHEME = re.compile(r"^(Bearer|Basic|Token) ", re.IGNORECASE)
@@ -32,14 +32,14 @@ class Secrets:
         self._add_by_name(os.environ)
 
     def add(self, *secrets: str) -> None:
-        """A value shorter than SHORTEST is no secret, and masking it would garble every result."""
+        """Adds those of at least SHORTEST characters. Masking a shorter value would garble every result."""
         with self._lock:
             if new := {each for each in map(str.strip, secrets) if len(each) >= SHORTEST} - self._added:
                 self._added |= new
                 self._forms |= {form for secret in new for form in _forms(secret)}
                 self._pattern = re.compile("|".join(map(re.escape, sorted(self._forms, key=len, reverse=True))))
 
-    def note(self, settings: Mapping[str, str]) -> None:
+    def add_from_settings(self, settings: Mapping[str, str]) -> None:
         """Adds the value of each ${NAME} in these variables or headers, and any secret that is written out."""
         self.add(*(os.environ.get(name, "") for value in settings.values() for name in _VARIABLE.findall(value)))
         self._add_by_name({name: value for name, value in settings.items() if not _VARIABLE.search(value)})
@@ -49,13 +49,13 @@ class Secrets:
         return _replaced(value, self._pattern, lambda _: MASK)
 
     def masked_message(self, message: str, length: int | None = None) -> str:
-        """At most this long, and without the start of a secret in a value that it quotes in part."""
+        """The masked message, cut to `length`. Where it quotes a value in part, the start of a secret is masked too."""
         message = self.masked(message)
         *cut, last = (f"{message[: length - 1]}…" if length and len(message) > length else message).split("…")
         return "…".join([*map(self._without_start, cut), last])
 
     def found_in(self, value: Any) -> set[str]:
-        """As they are written there."""
+        """The secrets in a value, as they are written there."""
         return set(self._with_placeholders(value)[1])
 
     def through_placeholders(self, ask: Callable[[Any], Any], question: Any) -> Any:
@@ -80,7 +80,7 @@ class Secrets:
         return edited
 
     def _add_by_name(self, values: Mapping[str, str]) -> None:
-        named = [_SCHEME.sub("", value) for name, value in values.items() if _SOUNDS_SECRET.search(name)]
+        named = [_SCHEME.sub("", value) for name, value in values.items() if _SECRET_NAME.search(name)]
         in_urls = [password for value in values.values() for password in _URL_PASSWORD.findall(value)]
         self.add(*named, *in_urls, *map(unquote, in_urls))
 
@@ -95,7 +95,7 @@ class Secrets:
         return text.removesuffix(longest) + MASK if len(longest) >= SHORTEST else text
 
 
-def filled(template: str) -> str:
+def interpolated(template: str) -> str:
     """The text with each ${NAME} filled in."""
     for name in _VARIABLE.findall(template):
         if not os.environ.get(name):
@@ -104,7 +104,7 @@ def filled(template: str) -> str:
 
 
 def _forms(secret: str) -> set[str]:
-    """As it is, on one line, and escaped for a URL, JSON or Python."""
+    """The secret as it is, on one line, and escaped for a URL, JSON or Python."""
     in_urls = {escape(secret, safe=safe, errors="replace") for escape in (quote, quote_plus) for safe in ("", "/")}
     quoted = (json.dumps(secret), json.dumps(secret, ensure_ascii=False), repr(secret))
     return {secret, " ".join(secret.split()), *in_urls, *(each[1:-1] for each in quoted)}

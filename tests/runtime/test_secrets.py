@@ -96,7 +96,7 @@ def test_what_counts_as_a_secret(monkeypatch):
     for name, value in {"PGPASSWORD": "first-1", "DB_URL": "postgresql://ann:sec%2Fond@db", "MONKEY": "banana"}.items():
         monkeypatch.setenv(name, value)
     secrets = Secrets()
-    secrets.note({"Authorization": "Bearer third-3", "X-Api-Key": "fourth-4", "Accept": "text/plain"})
+    secrets.add_from_settings({"Authorization": "Bearer third-3", "X-Api-Key": "fourth-4", "Accept": "text/plain"})
     assert secrets.masked("first-1 sec/ond third-3 fourth-4 banana text/plain") == "*** *** *** *** banana text/plain"
 
 

@@ -1,4 +1,7 @@
-"""All that knows DBOS. Each turn of a task is a workflow, whose id is TASK.TURN."""
+"""Durable execution with DBOS. Each turn of a task is a workflow, whose id is TASK.TURN.
+
+Stored tasks hold the names of the workflow, its steps and the queue, so those never change.
+"""
 
 import logging
 import socket
@@ -13,8 +16,8 @@ from uuid import uuid4
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID, WorkflowStatus
 
 from skillpick.errors import SkillpickError
-from skillpick.runtime.tasks.presence import claim
-from skillpick.runtime.tasks.schedule import Checkpoint
+from skillpick.runtime.tasks.liveness import try_lock
+from skillpick.runtime.tasks.scheduler import Checkpoint
 from skillpick.runtime.tasks.state import EXPIRED, MOST_TURNS, Reply, Task, stored
 from skillpick.settings import Settings
 from skillpick.store.database import Store
@@ -25,11 +28,11 @@ log = logging.getLogger("skillpick")
 logging.getLogger("dbos").addHandler(logging.NullHandler())
 
 _VERSION = "1"
-"""DBOS's default is a hash of the code, so any release would strand tasks."""
+"""The application version. DBOS's default is a hash of the code, so any release would strand tasks."""
 MOST_QUEUED = 10_000
 MOST_TAKEOVERS = 10
 _QUEUE = "skillpick"
-_AT_ONCE = 8
+_CONCURRENCY = 8
 _POLL_SECONDS = 0.1
 _WATCH_SECONDS = 2
 _WATCHES_A_SWEEP = 300
@@ -38,12 +41,12 @@ _ONE_A_PROCESS = threading.Lock()
 
 
 class Durable:
-    """A `worker` also takes tasks from the queue, and those of workers that have died."""
+    """Runs and queues turns. A `worker` also takes tasks from the queue, and those of workers that have died."""
 
     def __init__(
-        self, settings: Settings, take: Callable[[Task, Reply | None, Checkpoint], Task], *, worker: bool
+        self, settings: Settings, execute: Callable[[Task, Reply | None, Checkpoint], Task], *, worker: bool
     ) -> None:
-        self._settings, self._take, self._worker = settings, take, worker
+        self._settings, self._execute, self._worker = settings, execute, worker
         self._active: list[str] = []
         self._stopping = threading.Event()
         self._may_work = threading.Event()
@@ -54,10 +57,10 @@ class Durable:
             stack.callback(_ONE_A_PROCESS.release)
             self._store = Store(settings.store)
             stack.callback(self._store.close)
-            self._held = stack.enter_context(ExitStack())
+            self._name_lock = stack.enter_context(ExitStack())
             # A worker that starts again gets its old name. Others get a new one, so they resume nothing unasked.
             names = (f"{socket.gethostname()}-{number}" if worker else uuid4().hex for number in count(1))
-            self.name = next(filter(self._hold, names))
+            self.name = next(filter(self._lock_name, names))
             stack.callback(self._may_work.set)
             stack.callback(self._destroy)
             self._launch()
@@ -69,12 +72,12 @@ class Durable:
             self.close = stack.pop_all().close
 
     def run(self, task: Task, reply: Reply | None) -> Task:
-        """Takes the turn on this thread. Whoever starts it second starts nothing, and gets what came of the first."""
+        """Runs the turn on this thread. Whoever starts it second starts nothing, and gets what came of the first."""
         with SetWorkflowID(task.turn_id):
             return Task.model_validate(self._workflow(stored(task), reply and reply.model_dump()))
 
     def queue(self, task: Task, reply: Reply | None) -> None:
-        """A reply always has a place, since its task has been accepted."""
+        """Queues the turn. A reply is accepted even if the queue is full, since its task has been."""
         if not reply and _turns(status="ENQUEUED", queue_name=_QUEUE, offset=MOST_QUEUED - 1, limit=1):
             raise Unavailable(f"{MOST_QUEUED:,} tasks are queued, which is the limit. Send it later, or add workers.")
         with SetWorkflowID(task.turn_id):
@@ -95,7 +98,7 @@ class Durable:
     def is_alive(self, executor: str) -> bool:
         if executor == self.name:
             return True
-        with claim(self._store, executor) as is_free:
+        with try_lock(self._store, executor) as is_free:
             return not is_free
 
     def take_over(self, executor: str, turn_id: str | None = None) -> None:
@@ -105,17 +108,17 @@ class Durable:
         """
         if executor == self.name:
             return
-        with claim(self._store, executor) as is_dead:
+        with try_lock(self._store, executor) as is_dead:
             if is_dead and not turn_id:
                 DBOS.recover_workflows([executor])  # Unlike resuming, it counts towards MOST_TAKEOVERS.
             elif is_dead and turn_id and _turns(status="PENDING", executor_id=executor, workflow_ids=[turn_id]):
                 DBOS.resume_workflow(turn_id, queue_name=_QUEUE if self._worker else None)
 
-    def _hold(self, name: str) -> bool:
+    def _lock_name(self, name: str) -> bool:
         with ExitStack() as attempt:
-            if is_free := attempt.enter_context(claim(self._store, name)):
-                self._held.close()
-                self._held.push(attempt.pop_all())
+            if is_free := attempt.enter_context(try_lock(self._store, name)):
+                self._name_lock.close()
+                self._name_lock.push(attempt.pop_all())
         return is_free
 
     def _launch(self) -> None:
@@ -127,14 +130,14 @@ class Durable:
             self._active.append(task["id"])
             try:
                 given = Task.model_validate(task), reply and Reply.model_validate(reply)
-                return stored(self._take(*given, lambda name, work: DBOS.run_step({"name": name}, lambda: work())))
+                return stored(self._execute(*given, lambda name, work: DBOS.run_step({"name": name}, lambda: work())))
             finally:
                 self._active.remove(task["id"])
 
         self._workflow = workflow
         DBOS.listen_queues([_QUEUE] if self._worker else [])
         DBOS.launch()
-        DBOS.register_queue(_QUEUE, worker_concurrency=_AT_ONCE, polling_interval_sec=_POLL_SECONDS)
+        DBOS.register_queue(_QUEUE, worker_concurrency=_CONCURRENCY, polling_interval_sec=_POLL_SECONDS)
 
     def _destroy(self) -> None:
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=_GRACE_SECONDS if self._active else 0)
@@ -144,7 +147,7 @@ class Durable:
             if self._stopping.wait(_WATCH_SECONDS):
                 return
             try:
-                self._hold(self.name)  # The lock is lost if PostgreSQL restarts.
+                self._lock_name(self.name)  # The lock is lost if PostgreSQL restarts.
                 for executor in {turn.executor_id for turn in _turns(status="PENDING", queue_name=_QUEUE)}:
                     self.take_over(str(executor))
                 if number % _WATCHES_A_SWEEP == 0:

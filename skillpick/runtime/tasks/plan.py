@@ -7,7 +7,7 @@ from typing import Any, Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from skillpick.errors import SkillpickError, explain, refuse_unknown_keys
-from skillpick.runtime.values import plain
+from skillpick.schema.values import plain
 from skillpick.skills.fields import Texts
 from skillpick.skills.files import read_document
 from skillpick.skills.files.table import Columns
@@ -16,7 +16,7 @@ MOST_STEPS = 1000
 
 
 class Strict(BaseModel):
-    """A misspelt `when` would otherwise make a step unconditional."""
+    """Refuses unknown fields, since a misspelt `when` would make a step unconditional."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -44,7 +44,7 @@ class Step(Strict):
     on_error: Literal["stop", "ask"] = "stop"
 
     def expressions(self) -> dict[str, str]:
-        """By the field that holds each."""
+        """The step's JMESPath expressions, by the field that holds each."""
         found = {f"inputs.{name}": each if isinstance(each, str) else each.path for name, each in self.inputs.items()}
         return found if self.when is None else found | {"when": self.when}
 

@@ -17,8 +17,8 @@ EXPIRED = Failure(
 )
 
 
-class Checked(Step):
-    """What the catalogue says of a step is fixed here, so that a task takes the same course when it is recovered."""
+class ResolvedStep(Step):
+    """A step with what the catalogue said of it, stored so that a recovered task takes the same course."""
 
     needs: tuple[str, ...] = ()
     repeatable: bool = False
@@ -82,7 +82,7 @@ class Task(BaseModel):
     only: list[str] | None
     request: str | None
     dialogue: list[dict[str, str]] = []
-    steps: list[Checked] = []
+    steps: list[ResolvedStep] = []
 
     data: dict[str, Any] = {}
     skipped: list[str] = []
@@ -104,7 +104,7 @@ class Task(BaseModel):
         return bool(self.questions) and not self.failure
 
     def share_secrets(self, secrets: Secrets) -> None:
-        """Each learns of the other's."""
+        """Adds the task's secrets to `secrets`, and stores in the task all of those that its values hold."""
         secrets.add(*self.secrets)
         self.secrets = sorted(secrets.found_in(stored(self)))
 
@@ -112,8 +112,8 @@ class Task(BaseModel):
         data = {step.id: self.data[step.id] for step in self.steps if step.id in self.data}
         fields: dict[str, Any] = {"status": "success", "message": self.message}
         if self.failure:
-            doubts = [each.message for each in self.questions if each.kind == "unknown_outcome"]
-            fields = self.failure.model_dump() | {"message": " ".join([self.failure.message, *doubts])}
+            unknown = [each.message for each in self.questions if each.kind == "unknown_outcome"]
+            fields = self.failure.model_dump() | {"message": " ".join([self.failure.message, *unknown])}
         elif self.questions:
             question = self.questions[0].model_copy(update={"id": self.turn_id})
             fields = {"status": "need_user_input", "message": question.message, "question": question}
@@ -121,5 +121,5 @@ class Task(BaseModel):
 
 
 def stored(model: BaseModel) -> Any:
-    """Without the fields that are at their defaults, so a default here must never change."""
+    """The stored form, which leaves out defaults. So neither a field's name nor its default may ever change."""
     return model.model_dump(exclude_defaults=True)

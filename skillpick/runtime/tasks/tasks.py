@@ -15,15 +15,14 @@ from skillpick.errors import SkillpickError
 from skillpick.index.pieces import well_formed
 from skillpick.runtime.result import Failure
 from skillpick.runtime.secrets import Secrets
-from skillpick.runtime.tasks.calls import Transforms
-from skillpick.runtime.tasks.checking import Checker
+from skillpick.runtime.tasks.executor import TurnExecutor
 from skillpick.runtime.tasks.plan import Plan, read_plan, validated
-from skillpick.runtime.tasks.planner import Planner
-from skillpick.runtime.tasks.schedule import Checkpoint
-from skillpick.runtime.tasks.skills import Skills
+from skillpick.runtime.tasks.planner import Planner, Skills
+from skillpick.runtime.tasks.scheduler import Checkpoint
 from skillpick.runtime.tasks.state import EXPIRED, LONGEST_TEXT, Reply, Task, TaskResult
-from skillpick.runtime.tasks.turn import Turn
-from skillpick.runtime.values import plain
+from skillpick.runtime.tasks.steps import Transforms
+from skillpick.runtime.tasks.validation import PlanValidator
+from skillpick.schema.values import plain
 from skillpick.settings import Settings
 from skillpick.store.errors import Conflict, NotFound
 
@@ -89,8 +88,8 @@ class Tasks:
             fingerprint=_digest([request, plan and plan.model_dump()]),
             owner=owner,
             only=None if only is None else sorted(only),
-            request=None if request is None else self._words(request),
-            steps=self._checker(only, place, queue).checked(plan) if plan else [],
+            request=None if request is None else self._checked_text(request),
+            steps=self._validator(only, place, queue).resolve(plan) if plan else [],
         )
         self.open()
         on_start()
@@ -116,7 +115,7 @@ class Tasks:
         if not action and (asked.kind in ("unknown_outcome", "error") or not (reply.arguments or reply.text)):
             raise SkillpickError(f'say what to do with step "{asked.step}": run, done, skip or stop.')
         if reply.text is not None:
-            self._words(reply.text)
+            self._checked_text(reply.text)
         task.turn, task.fingerprint = task.turn + 1, _digest(reply.model_dump())
         if not self.open().turn(task.turn_id):
             self._check_runnable(task, reply, queue=queue)
@@ -134,7 +133,7 @@ class Tasks:
             if turn.output:
                 return self._result_of(Task.model_validate(turn.output))
             if turn.status not in ("PENDING", "ENQUEUED"):
-                return TaskResult(task=task, **_broken_off(turn).model_dump()).masked(self._secrets, data=True)
+                return TaskResult(task=task, **_failure_of(turn).model_dump()).masked(self._secrets, data=True)
             if not wait:
                 return TaskResult(status="running", task=task, message="The task has not ended yet.")
             if turn.status == "PENDING" and turn.input and not durable.is_alive(str(turn.executor_id)):
@@ -148,11 +147,11 @@ class Tasks:
         raise NotFound(f'there is no task "{task:.60}". One that has ended is kept only for a time.')
 
     def open(self) -> "Durable":
-        """A worker works from now on."""
+        """Opens the store and starts DBOS. A worker works from now on."""
         from skillpick.runtime.tasks.durable import Durable
 
         with self._lock:
-            self._durable = self._durable or Durable(self._settings, self._take, worker=self._worker)
+            self._durable = self._durable or Durable(self._settings, self._execute, worker=self._worker)
             return self._durable
 
     def close(self) -> None:
@@ -177,12 +176,12 @@ class Tasks:
             elif (taken := durable.run(task, reply)).fingerprint == task.fingerprint:
                 return self._result_of(taken)
         # Read back, since another process may have got in first.
-        if (turn := durable.turn(task.turn_id)) and _given(turn)["fingerprint"] != task.fingerprint:
+        if (turn := durable.turn(task.turn_id)) and _input_of(turn)["fingerprint"] != task.fingerprint:
             raise Conflict(conflict)
         return self.result(task.id, wait=not queue, owner=task.owner)
 
     def _check_runnable(self, task: Task, reply: Reply | None, *, queue: bool = False) -> None:
-        """A turn taken without a skill, a secret or a model that it needs would fail the task for good."""
+        """Refuses a turn that needs a skill, a secret or a model that is not here: it would fail the task for good."""
         settled = {*task.data, *task.skipped}
         if reply and reply.action == "stop":
             return
@@ -190,11 +189,13 @@ class Tasks:
             settled.add(task.questions[0].step)
         if not task.steps and not task.questions and not task.failure:
             _ = self._planner.chat
-        checker = self._checker(None, "the task cannot go on here", queue)
-        checker.check_runnable([step for step in task.steps if step.id not in settled])
+        validator = self._validator(None, "the task cannot go on here", queue)
+        validator.check_runnable([step for step in task.steps if step.id not in settled])
 
-    def _checker(self, only: Collection[str] | None, place: str, queue: bool) -> Checker:
-        return Checker(self._skills.runner, self._transforms, only, place=place, elsewhere=queue and not self._worker)
+    def _validator(self, only: Collection[str] | None, place: str, queue: bool) -> PlanValidator:
+        return PlanValidator(
+            self._skills.runner, self._transforms, only, place=place, elsewhere=queue and not self._worker
+        )
 
     @property
     def _secrets(self) -> Secrets:
@@ -204,10 +205,10 @@ class Tasks:
         self._secrets.add(*task.secrets)
         return task.result().masked(self._secrets, data=self._masked)
 
-    def _take(self, task: Task, reply: Reply | None, checkpoint: Checkpoint) -> Task:
-        return Turn(task, checkpoint, self._skills.runner, self._planner, self._transforms).take(reply)
+    def _execute(self, task: Task, reply: Reply | None, checkpoint: Checkpoint) -> Task:
+        return TurnExecutor(task, checkpoint, self._skills.runner, self._planner, self._transforms).run(reply)
 
-    def _words(self, text: str) -> str:
+    def _checked_text(self, text: str) -> str:
         if not text.strip() or len(text) > LONGEST_TEXT:
             raise SkillpickError(f"write from 1 to {LONGEST_TEXT:,} characters.")
         _ = self._planner.chat, self._planner.examples  # Bad settings are told now, and not as a failed task.
@@ -215,15 +216,15 @@ class Tasks:
 
     @staticmethod
     def _owned(turn: "WorkflowStatus | None", owner: str) -> "WorkflowStatus | None":
-        return turn if turn and _given(turn)["owner"] == owner else None
+        return turn if turn and _input_of(turn)["owner"] == owner else None
 
 
-def _given(turn: "WorkflowStatus") -> Any:
+def _input_of(turn: "WorkflowStatus") -> Any:
     assert turn.input
     return turn.input["args"][0]
 
 
-def _broken_off(turn: "WorkflowStatus") -> Failure:
+def _failure_of(turn: "WorkflowStatus") -> Failure:
     if turn.status == "CANCELLED":
         return EXPIRED
     cause = turn.error or "worker after worker died while running it"

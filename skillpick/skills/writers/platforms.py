@@ -6,9 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from skillpick.schema.dialects.gemini import gemini_parameters
+from skillpick.schema.dialects.names import NO_LEADING_DIGIT, PORTABLE, WORDS, legal_parameters
+from skillpick.schema.dialects.portable import portable
+from skillpick.schema.tree import Schema, Warn
 from skillpick.skills.skill import Skill
-from skillpick.skills.writers.names import NO_LEADING_DIGIT, PORTABLE, WORDS
-from skillpick.skills.writers.schemas import Schema, Warn, gemini_parameters, legal_parameters, portable
 
 Platform = Literal["openai", "openai-responses", "anthropic", "gemini", "bedrock", "mcp", "prompt"]
 Tool = dict[str, Any]

@@ -8,12 +8,13 @@ from functools import cached_property
 from typing import Any
 
 from skillpick.errors import SkillpickError
+from skillpick.schema.dialects.names import legal_names
+from skillpick.schema.dialects.portable import ExportedInput
+from skillpick.schema.references import self_contained
 from skillpick.skills.names import suggestion
 from skillpick.skills.skill import Skill
 from skillpick.skills.writers.descriptions import describe
-from skillpick.skills.writers.names import stand_ins
 from skillpick.skills.writers.platforms import PLATFORMS, Draft, Platform
-from skillpick.skills.writers.schemas import original_arguments
 
 log = logging.getLogger("skillpick")
 
@@ -41,23 +42,26 @@ class Toolbox:
             self._warn(f"{platform} refuses a request with more than {rules.max_tools} tools. Route, and send fewer.")
         return rules.bundle(tools)
 
-    def skill(self, called_name: str) -> Skill:
+    def get(self, called_name: str) -> Skill | None:
         """The skill behind a name that was written for any platform."""
-        if skill := self._skills.get(called_name) or self._by_stand_in.get(called_name):
+        return self._skills.get(called_name) or self._by_exported_name.get(called_name)
+
+    def skill(self, called_name: str) -> Skill:
+        if skill := self.get(called_name):
             return skill
         raise SkillpickError(f'no skill is called "{called_name:.300}".{suggestion(called_name, self._skills)}')
 
     def arguments(self, called_name: str, sent: Mapping[str, Any]) -> Any:
         """A call's arguments as the skill's own schema has them, if writing renamed or wrapped any."""
-        return original_arguments(self.skill(called_name).input_schema or {}, sent)
+        return ExportedInput(self_contained(self.skill(called_name).input_schema or {})).original_arguments(sent)
 
     @cached_property
-    def _stand_ins(self) -> dict[str, str]:
-        return stand_ins(self._skills)
+    def _exported_names(self) -> dict[str, str]:
+        return legal_names(self._skills)
 
     @cached_property
-    def _by_stand_in(self) -> dict[str, Skill]:
-        return {stand_in: self._skills[name] for name, stand_in in self._stand_ins.items()}
+    def _by_exported_name(self) -> dict[str, Skill]:
+        return {exported: self._skills[name] for name, exported in self._exported_names.items()}
 
     def _tool(self, skill: Skill, platform: Platform, max_description: int | None) -> bytes:
         if self._skills.get(skill.name) != skill:
@@ -67,11 +71,11 @@ class Toolbox:
             rules = PLATFORMS[platform]
             draft = Draft(
                 skill,
-                name=skill.name if rules.names.fullmatch(skill.name) else self._stand_ins[skill.name],
+                name=skill.name if rules.names.fullmatch(skill.name) else self._exported_names[skill.name],
                 description=describe(skill, max_description),
                 warn=lambda problem: self._warn(f'skill "{skill.name}": {problem}'),
             )
-            self._written[key] = _freeze(rules.tool(draft))
+            self._written[key] = _serialised(rules.tool(draft))
         return self._written[key]
 
     def _warn(self, message: str) -> None:
@@ -82,6 +86,6 @@ class Toolbox:
         log.warning(message)
 
 
-def _freeze(tool: object) -> bytes:
+def _serialised(tool: object) -> bytes:
     # YAML gives dates, and text cut short by JavaScript ends in half an emoji; an SDK can send neither.
     return json.dumps(tool, default=str, skipkeys=True, ensure_ascii=False).encode(errors="replace")

@@ -1,0 +1,62 @@
+"""The Python of a folder skill: ours, or one of its own if it has a requirements.txt."""
+
+import hashlib
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+from uv import find_uv_bin
+
+from skillpick.runtime.result import Failed
+from skillpick.settings import cache_dir
+
+REQUIREMENTS = "requirements.txt"
+_BUILD_SECONDS = 600
+
+
+def python_for(folder: Path, *extra: str) -> Path:
+    """The skill's interpreter, whose environment is built once for each list of requirements and `extra` packages."""
+    requirements = folder / REQUIREMENTS
+    wanted = requirements.read_bytes() if requirements.is_file() else None
+    if wanted is None:
+        return Path(sys.executable)
+    # The folder counts too, since a requirement may be a path in it.
+    key = hashlib.sha256(repr((sys.version, folder, wanted, extra)).encode()).hexdigest()[:24]
+    home = cache_dir().absolute() / "environments" / key
+    python = home / "bin" / "python"
+
+    def build() -> None:
+        uv(folder, "venv", "--clear", "--no-project", "--python", sys.executable, home)
+        uv(folder, "pip", "install", "--python", python, "--requirement", REQUIREMENTS)
+        # Apart, since the requirements may name an index of their own.
+        for package in extra:
+            uv(folder, "pip", "install", "--python", python, package)
+
+    build_once(home, build)
+    return python
+
+
+def build_once(home: Path, build: Callable[[], None]) -> None:
+    """Builds under a lock, unless a marker file says that a build has finished."""
+    mark = home / ".complete"
+    if not mark.exists():
+        home.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(home.with_suffix(".lock")):
+            if not mark.exists():
+                build()
+                mark.touch()
+
+
+def uv(folder: Path, *arguments: str | Path) -> None:
+    command = [find_uv_bin(), "--quiet", "--color=never", *arguments]
+    try:
+        subprocess.run(
+            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_BUILD_SECONDS, check=True
+        )
+    except subprocess.SubprocessError as error:
+        said = getattr(error, "stderr", None) or f"it took over {_BUILD_SECONDS} s".encode()
+        cause = " ".join(said.decode(errors="replace").split())
+        message = f"The skill's environment could not be built: {cause}"
+        raise Failed("NOT_RUNNABLE", message, f"Fix its {REQUIREMENTS}.") from None

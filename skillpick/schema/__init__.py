@@ -1,0 +1,1 @@
+"""JSON Schema: the platforms' dialects, validation, the repair of values, and differences between schemas."""

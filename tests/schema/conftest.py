@@ -1,0 +1,3 @@
+from tests.platforms import accepted, platform
+
+__all__ = ["accepted", "platform"]
