@@ -2,7 +2,7 @@
 FROM python:3.11-slim
 
 COPY . /source
-RUN pip install --no-cache-dir /source \
+RUN pip install --no-cache-dir "/source[run]" \
     && useradd --uid 10001 --create-home skillpick \
     && install --directory --owner skillpick /data /cache
 

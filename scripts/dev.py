@@ -35,7 +35,7 @@ def main() -> int:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     program, *arguments = sys.argv[1:]
-    install("" if program == "skillpick" else "[test,lint]")
+    install("[run]" if program == "skillpick" else "[run,test,lint]")
     path = f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"
     return subprocess.call([PROGRAMS / program, *arguments], env=os.environ | {"PATH": path})
 

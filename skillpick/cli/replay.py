@@ -65,11 +65,7 @@ def _rerun(steps: list["RecordedRun"], settings: Settings, allowed: list[str], *
     else:
         print_rows([(str(each.step), each.skill, each.outcome, each.detail) for each in found])
         if counts["different"]:
-            print(
-                one_line(
-                    f"Step {last.step} of {len(steps)}, {last.skill}, is the first to differ: {last.detail}"
-                )
-            )
+            print(one_line(f"Step {last.step} of {len(steps)}, {last.skill}, is the first to differ: {last.detail}"))
         else:
             hint = " To run a skill that is not read-only, add --allow NAME." if counts["skipped"] else ""
             print(f"The same: {counts['same']:,}. Skipped: {counts['skipped']:,}.{hint}")

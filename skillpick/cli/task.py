@@ -53,10 +53,12 @@ def task(
     json: Json = False,
 ) -> None:
     """Run several skills as one task, which survives a crash."""
+    from skillpick.runtime.extra import require
     from skillpick.runtime.tasks import Tasks
     from skillpick.runtime.tasks.planner import RunnerSkills
     from skillpick.service.gateway.running import open_runner
 
+    require("dbos")
     if sum(map(bool, (reply or text, plan, resume, work))) != 1:
         raise SkillpickError("give one of a request, --plan, --resume, --reply and --work.")
     if bool(reply) != bool(action or arguments or data or (reply and text)) or (data and action != "done"):

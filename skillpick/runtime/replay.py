@@ -3,7 +3,7 @@
 import json
 import logging
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
@@ -20,6 +20,7 @@ from skillpick.runtime.versions.ranges import resolve_version
 from skillpick.schema.values import plain, shown
 from skillpick.skills.files.document import read_text
 from skillpick.skills.files.json_text import json_value
+from skillpick.skills.skill import Skill
 
 log = logging.getLogger("skillpick")
 _ABSENT = object()
@@ -84,11 +85,15 @@ def rerun(steps: Iterable[RecordedRun], runner: Runner, allowed: Collection[str]
     """Runs the steps again, up to the first that differs. One that may write runs only if its skill is `allowed`."""
     permitted = {runner.find(name).name for name in allowed}
     for number, step in enumerate(steps, 1):
-        if step.skill not in permitted and _may_write(step, runner):
+        versions = _versions(step, runner)
+        if step.skill not in permitted and not all(each.read_only or runner.only_instructs(each) for each in versions):
             yield Rerun(number, step.skill, "skipped", "it is not read-only")
         elif MASK in json.dumps(step.asked):
             yield Rerun(number, step.skill, "skipped", "its arguments held a secret")
         else:
+            for skill in versions:
+                with suppress(Failed):  # Broken code is a difference, but a missing extra is not.
+                    runner.check_code(skill)
             now = runner.run(step.skill, step.asked, step.asked_version)
             if difference := _first_difference(_comparable(step.result), _comparable(now), ""):
                 cause = f" {now.message}" if isinstance(now, Failure) else ""
@@ -97,14 +102,15 @@ def rerun(steps: Iterable[RecordedRun], runner: Runner, allowed: Collection[str]
             yield Rerun(number, step.skill, "same")
 
 
-def _may_write(step: RecordedRun, runner: Runner) -> bool:
+def _versions(step: RecordedRun, runner: Runner) -> Sequence[Skill]:
+    """Those of today's skill that could serve the step."""
     try:
         versions = runner.find(step.skill).versions
     except SkillpickError:
-        return False
+        return ()
     with suppress(Failed):  # An adapter may lead to any of them.
         versions = resolve_version(versions[0], step.asked_version)[:1]
-    return not all(skill.read_only or runner.only_instructs(skill) for skill in versions)
+    return versions
 
 
 def _comparable(result: Result) -> dict[str, Any]:

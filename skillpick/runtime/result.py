@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from skillpick.runtime.extra import MissingExtra
 from skillpick.schema.values import shown
 from skillpick.skills.skill import Skill
 
@@ -113,6 +114,8 @@ def _failure(fields: dict[str, Any]) -> Failure:
 def raised(error: BaseException) -> Failure:
     if isinstance(error, Failed):
         return error.failure
+    if isinstance(error, MissingExtra):
+        return Failure(code="NOT_RUNNABLE", message=error.problem, suggestion=error.fix)
     return Failure(code="SKILL_FAILED", message=f"The skill raised {type(error).__name__}: {error}")
 
 

@@ -11,8 +11,10 @@ from skillpick.errors import SkillpickError
 from skillpick.index.pieces import well_formed
 from skillpick.runtime.backends import Backends, Handler
 from skillpick.runtime.backends.folder import FolderSkill
+from skillpick.runtime.backends.folder.environments import needs_uv
 from skillpick.runtime.backends.folder.signatures import signature_mismatch
 from skillpick.runtime.backends.threads import TimedCall, in_thread
+from skillpick.runtime.extra import require
 from skillpick.runtime.recording import PendingRun, Recorder
 from skillpick.runtime.result import Failed, Failure, Result, Success, default_suggestion, raised, result_of, says_error
 from skillpick.runtime.secrets import Secrets
@@ -96,11 +98,13 @@ class Runner:
         self._validator(skill, self._handler(skill)).check_partial(given)
 
     def check_code(self, skill: Skill) -> None:
-        """Raises Failed if there is nothing here that could run it. It starts nothing."""
+        """Raises Failed or MissingExtra if there is nothing here that could run it. It starts nothing."""
         if not (self._handler(skill) or self.only_instructs(skill)):
             self._backend(skill)
             if problem := signature_mismatch(skill):
                 raise Failed("NOT_RUNNABLE", problem)
+            if needs_uv(skill):
+                require("uv")
 
     def only_instructs(self, skill: Skill) -> bool:
         """Whether running it gives its instructions, and does nothing else."""
@@ -213,9 +217,8 @@ class Runner:
     def _validator(self, skill: Skill, handler: Handler | None) -> SkillValidator:
         closed = not handler and isinstance(skill.origin.code, Folder | Function | Operation)
         if (key := (skill.name, skill.version, closed)) not in self._validators:
-            self._validators[key] = SkillValidator(
-                skill, closed=closed, dependencies=self.catalogue.dependencies(skill.name)
-            )
+            dependencies = self.catalogue.dependencies(skill.name)
+            self._validators[key] = SkillValidator(skill, closed=closed, dependencies=dependencies)
         return self._validators[key]
 
     def _backend(self, skill: Skill) -> Handler | FolderSkill:

@@ -13,6 +13,7 @@ from uuid import uuid4
 
 from skillpick.errors import SkillpickError
 from skillpick.index.pieces import well_formed
+from skillpick.runtime.extra import require
 from skillpick.runtime.result import Failure
 from skillpick.runtime.secrets import Secrets
 from skillpick.runtime.tasks.executor import TurnExecutor
@@ -148,6 +149,7 @@ class Tasks:
 
     def open(self) -> "Durable":
         """Opens the store and starts DBOS. A worker works from now on."""
+        require("dbos")
         from skillpick.runtime.tasks.durable import Durable
 
         with self._lock:

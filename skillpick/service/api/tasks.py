@@ -1,15 +1,17 @@
 """Tasks. They are queued, and any replica may run them."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated, Any
 
-from fastapi import Depends, Header, Request
+from fastapi import Depends, Header, HTTPException, Request
 from pydantic import Field
 from sqlalchemy import inspect
 
 from skillpick.router.router import Router
+from skillpick.runtime.extra import MissingExtra, require
 from skillpick.runtime.runner import Runner
 from skillpick.runtime.tasks import Reply, TaskResult, Tasks
 from skillpick.service.api.common import QUEUED, Body, endpoints
@@ -17,6 +19,7 @@ from skillpick.service.api.run import may_run
 from skillpick.service.runs import Runs
 from skillpick.service.state import Service, caller_of
 
+log = logging.getLogger("skillpick")
 api = endpoints("tasks")
 
 _EACH: dict[str, Any] = {"dependencies": [Depends(may_run), *QUEUED], "response_model_exclude_none": True}
@@ -49,7 +52,10 @@ class Worker:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         if self._wanted and self._has_had_tasks():
-            await asyncio.to_thread(self.tasks.open)
+            try:
+                await asyncio.to_thread(self.tasks.open)
+            except MissingExtra as error:
+                log.warning("The store has had tasks, and this service will run none of them. %s", error)
         try:
             yield
         finally:
@@ -83,5 +89,9 @@ def reply(body: ReplyBody, request: Request) -> TaskResult:
 
 
 def _tasks(request: Request) -> Tasks:
+    try:
+        require("dbos")
+    except MissingExtra as error:
+        raise HTTPException(501, str(error)) from None
     worker: Worker = request.app.state.worker
     return worker.tasks

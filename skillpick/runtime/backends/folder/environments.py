@@ -7,13 +7,19 @@ from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
-from uv import find_uv_bin
 
+from skillpick.runtime.extra import require
 from skillpick.runtime.result import Failed
 from skillpick.settings import cache_dir
+from skillpick.skills.code import Folder
+from skillpick.skills.skill import Skill
 
 REQUIREMENTS = "requirements.txt"
 _BUILD_SECONDS = 600
+
+
+def needs_uv(skill: Skill) -> bool:
+    return isinstance(skill.origin.code, Folder) and (skill.origin.code.path / REQUIREMENTS).is_file()
 
 
 def python_for(folder: Path, *extra: str) -> Path:
@@ -50,6 +56,9 @@ def build_once(home: Path, build: Callable[[], None]) -> None:
 
 
 def uv(folder: Path, *arguments: str | Path) -> None:
+    require("uv")
+    from uv import find_uv_bin
+
     command = [find_uv_bin(), "--quiet", "--color=never", *arguments]
     try:
         subprocess.run(

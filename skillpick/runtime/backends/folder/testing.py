@@ -11,9 +11,10 @@ from typing import IO, NamedTuple
 from xml.etree import ElementTree
 
 from skillpick.index.encoders.fast import CORES
-from skillpick.runtime.backends.folder.environments import python_for
+from skillpick.runtime.backends.folder.environments import needs_uv, python_for
 from skillpick.runtime.backends.folder.processes import start, stop
 from skillpick.runtime.backends.folder.signatures import signature_mismatch
+from skillpick.runtime.extra import require
 from skillpick.runtime.result import Failed
 from skillpick.runtime.secrets import Secrets
 from skillpick.skills.code import Folder
@@ -43,6 +44,8 @@ def run_tests(skills: Iterable[Skill], seconds: float = MOST_SECONDS) -> list[Te
         for each in skill.versions
         if isinstance(each.origin.code, Folder)
     ]
+    for _, skill, _ in found:
+        require("uv" if needs_uv(skill) else "pytest")  # uv installs pytest beside the requirements.
     secrets = Secrets()
 
     def one(name: str, skill: Skill, folder: Path) -> TestReport:
