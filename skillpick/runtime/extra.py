@@ -3,8 +3,7 @@
 import json
 import shlex
 import sys
-from contextlib import suppress
-from importlib.metadata import PackageNotFoundError, distribution
+from importlib.metadata import distributions
 from importlib.util import find_spec
 from urllib.parse import unquote, urlsplit
 
@@ -27,8 +26,7 @@ def require(module: str) -> None:
 
 def _how_to_install() -> str:
     """The command for this Python and for the folder, wheel or commit that skillpick came from. It is not on PyPI."""
-    with suppress(PackageNotFoundError):
-        installed = distribution("skillpick")
+    for installed in distributions(name="skillpick"):
         if origin := json.loads(installed.read_text("direct_url.json") or "{}"):
             url, vcs = origin["url"], origin.get("vcs_info")
             target = [f"skillpick[run] @ {vcs['vcs']}+{url}@{vcs['commit_id']}" if vcs else f"skillpick[run] @ {url}"]

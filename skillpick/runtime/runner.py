@@ -177,9 +177,8 @@ class Runner:
         skill, adapter = resolve_version(newest, run.asked_version, self._adapters.get(newest.full_name, ()))
         run.version = skill.version
         if skill is not newest:
-            skill = skill.revised(
-                newest.origin._replace(file=skill.origin.file, code=skill.origin.code), name=newest.name
-            )
+            origin = newest.origin._replace(file=skill.origin.file, code=skill.origin.code)
+            skill = skill.revised(origin, name=newest.name)
         return skill, adapter
 
     def _execute(self, skill: Skill, adapter: Adapter | None, run: PendingRun, call: TimedCall) -> Result:
@@ -205,9 +204,8 @@ class Runner:
             return result_of(result.data)
         data = validator.output(result.data)
         notices = (f'"{name}" is deprecated, and will be removed.' for name in validator.deprecated(run.arguments))
-        return Success(
-            data=plain(adapter.data(data)) if adapter else data, message=" ".join([result.message, *notices])
-        )
+        message = " ".join([result.message, *notices])
+        return Success(data=plain(adapter.data(data)) if adapter else data, message=message)
 
     def _handler(self, skill: Skill) -> Handler | None:
         names = (skill.full_name, skill.name)

@@ -13,6 +13,7 @@ _ALL_TYPES = frozenset({"string", "integer", "number", "boolean", "array", "obje
 _LOWER = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 _UPPER = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 _ANNOTATIONS = ("title", "description", "example", "examples", "readOnly", "writeOnly")
+_DEFAULTS = {"additionalProperties": True, "uniqueItems": False}
 _HANDLED = {"type", "enum", "properties", "required", "items", "deprecated", "default"}
 
 
@@ -119,10 +120,7 @@ def _canonical(original: Schema) -> Schema:
             schema = without(schema, "const") | {"enum": [schema["const"]]}
         if "oneOf" in schema and "anyOf" not in schema:
             schema = without(schema, "oneOf") | {"anyOf": schema["oneOf"]}
-        redundant = [
-            key for key, value in (("additionalProperties", True), ("uniqueItems", False)) if schema.get(key) is value
-        ]
-        return without(schema, *redundant)
+        return without(schema, *(keyword for keyword, default in _DEFAULTS.items() if schema.get(keyword) is default))
 
     return visit(inlined(self_contained(original)))
 

@@ -31,9 +31,7 @@ class Validator:
                 f"its references lead past the limit of {MOST_REFERENCES} in a row, or {MOST_CHECKS:,} in all"
             )
         self._validator = Draft202012Validator(plain(self.schema), validate_formats=formats, retriever=_never_fetch)
-
-    def is_valid(self, value: Any) -> bool:
-        return self._validator.is_valid(value)
+        self.is_valid = self._validator.is_valid
 
     def errors(self, value: Any) -> Iterator[ValidationError]:
         """The value's errors, or none if listing them would cost more than the limit."""

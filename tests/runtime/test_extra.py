@@ -101,5 +101,5 @@ def test_a_service_starts_on_a_store_with_tasks_and_refuses_only_tasks(app, one,
 )
 def test_the_command_names_where_skillpick_came_from(write, monkeypatch, origin, target):
     installed = PathDistribution(write("direct_url.json", json.dumps(origin)).parent)
-    monkeypatch.setattr(extra, "distribution", lambda _: installed)
+    monkeypatch.setattr(extra, "distributions", lambda name: [installed])
     assert shlex.split(extra.MissingExtra("dbos").fix)[-1] == target

@@ -55,11 +55,7 @@ class Plan(Strict):
 
     @classmethod
     def of(cls, data: object, place: str = "plan") -> Self:
-        try:
-            fields = plain(data)
-        except ValueError as error:
-            raise SkillpickError(f"{place}: not JSON data: {error}.") from None
-        if not isinstance(fields, dict):
+        if not isinstance(fields := json_data(data, place), dict):
             raise SkillpickError(f'{place}: a plan has "steps", a list in which each has an "id" and a "skill".')
         for number, step in enumerate(fields["steps"] if isinstance(fields.get("steps"), list) else (), 1):
             name = step.get("id") if isinstance(step, dict) else None
@@ -68,6 +64,13 @@ class Plan(Strict):
 
 
 Model = TypeVar("Model", bound=BaseModel)
+
+
+def json_data(value: object, place: str) -> Any:
+    try:
+        return plain(value)
+    except ValueError as error:
+        raise SkillpickError(f"{place}: not JSON data: {error}.") from None
 
 
 def validated(model: type[Model], fields: object, place: str) -> Model:

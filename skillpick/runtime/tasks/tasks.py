@@ -16,14 +16,13 @@ from skillpick.index.pieces import well_formed
 from skillpick.runtime.extra import require
 from skillpick.runtime.result import Failure
 from skillpick.runtime.secrets import Secrets
-from skillpick.runtime.tasks.executor import TurnExecutor
-from skillpick.runtime.tasks.plan import Plan, read_plan, validated
+from skillpick.runtime.tasks.plan import Plan, json_data, read_plan, validated
 from skillpick.runtime.tasks.planner import Planner, Skills
 from skillpick.runtime.tasks.scheduler import Checkpoint
 from skillpick.runtime.tasks.state import EXPIRED, LONGEST_TEXT, Reply, Task, TaskResult
 from skillpick.runtime.tasks.steps import Transforms
+from skillpick.runtime.tasks.turns import run_turn
 from skillpick.runtime.tasks.validation import PlanValidator
-from skillpick.schema.values import plain
 from skillpick.settings import Settings
 from skillpick.store.errors import Conflict, NotFound
 
@@ -103,10 +102,7 @@ class Tasks:
 
         Arguments or words need no `action`, unless it would repeat a call.
         """
-        try:
-            reply = validated(Reply, plain({"action": action or "run", **fields}), "reply")
-        except ValueError as error:
-            raise SkillpickError(f"reply: not JSON data: {error}.") from None
+        reply = validated(Reply, json_data({"action": action or "run", **fields}, "reply"), "reply")
         turn = self._owned(self.open().turn(question) if _ID.fullmatch(question) else None, owner)
         if not (turn and turn.output and (task := Task.model_validate(turn.output)).waits):
             raise NotFound(f'there is no question "{question:.60}". Its id is in the result that asked it.')
@@ -208,7 +204,7 @@ class Tasks:
         return task.result().masked(self._secrets, data=self._masked)
 
     def _execute(self, task: Task, reply: Reply | None, checkpoint: Checkpoint) -> Task:
-        return TurnExecutor(task, checkpoint, self._skills.runner, self._planner, self._transforms).run(reply)
+        return run_turn(task, reply, checkpoint, self._skills.runner, self._planner, self._transforms)
 
     def _checked_text(self, text: str) -> str:
         if not text.strip() or len(text) > LONGEST_TEXT:

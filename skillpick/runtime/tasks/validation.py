@@ -1,7 +1,7 @@
 """Validating a plan against the catalogue, before any step runs."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -138,15 +138,12 @@ class PlanValidator:
         return dependency.name
 
     def _skill(self, step: Step, field: str, name: str) -> Skill:
-        if self._only is None:
-            try:
-                return self._runner.find(name)
-            except SkillpickError as error:
-                raise self._refusal(step, field, str(error)) from None
-        # The catalogue's own error would suggest other names.
-        with suppress(SkillpickError):
+        try:
             if may_use(self._only, skill := self._runner.find(name)):
                 return skill
+        except SkillpickError as error:
+            if self._only is None:  # Otherwise the catalogue's error would suggest skills that may not be used.
+                raise self._refusal(step, field, str(error)) from None
         raise self._refusal(step, field, f'there is no skill "{name}".')
 
     def _needs_approval(self, skill: Skill) -> bool:

@@ -26,9 +26,8 @@ class SchemaChange:
         return asdict(self) | {"message": str(self)}
 
     def __str__(self) -> str:
-        versions = (
-            f" ({self.before or 'no version'} to {self.after or 'no version'})" if self.before or self.after else ""
-        )
+        before, after = self.before or "no version", self.after or "no version"
+        versions = f" ({before} to {after})" if self.before or self.after else ""
         if not self.breaking:
             return f'"{self.skill}"{versions} stays compatible: {"; ".join(self.compatible)}.'
         said = f'"{self.skill}"{versions} breaks its callers: {"; ".join(self.breaking)}.'

@@ -45,9 +45,8 @@ def _drift_of(tool: Skill, skill: Skill, toolbox: Toolbox) -> Iterator[Drift]:
     found = differences(tool.input_schema, skill.input_schema, "input")
     for platform in PLATFORMS if found else ():
         for written in filter(lambda each: isinstance(each, dict), tool_entries(toolbox.write([skill], platform))):
-            found = min(
-                found, differences(tool.input_schema, tool_fields(written).get("input_schema"), "input"), key=len
-            )
+            exported = tool_fields(written).get("input_schema")
+            found = min(found, differences(tool.input_schema, exported, "input"), key=len)
     if tool.output_schema:
         found += differences(tool.output_schema, skill.output_schema, "output")
     yield from (Drift(skill.name, *each) for each in found)

@@ -10,8 +10,7 @@ from jsonschema_rs import ValidationError
 
 from skillpick.schema.dates import FORMATS
 from skillpick.schema.repair.lists import AmbiguousList, items_of, refuse_thousands
-from skillpick.schema.repair.paths import ErrorPaths, JsonPath
-from skillpick.schema.repair.subschemas import Subschemas
+from skillpick.schema.repair.paths import ErrorPaths, JsonPath, Subschemas
 from skillpick.schema.tree import Schema
 from skillpick.schema.validation import Validator
 from skillpick.schema.values import Ambiguous, parsed, plain

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from skillpick.runtime.backends.folder.environments import REQUIREMENTS, python_for
-from skillpick.runtime.backends.folder.processes import Worker, WorkerPool, stamp
-from skillpick.runtime.backends.folder.signatures import function_name, input_of, signature_mismatch
+from skillpick.runtime.backends.folder.processes import WorkerPool, WorkerProcess, stamp
+from skillpick.runtime.backends.folder.signatures import function_name, signature_mismatch
 from skillpick.runtime.result import Failed
+from skillpick.schema.dialects.portable import portable
 from skillpick.skills.skill import Skill
 
 
@@ -19,7 +20,7 @@ class FolderSkill:
         self._function = function_name(skill)
         self._watched = (folder / "core.py", folder / REQUIREMENTS)
         self._checked: object = None
-        inputs = input_of(skill)["properties"]
+        inputs = portable(skill.input_schema or {})["properties"]
         self._defaults = {name: each["default"] for name, each in inputs.items() if "default" in each}
 
     def call(self, arguments: dict[str, Any], seconds: float) -> Any:
@@ -30,5 +31,5 @@ class FolderSkill:
             self._checked = key
         return self._workers.call(key, self._start, self._defaults | arguments, seconds)
 
-    def _start(self) -> Worker:
-        return Worker(python_for(self._folder), self._folder, self._function, self._env)
+    def _start(self) -> WorkerProcess:
+        return WorkerProcess(python_for(self._folder), self._folder, self._function, self._env)

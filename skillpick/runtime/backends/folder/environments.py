@@ -3,7 +3,6 @@
 import hashlib
 import subprocess
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
@@ -25,37 +24,25 @@ def needs_uv(skill: Skill) -> bool:
 def python_for(folder: Path, *extra: str) -> Path:
     """The skill's interpreter, whose environment is built once for each list of requirements and `extra` packages."""
     requirements = folder / REQUIREMENTS
-    wanted = requirements.read_bytes() if requirements.is_file() else None
-    if wanted is None:
+    if not requirements.is_file():
         return Path(sys.executable)
     # The folder counts too, since a requirement may be a path in it.
-    key = hashlib.sha256(repr((sys.version, folder, wanted, extra)).encode()).hexdigest()[:24]
+    key = hashlib.sha256(repr((sys.version, folder, requirements.read_bytes(), extra)).encode()).hexdigest()[:24]
     home = cache_dir().absolute() / "environments" / key
-    python = home / "bin" / "python"
-
-    def build() -> None:
-        uv(folder, "venv", "--clear", "--no-project", "--python", sys.executable, home)
-        uv(folder, "pip", "install", "--python", python, "--requirement", REQUIREMENTS)
-        # Apart, since the requirements may name an index of their own.
-        for package in extra:
-            uv(folder, "pip", "install", "--python", python, package)
-
-    build_once(home, build)
+    python, marker = home / "bin" / "python", home / ".complete"
+    if not marker.exists():  # A build that was cut off leaves none, and is done again.
+        home.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(home.with_suffix(".lock")):
+            if not marker.exists():
+                _uv(folder, "venv", "--clear", "--no-project", "--python", sys.executable, home)
+                _uv(folder, "pip", "install", "--python", python, "--requirement", REQUIREMENTS)
+                for package in extra:  # Apart, since the requirements may name an index of their own.
+                    _uv(folder, "pip", "install", "--python", python, package)
+                marker.touch()
     return python
 
 
-def build_once(home: Path, build: Callable[[], None]) -> None:
-    """Builds under a lock, unless a marker file says that a build has finished."""
-    mark = home / ".complete"
-    if not mark.exists():
-        home.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(home.with_suffix(".lock")):
-            if not mark.exists():
-                build()
-                mark.touch()
-
-
-def uv(folder: Path, *arguments: str | Path) -> None:
+def _uv(folder: Path, *arguments: str | Path) -> None:
     require("uv")
     from uv import find_uv_bin
 

@@ -44,7 +44,7 @@ def stamp(file: Path) -> tuple[int, int] | None:
     return status.st_mtime_ns, status.st_size
 
 
-class Worker:
+class WorkerProcess:
     def __init__(self, python: Path, folder: Path, function: str, env: Mapping[str, str]) -> None:
         self._socket, theirs = socket.socketpair()
         with theirs:
@@ -106,11 +106,11 @@ class WorkerPool:
     """Keeps idle workers warm. Concurrent calls get a process each, so that they fail independently."""
 
     def __init__(self) -> None:
-        self._idle: list[tuple[Hashable, Worker]] = []
-        self._all = weakref.WeakSet[Worker]()
+        self._idle: list[tuple[Hashable, WorkerProcess]] = []
+        self._all = weakref.WeakSet[WorkerProcess]()
         self._lock = Lock()
 
-    def call(self, key: Hashable, new: Callable[[], Worker], arguments: Any, seconds: float) -> Any:
+    def call(self, key: Hashable, new: Callable[[], WorkerProcess], arguments: Any, seconds: float) -> Any:
         worker = self._acquire(key) or new()
         with self._lock:
             self._all.add(worker)
@@ -131,14 +131,14 @@ class WorkerPool:
         for worker in workers:
             worker.stop()
 
-    def _acquire(self, key: Hashable) -> Worker | None:
+    def _acquire(self, key: Hashable) -> WorkerProcess | None:
         with self._lock:
             for position in reversed(range(len(self._idle))):
                 if self._idle[position][0] == key and (worker := self._idle.pop(position)[1]).is_current:
                     return worker
         return None
 
-    def _release(self, key: Hashable, worker: Worker) -> None:
+    def _release(self, key: Hashable, worker: WorkerProcess) -> None:
         with self._lock:
             self._idle.append((key, worker))
             if len(self._idle) > MOST_IDLE:

@@ -25,11 +25,6 @@ def function_name(skill: Skill) -> str:
     return re.sub(r"\W", "_", skill.bare_name)
 
 
-def input_of(skill: Skill) -> Schema:
-    """The input schema with its fields at the root, wherever references put them."""
-    return portable(skill.input_schema or {})
-
-
 def signature_mismatch(skill: Skill) -> str | None:
     """How a folder skill's function differs from its definition, with the line and the fix; or None."""
     if not isinstance(skill.origin.code, Folder):
@@ -45,7 +40,7 @@ def signature_mismatch(skill: Skill) -> str | None:
     functions = {each.name: each for each in module.body if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef)}
     if name not in functions:
         return f'{shown}:1: there is no function "{name}". Define it at the top level.'
-    problem = next(_problems(functions[name].args, input_of(skill)), None)
+    problem = next(_problems(functions[name].args, portable(skill.input_schema or {})), None)
     return problem and f"{shown}:{functions[name].lineno}: {name}() {problem}"
 
 

@@ -52,9 +52,8 @@ class ApiClient:
                     if monotonic() > deadline:
                         raise timed_out(seconds)
         except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout, httpx2.ProxyError):
-            raise Failed(
-                "UNREACHABLE", f"The API at {self._base.host} cannot be reached.", "Try again later."
-            ) from None
+            message = f"The API at {self._base.host} cannot be reached."
+            raise Failed("UNREACHABLE", message, "Try again later.") from None
         except httpx2.TimeoutException:
             raise timed_out(seconds) from None
         except httpx2.HTTPError as error:

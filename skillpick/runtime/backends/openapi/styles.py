@@ -49,10 +49,8 @@ def expanded(slot: Slot, value: Any, escape: Escape = percent_encoded) -> str:
         return "".join(f";{name}={each}" if each else f";{name}" for name, each in pairs(slot, value, escape))
     prefix = "." if slot.style == "label" else ""
     if slot.explode and isinstance(value, dict | list):
-        parts = [
-            f"{name}={each or ''}" if isinstance(value, dict) else each or ""
-            for name, each in pairs(slot, value, escape)
-        ]
+        named = isinstance(value, dict)
+        parts = [f"{name}={each or ''}" if named else each or "" for name, each in pairs(slot, value, escape)]
         return prefix + _joined(slot, parts, prefix or ",")
     return prefix + _delimited(slot, value, escape)
 
@@ -72,9 +70,7 @@ def bad_argument(name: str, value: str, wanted: str) -> BadArguments:
 def _delimited(slot: Slot, value: Any, escape: Escape) -> str:
     if not isinstance(value, dict | list):
         return escape(as_text(value))
-    items = (
-        chain.from_iterable(pair for pair in value.items() if pair[1] is not None) if isinstance(value, dict) else value
-    )
+    items = value if isinstance(value, list) else chain(*(pair for pair in value.items() if pair[1] is not None))
     delimiter = escape(_DELIMITERS[slot.style]) if slot.style in _DELIMITERS else ","
     return _joined(slot, [escape(as_text(each)) for each in items], delimiter)
 
