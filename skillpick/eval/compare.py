@@ -15,7 +15,7 @@ from skillpick.eval.screening import Screened, once, screen
 from skillpick.eval.stats import ALPHA, Paired, holm, paired_test
 from skillpick.eval.unknown import unknown_skills
 from skillpick.router.router import Router
-from skillpick.runtime.compatibility import schema_changes
+from skillpick.runtime.versions.compatibility import schema_changes
 from skillpick.skills.case import Case
 
 log = logging.getLogger("skillpick")

@@ -16,7 +16,7 @@ from skillpick.runtime.runner import Runner
 from skillpick.runtime.tasks import Reply, Tasks
 from skillpick.runtime.tasks.expressions import holds
 from skillpick.runtime.tasks.plan import Strict, validated
-from skillpick.runtime.tasks.skills import Routed
+from skillpick.runtime.tasks.planner import RunnerSkills
 from skillpick.settings import Settings
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.files import read_document
@@ -45,7 +45,7 @@ class Rehearsal:
     def __init__(self, catalogue: Catalogue, settings: Settings, real: Runner) -> None:
         self._catalogue, self._real = catalogue, real
         handlers: dict[str, Handler] = {skill.full_name: partial(self._call, skill.name) for skill in catalogue}
-        self.skills = Routed(Runner(catalogue, settings, handlers), settings)
+        self.skills = RunnerSkills(Runner(catalogue, settings, handlers), settings)
         self._results: dict[str, list[Any]] = {}
         self._calls: list[str] = []
 

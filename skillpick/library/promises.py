@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from skillpick.library.definitions import skill_of
 from skillpick.library.edition import Edition
 from skillpick.library.gatekeeper import Refused
-from skillpick.runtime.compatibility import SchemaChange, changes_between
-from skillpick.runtime.testing import run_tests
+from skillpick.runtime.backends.folder.testing import run_tests
+from skillpick.runtime.versions.compatibility import SchemaChange, changes_between
 from skillpick.skills.catalogue import Catalogue
 from skillpick.store.changes import Version
 

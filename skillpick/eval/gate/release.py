@@ -8,7 +8,7 @@ from skillpick.eval.checks import Check
 from skillpick.eval.gate import Verdict, gate
 from skillpick.eval.task_cases import completion_checks
 from skillpick.router.router import Router
-from skillpick.runtime.testing import run_tests
+from skillpick.runtime.backends.folder.testing import run_tests
 from skillpick.settings import Gate
 from skillpick.skills.case import Case
 

@@ -12,9 +12,9 @@ from mcp.types import INVALID_PARAMS, CallToolResult, TextContent, Tool
 from skillpick.clients.mcp.servers import Servers
 from skillpick.errors import SkillpickError
 from skillpick.router.router import checked
-from skillpick.runtime.contract import Contract, decoded
-from skillpick.runtime.mcp import answers
+from skillpick.runtime.backends.mcp import answers
 from skillpick.runtime.result import Failed, Failure, Result
+from skillpick.runtime.validation import SkillValidator, decoded
 from skillpick.service.gateway.linked import linked_file, links
 from skillpick.service.gateway.snapshot import MARK
 from skillpick.service.gateway.tools import CALL, OWN, READ, SEARCH
@@ -27,7 +27,7 @@ from skillpick.skills.skill import Skill
 
 PATIENCE = 25
 """Seconds that a search waits for a model. It may wait for two, and clients give up at 60."""
-_SEARCH = Contract(Skill(name=SEARCH.name, input_schema=SEARCH.input_schema), closed=True)
+_SEARCH = SkillValidator(Skill(name=SEARCH.name, input_schema=SEARCH.input_schema), closed=True)
 _NO_FIT = "No skill seems to fit. These are the nearest; other words may find a better one."
 _LINKS = 'To read a file that these instructions link to, call this skill again with {"file": "its path"}.'
 

@@ -8,6 +8,7 @@ from mcp.types import Tool
 
 from skillpick.errors import SkillpickError
 from skillpick.router.route import Route
+from skillpick.schema.dialects.names import legal_names
 from skillpick.service.gateway.linked import folder_of
 from skillpick.service.gateway.snapshot import MARK
 from skillpick.service.gateway.tools import CALL, OWN, READ
@@ -17,7 +18,6 @@ from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.names import Names
 from skillpick.skills.skill import Skill
 from skillpick.skills.writers import Toolbox
-from skillpick.skills.writers.names import stand_ins
 
 _FILE = {"type": "string", "description": "A file that the instructions link to. Without it, gives the instructions."}
 
@@ -79,7 +79,7 @@ class View:
 
     @cached_property
     def _by_stand_in(self) -> dict[str, Skill]:
-        written = stand_ins({skill.name for skill in self._catalogue})
+        written = legal_names({skill.name for skill in self._catalogue})
         return {written[skill.name]: skill for skill in self.skills if skill.name in written}
 
     def _shown(self, skill: Skill) -> dict[str, Any]:

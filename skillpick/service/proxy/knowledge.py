@@ -11,6 +11,7 @@ from msgspec import Raw, json
 from skillpick.errors import SkillpickError
 from skillpick.library.edition import Edition
 from skillpick.router.lessons import Lessons
+from skillpick.schema.dialects.names import legal_names
 from skillpick.service.proxy.dialects import tool_name
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases
@@ -18,7 +19,6 @@ from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.overlay import apply_overlay
 from skillpick.skills.skill import Skill
 from skillpick.skills.writers import Platform, Toolbox
-from skillpick.skills.writers.names import stand_ins
 
 _TAUGHT = ("description", "examples", "scenarios", "tags", "aliases", "core", "body")
 
@@ -91,7 +91,7 @@ class Knowledge:
     @cached_property
     def _exported(self) -> dict[str, Skill]:
         names = {skill.name: skill for skill in self.edition.catalogue}
-        return {stand_in: names[name] for name, stand_in in stand_ins(names).items()}
+        return {stand_in: names[name] for name, stand_in in legal_names(names).items()}
 
     def _examples(self) -> Iterator[Case]:
         yield from self._notes.examples
