@@ -19,7 +19,7 @@ class ChatClient(Connection):
         asked = json.dumps(question, ensure_ascii=False).encode(errors="backslashreplace").decode()
         with self.reporting():
             choice = self._complete([{"role": "system", "content": instructions}, {"role": "user", "content": asked}])
-            text = (choice.message.content or "").rpartition("</think>")[2]
+            text = (choice["message"].get("content") or "").rpartition("</think>")[2]
         # Not every server has a JSON mode, and models like to wrap the object in prose or a code fence.
         with suppress(ValueError, RecursionError):
             found: dict[str, Any] = json.loads(text[text.index("{") : text.rindex("}") + 1])
@@ -30,19 +30,17 @@ class ChatClient(Connection):
         """The name and the JSON arguments of each tool that the model calls. It may call none."""
         with self.reporting():
             choice = self._complete(messages, tools=tools)
-            if choice.finish_reason in ("length", "content_filter"):
-                raise self.failure(f"was cut off ({choice.finish_reason})")
-            calls: list[Any] = list(choice.message.tool_calls or ())
-            return [(str(call.function.name), _json_text(call.function.arguments)) for call in calls]
+            if (reason := choice.get("finish_reason")) in ("length", "content_filter"):
+                raise self.failure(f"was cut off ({reason})")
+            functions = [call["function"] for call in choice["message"].get("tool_calls") or ()]
+            return [(str(each.get("name")), _json_text(each.get("arguments"))) for each in functions]
 
     def _complete(self, messages: list[Any], **fields: Any) -> Any:
-        return self.client.chat.completions.create(
-            model=self.endpoint.model, messages=messages, extra_body=self.endpoint.extra_body, **fields
-        ).choices[0]
+        return self.post("/chat/completions", messages=messages, **fields)["choices"][0]
 
     def in_time(self, call: Callable[[], Result]) -> Result:
         """Holds the whole call to the timeout; the client's own only bounds each wait for the next byte."""
-        _ = self.client  # Importing openai is not the model's time.
+        _ = self.client  # Importing httpx2 is not the model's time.
         outcome: Future[Result] = Future()
 
         def run() -> None:

@@ -1,5 +1,7 @@
 """An OpenAI-compatible embeddings endpoint."""
 
+from array import array
+from base64 import b64decode
 from math import isfinite
 from sys import maxsize
 
@@ -29,13 +31,16 @@ class EmbeddingClient(Connection):
 
     def _call(self, texts: list[str]) -> list[list[float]]:
         with self.reporting():
-            answer = self.client.embeddings.create(
-                model=self.endpoint.model, input=texts, extra_body=self.endpoint.extra_body
-            )
+            items = self.post("/embeddings", input=texts, encoding_format="base64")["data"]
             # The order of the list is not promised; servers that leave `index` out keep it.
-            vectors = [item.embedding for item in sorted(answer.data, key=lambda item: item.index or 0)]
+            vectors = [_decoded(item["embedding"]) for item in sorted(items, key=lambda item: item.get("index") or 0)]
             if len(vectors) != len(texts):
                 raise self.failure(f"did not answer {len(texts)} texts with as many vectors")
             if not all(isfinite(sum(vector)) and any(vector) for vector in vectors):
                 raise self.failure("answered with a vector that is zero or not a number")
             return vectors
+
+
+def _decoded(vector: str | list[float]) -> list[float]:
+    """Not every server heeds the request for base64."""
+    return array("f", b64decode(vector)).tolist() if isinstance(vector, str) else vector

@@ -1,11 +1,18 @@
+import base64
 import os
 import subprocess
 import sys
+import threading
 import zlib
 from http.server import BaseHTTPRequestHandler
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+
+from skillpick.clients import connection
+from skillpick.clients.embeddings import EmbeddingClient
+from skillpick.settings import Endpoint
 
 SKILLS = [{"name": f"skill_{number}", "description": f"Does job number {number}."} for number in range(130)]
 NO_CALL = "None of these fits."
@@ -65,6 +72,71 @@ def test_openais_variables_go_only_to_the_address_that_the_environment_gives(ask
     monkeypatch.setenv("OPENAI_BASE_URL", f"{endpoint.url}/gateway")
     assert ask(url=None).code == 0
     assert endpoint.headers[-1]["OpenAI-Organization"] == "hush-ORG_ID"
+    assert endpoint.headers[-1]["OpenAI-Project"] == "hush-PROJECT_ID"
+    assert endpoint.headers[-1]["X-Team"] == "hush-team"
+    assert endpoint.headers[-1].get_all("Authorization") == ["Bearer hush-token"]
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """The pauses between tries, which are not waited. The clock stands at the start of 1970."""
+    taken = []
+    monkeypatch.setattr(connection, "time", SimpleNamespace(sleep=taken.append, time=lambda: 0))
+    return taken
+
+
+def embed(url, **settings):
+    return EmbeddingClient(Endpoint(model="m", base_url=url, **settings)).embed(["a text"])
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "expected"),
+    [
+        (429, {"Retry-After": "7"}, [7, 7]),
+        (429, {"Retry-After": "7", "Retry-After-Ms": "20"}, [0.02, 0.02]),
+        (503, {"Retry-After": "Thu, 01 Jan 1970 00:00:30 GMT"}, [30, 30]),
+        (429, {"Retry-After": "3600"}, []),
+        (401, {"Retry-After": "7"}, []),
+        *((500, {"Retry-After": odd}, pytest.approx([0.5, 1], rel=0.25)) for odd in ("", "soon", "-1", "nan")),
+    ],
+)
+def test_a_retry_waits_as_long_as_the_endpoint_asks(endpoint, monkeypatch, pauses, status, headers, expected):
+    def send_headers(handler, name, _):
+        for header in headers.items() if name == "Content-Type" else ():
+            BaseHTTPRequestHandler.send_header(handler, *header)
+
+    monkeypatch.setattr(endpoint.RequestHandlerClass, "send_header", send_headers)
+    endpoint.answer = lambda body: (status, {"error": "not now"})
+    with pytest.raises(connection.EndpointError, match=f"answered {status}: not now"):
+        embed(endpoint.url)
+    assert pauses == expected
+    assert len(endpoint.bodies) == len(pauses) + 1
+
+
+def test_a_call_that_times_out_is_tried_again(endpoint, pauses):
+    over = threading.Event()
+    endpoint.answer = lambda body: over.wait() and {}
+    try:
+        with pytest.raises(connection.EndpointError, match=r"did not answer within 0\.05 s"):
+            embed(endpoint.url, timeout=0.05)
+    finally:
+        over.set()
+    assert len(pauses) == 2
+
+
+def test_vectors_may_come_in_base64_and_after_a_failure(endpoint):
+    packed = base64.b64encode(np.array([0.5, -2], "<f4")).decode()
+    answers = iter([(502, {}), {"data": [{"embedding": packed}]}])
+    endpoint.answer = lambda body: next(answers)
+    assert embed(endpoint.url) == [[0.5, -2]]
+
+
+def test_calls_go_through_the_environments_proxy(endpoint, monkeypatch, paths):
+    endpoint.answer = vectors
+    monkeypatch.setenv("http_proxy", endpoint.url.removesuffix("/v1"))
+    monkeypatch.setenv("no_proxy", "elsewhere.invalid")
+    embed(endpoint.url)
+    assert paths == {f"{endpoint.url}/embeddings"}  # Only a proxy is sent the whole URL.
 
 
 @pytest.mark.parametrize(("limit", "status", "refusals"), [(100, 400, 0), (32, 413, 2), (10, 400, 4), (1, 422, 6)])
