@@ -29,7 +29,9 @@ def _how_to_install() -> str:
     for installed in distributions(name="skillpick"):
         if origin := json.loads(installed.read_text("direct_url.json") or "{}"):
             url, vcs = origin["url"], origin.get("vcs_info")
-            target = [f"skillpick[run] @ {vcs['vcs']}+{url}@{vcs['commit_id']}" if vcs else f"skillpick[run] @ {url}"]
+            if vcs:  # Older versions of pip refuse such a URL without a host.
+                url = f"{vcs['vcs']}+{url.replace('file:///', 'file://localhost/')}@{vcs['commit_id']}"
+            target = [f"skillpick[run] @ {url}"]
             if origin.get("dir_info", {}).get("editable"):
                 target = ["--editable", f"{unquote(urlsplit(url).path)}[run]"]
             pip = [sys.executable, "-m", "pip", "install"]

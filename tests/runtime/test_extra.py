@@ -94,7 +94,7 @@ def test_a_service_starts_on_a_store_with_tasks_and_refuses_only_tasks(app, one,
         ({"url": "file:///my%20clone", "dir_info": {"editable": True}}, "/my clone[run]"),
         (
             {"url": "file:///s.git", "vcs_info": {"vcs": "git", "commit_id": "ab"}},
-            "skillpick[run] @ git+file:///s.git@ab",
+            "skillpick[run] @ git+file://localhost/s.git@ab",
         ),
         ({}, ".[run]"),
     ],
