@@ -10,7 +10,7 @@ from statistics import mean
 
 from skillpick import Router
 from skillpick.eval.evaluation import evaluate
-from skillpick.eval.label.order import questions
+from skillpick.improve.label.order import questions
 from skillpick.router.lessons import Lessons
 from skillpick.skills.case import Case, read_cases
 

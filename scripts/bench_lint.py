@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillpick import Router
-from skillpick.eval.lint.overlap import LEAST_SIMILARITY, duplicates, overlaps
+from skillpick.improve.lint.overlap import LEAST_SIMILARITY, duplicates, overlaps
 from skillpick.skills.case import read_cases
 
 SETS = ("banking77", "clinc150", "massive_zh", "metatool", "sgd_merged")

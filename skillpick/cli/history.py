@@ -11,7 +11,7 @@ from skillpick.cli.store_options import Address, as_json, existing_store, settin
 from skillpick.settings import Settings
 
 if TYPE_CHECKING:
-    from skillpick.library.diff import Diff
+    from skillpick.live.diff import Diff
     from skillpick.store.changes import Change
 
 
@@ -30,12 +30,12 @@ def history(
     json: Json = False,
 ) -> None:
     """Show who changed what in the store, when and why."""
-    from skillpick.library.diff import diff
-    from skillpick.library.library import Library
-    from skillpick.library.setup import history_of
+    from skillpick.live.catalogue import LiveCatalogue
+    from skillpick.live.diff import diff
+    from skillpick.live.setup import history_of
 
     opened = history_of(settings, existing_store(settings, store))
-    skill = name and Library(settings, opened).live.full_name(name)
+    skill = name and LiveCatalogue(settings, opened).release.full_name(name)
     found = opened.listed(skill=skill, limit=limit) if number is None else [opened.numbered(number)]
     detailed = found if name or number is not None else []
     diffs = {change.id: list(map(diff, opened.written_by(change, skill=skill))) for change in detailed}

@@ -23,7 +23,7 @@ def init(
 ) -> None:
     """Start a project here: skillpick.toml and a file of cases. Never overwrites."""
     from skillpick.eval.saving import check_new, create
-    from skillpick.eval.starter import CASES_FILE, present_cases, starter_cases, starter_settings
+    from skillpick.improve.starter import CASES_FILE, present_cases, starter_cases, starter_settings
 
     if not (given := [*(sources or ()), *(more or ())]):
         raise SkillpickError("name a file or folder of skills, as in: skillpick init skills/")

@@ -17,7 +17,7 @@ from skillpick.skills.case import read_cases, read_traffic
 from skillpick.skills.skill import Skill
 
 if TYPE_CHECKING:
-    from skillpick.eval.label.session import Session
+    from skillpick.improve.label.session import Session
 
 _KEYS = "n no skill fits   / search   s skip   u undo   q quit"
 _LONGEST_SHOWN = 1500
@@ -37,10 +37,10 @@ def label(
     random: Annotated[bool, Option("--random", help="Ask in random order, as is done for test cases.")] = False,
 ) -> None:
     """Label requests with one key each. Run it again to resume."""
-    from skillpick.eval.label.labels import Labels
-    from skillpick.eval.label.order import questions
-    from skillpick.eval.label.session import Session
-    from skillpick.eval.starter import CASES_FILE
+    from skillpick.improve.label.labels import Labels
+    from skillpick.improve.label.order import questions
+    from skillpick.improve.label.session import Session
+    from skillpick.improve.starter import CASES_FILE
 
     labels = Labels(out or next(iter(settings.cases), CASES_FILE))
     if not (texts := read_traffic(requests)):

@@ -12,7 +12,7 @@ from skillpick.router.router import Router
 from skillpick.settings import Settings
 
 if TYPE_CHECKING:
-    from skillpick.eval.lint import Finding
+    from skillpick.improve.lint import Finding
 
 _SHOWN = 5
 
@@ -26,7 +26,7 @@ def lint(
     json: Json = False,
 ) -> None:
     """Find weak wording and skills that overlap. Needs no cases."""
-    from skillpick.eval.lint import RULES, findings
+    from skillpick.improve.lint import RULES, findings
 
     for rule in ignore or ():
         if rule not in RULES:

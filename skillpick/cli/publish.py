@@ -17,8 +17,8 @@ from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.sources import load_catalogue
 
 if TYPE_CHECKING:
-    from skillpick.library.edition import Edition
-    from skillpick.library.library import Plan
+    from skillpick.live.catalogue import Plan
+    from skillpick.live.release import Release
     from skillpick.store.changes import Version
 
 _FILES = "Publish just the skills in these, each in place of its namesake. The default is the whole catalogue."
@@ -39,30 +39,30 @@ def publish(
     json: Json = False,
 ) -> None:
     """Put skills in the store, if they pass the gate. Running services pick them up."""
-    from skillpick.library.definitions import definition
-    from skillpick.library.edits import publish_some
-    from skillpick.library.files import Files, whole
-    from skillpick.library.opening import open_to_edit, open_to_publish
-    from skillpick.library.promises import require_tests
+    from skillpick.live.definitions import definition
+    from skillpick.live.edits import publish_some
+    from skillpick.live.files import Files, whole
+    from skillpick.live.gate import require_tests
+    from skillpick.live.opening import open_to_edit, open_to_publish
     from skillpick.store.database import Store
 
     if files or retire:
         tested = whole(load_catalogue(files)) if files else Catalogue([])
-        library = open_to_edit(settings, Store(store or settings.store))
+        live = open_to_edit(settings, Store(store or settings.store))
         plan: Plan = partial(publish_some, definitions=list(map(definition, tested)), retired=retire or [])
     elif settings.sources:
         tested = whole((read := Files.read(settings)).catalogue)
-        library, plan = open_to_publish(settings, Store(store or settings.store), read, overwrite=overwrite)
+        live, plan = open_to_publish(settings, Store(store or settings.store), read, overwrite=overwrite)
     else:
         raise SkillpickError("there is nothing to publish. Name a file of skills, or a source with -c.")
-    change(library, partial(_checked, plan, cache(partial(require_tests, tested))), author, reason, json=json)
+    change(live, partial(_checked, plan, cache(partial(require_tests, tested))), author, reason, json=json)
 
 
-def _checked(plan: "Plan", test: Callable[[], None], live: "Edition") -> "Sequence[Version]":
-    from skillpick.library.promises import require_compatible
+def _checked(plan: "Plan", test: Callable[[], None], release: "Release") -> "Sequence[Version]":
+    from skillpick.live.gate import require_compatible
 
-    written = plan(live)
+    written = plan(release)
     test()
-    for each in require_compatible(live, written):
+    for each in require_compatible(release, written):
         print(one_line(str(each)), file=sys.stderr)
     return written

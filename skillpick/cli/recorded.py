@@ -21,13 +21,13 @@ def recorded(
     store: Address = None,
 ) -> None:
     """Print the requests that the service recorded. They are JSON Lines, for label and --traffic."""
-    from skillpick.library.library import Library
-    from skillpick.library.recording import recorded
-    from skillpick.library.setup import history_of
+    from skillpick.live.catalogue import LiveCatalogue
+    from skillpick.live.recording import recorded
+    from skillpick.live.setup import history_of
 
     opened = history_of(settings, existing_store(settings, store))
     if accepted:
-        rows = [case.model_dump(exclude_defaults=True) for case in Library(settings, opened).live.accepted]
+        rows = [case.model_dump(exclude_defaults=True) for case in LiveCatalogue(settings, opened).release.accepted]
     elif not (rows := list(recorded(opened, settings))):
         log.warning("No request has been recorded, apart from test cases and feedback. Is serve --record on?")
     for row in rows:

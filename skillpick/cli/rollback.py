@@ -24,9 +24,9 @@ def rollback(
     json: Json = False,
 ) -> None:
     """Put the catalogue back as it was after an earlier change."""
-    from skillpick.library.opening import open_to_edit
-    from skillpick.library.undo import roll_back
+    from skillpick.live.opening import open_to_edit
+    from skillpick.live.undo import roll_back
 
-    library = open_to_edit(settings, existing_store(settings, store))
-    plan = partial(roll_back, history=library.history, to=to, skill=skill)
-    change(library, plan, author, reason or f"Back to change {to}", json=json, gated=bool(skill))
+    live = open_to_edit(settings, existing_store(settings, store))
+    plan = partial(roll_back, history=live.history, to=to, skill=skill)
+    change(live, plan, author, reason or f"Back to change {to}", json=json, gated=bool(skill))

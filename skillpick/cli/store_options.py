@@ -11,7 +11,7 @@ from skillpick.cli.output import one_line, print_json
 from skillpick.settings import SETTINGS_FILE, Settings
 
 if TYPE_CHECKING:
-    from skillpick.library.library import Library, Plan
+    from skillpick.live.catalogue import LiveCatalogue, Plan
     from skillpick.store.database import Store
 
 Address = Annotated[
@@ -44,13 +44,13 @@ def existing_store(settings: Settings, address: str | None) -> "Store":
 
 
 def change(
-    library: "Library", plan: "Plan", author: str | None, reason: str, *, json: bool, gated: bool = True
+    live: "LiveCatalogue", plan: "Plan", author: str | None, reason: str, *, json: bool, gated: bool = True
 ) -> None:
     """Makes the change and says what came of it. Exit 1 if the gate refuses it."""
-    from skillpick.library.gatekeeper import Refused
+    from skillpick.live.gate import Refused
 
     try:
-        edition, made = library.change(plan, author or getpass.getuser(), reason, gated=gated)
+        release, made = live.change(plan, author or getpass.getuser(), reason, gated=gated)
     except Refused as refusal:
         if json:
             print_json({"passed": False, "reasons": refusal.reasons})
@@ -58,10 +58,10 @@ def change(
             print(*(f"FAIL {one_line(each)}" for each in refusal.reasons), "Nothing has changed.", sep="\n")
         raise Exit(1) from None
     if json:
-        print_json({"passed": True, "revision": edition.revision, "change": made and as_json(made)})
+        print_json({"passed": True, "revision": release.revision, "change": made and as_json(made)})
     else:
         print(f"Change {made.id}: {one_line(made.summary)}." if made else "There is nothing to change.")
-        print(f"Revision {edition.revision}.")
+        print(f"Revision {release.revision}.")
 
 
 def as_json(value: object) -> Any:

@@ -21,9 +21,9 @@ def undo(
     json: Json = False,
 ) -> None:
     """Take back one change and keep the later ones, if that passes the gate."""
-    from skillpick.library.opening import open_to_edit
-    from skillpick.library.undo import undo
+    from skillpick.live.opening import open_to_edit
+    from skillpick.live.undo import undo
 
-    library = open_to_edit(settings, existing_store(settings, store))
-    plan = partial(undo, history=library.history, number=number)
-    change(library, plan, author, reason or f"Undo change {number}", json=json)
+    live = open_to_edit(settings, existing_store(settings, store))
+    plan = partial(undo, history=live.history, number=number)
+    change(live, plan, author, reason or f"Undo change {number}", json=json)

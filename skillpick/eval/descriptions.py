@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain
 
+from skillpick.eval.content_words import PLACEHOLDER, content_words
 from skillpick.eval.copies import wording
-from skillpick.eval.lint.wording import PLACEHOLDER
-from skillpick.eval.lint.words import telling_words
 from skillpick.eval.reports.wording import one_line
 from skillpick.index.language import is_english
 from skillpick.index.terms import spaced, terms
@@ -15,7 +14,7 @@ from skillpick.skills.skill import Skill
 
 _OPENING = 500
 """Characters. A description that says anything has begun to by then."""
-_GENERAL = telling_words(
+_GENERAL = content_words(
     "action anything description everything job needed nothing request skill task user whatever work "
     "东西 事情 某些 任务 请求 用户 描述 做 做事"
 ).keys()
@@ -40,10 +39,10 @@ def useless_descriptions(router: Router) -> dict[str, str]:
         text = _opening(skill)
         if wording(spaced(text)) == wording(spaced(skill.bare_name)):
             continue
-        shown, words = f'"{one_line(text, 40)}"', telling_words(text)
+        shown, words = f'"{one_line(text, 40)}"', content_words(text)
         if not text or PLACEHOLDER.match(text):
             useless[skill.name] = f"{shown} is a placeholder" if text else "empty"
-        elif not words.keys().isdisjoint(telling_words(skill.bare_name)):
+        elif not words.keys().isdisjoint(content_words(skill.bare_name)):
             continue
         elif words.keys() <= _GENERAL:
             useless[skill.name] = f"{shown} says nothing"
@@ -64,7 +63,7 @@ def is_gutted(skill: Skill, before: int, after: int) -> bool:
     """From its lengths. Shortening is fine, until little is left but the name."""
     if 2 * after >= before:
         return False
-    added = telling_words(_opening(skill)).keys() - telling_words(skill.bare_name).keys()
+    added = content_words(_opening(skill)).keys() - content_words(skill.bare_name).keys()
     return not added or (len(added) == 1 and after <= before / 4) or after <= min(5, before / 5)
 
 

@@ -12,7 +12,7 @@ from skillpick.service import errors, web
 from skillpick.service.api import evaluations, feedback, history, operations, route, run, skills, tasks
 from skillpick.service.gateway.configured import servers_of
 from skillpick.service.gateway.http import HttpGateway
-from skillpick.service.gateway.library import open_with
+from skillpick.service.gateway.live import open_with
 from skillpick.service.guard import TOKEN_HEADER, Guard, is_loopback
 from skillpick.service.observer import Observer
 from skillpick.service.proxy.endpoints import Proxy

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from skillpick.errors import SkillpickError
-from skillpick.library.gatekeeper import Refused
+from skillpick.live.gate import Refused
 from skillpick.store.errors import Conflict, NotFound, Unavailable
 
 CODES = {

@@ -7,7 +7,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import GaugeMetricFamily, InfoMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from skillpick.library.library import Library
+from skillpick.live.catalogue import LiveCatalogue
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 2.5, 10, 60)
 
@@ -15,8 +15,8 @@ _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 2.5, 10, 60)
 class Metrics(Collector):
     """Other parts of the service add theirs to `registry`."""
 
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, live: LiveCatalogue) -> None:
+        self._live = live
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         registry.register(self)
@@ -31,8 +31,10 @@ class Metrics(Collector):
         self.seconds = cache(seconds.labels)
 
     def collect(self) -> Iterator[Metric]:
-        live, problems = self._library.live, self._library.problems
-        yield InfoMetricFamily("skillpick_live", "The revision being served.", {"revision": live.revision or ""})
-        yield GaugeMetricFamily("skillpick_change", "The number of the store's change being served.", live.state.number)
-        yield GaugeMetricFamily("skillpick_skills", "Skills in the catalogue.", len(live.skills))
+        release, problems = self._live.release, self._live.problems
+        yield InfoMetricFamily("skillpick_live", "The revision being served.", {"revision": release.revision or ""})
+        yield GaugeMetricFamily(
+            "skillpick_change", "The number of the store's change being served.", release.state.number
+        )
+        yield GaugeMetricFamily("skillpick_skills", "Skills in the catalogue.", len(release.skills))
         yield GaugeMetricFamily("skillpick_problems", "Reasons why what is served is not the latest.", len(problems))

@@ -18,7 +18,7 @@ _UNLOGGED = ("/healthz", "/readyz", "/metrics", "/v1/status")
 
 
 class Observer:
-    """Leaves the live edition in `request.state.edition`, so that one request sees one revision from start to end."""
+    """Leaves the live release in `request.state.release`, so that one request sees one revision from start to end."""
 
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self._app, self._service = app, service
@@ -28,7 +28,7 @@ class Observer:
             return await self._app(scope, receive, send)
         start, status = perf_counter(), 0
         state = scope.setdefault("state", {})
-        state.update(service=self._service, edition=self._service.library.live)
+        state.update(service=self._service, release=self._service.live.release)
         identifier = _identifier(scope)
         request_id.set(identifier.decode())
 
@@ -36,7 +36,7 @@ class Observer:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                revision = (state["edition"].revision or "none").encode()
+                revision = (state["release"].revision or "none").encode()
                 ours = [(b"x-skillpick-request-id", identifier), (b"x-skillpick-revision", revision)]
                 message["headers"] = [*message.get("headers", ()), *ours]
             await send(message)
@@ -63,7 +63,7 @@ class Observer:
                 "status": status,
                 "ms": round(seconds * 1000, 2),
                 "caller": state["caller"].name if "caller" in state else None,
-                "revision": state["edition"].revision,
+                "revision": state["release"].revision,
             }
             log.info("Answered.", extra={"fields": fields})
 

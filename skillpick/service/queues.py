@@ -16,8 +16,8 @@ LONGEST_WAIT = 5
 _BUSY = "the service is busy. Try again in a moment."
 
 
-class Places:
-    """For the event loop's use only, so it needs no lock."""
+class ConcurrencyLimit:
+    """A semaphore that refuses where it would wait. For the event loop's use only, so it needs no lock."""
 
     def __init__(self, count: int) -> None:
         self._free = count
@@ -37,10 +37,10 @@ class OnTheLoop:
     """For work of a millisecond or so, where handing it to a thread and back would be much of the cost."""
 
     def __init__(self, most_waiting: int) -> None:
-        self._places, self._turn = Places(most_waiting + 1), asyncio.Lock()
+        self._limit, self._turn = ConcurrencyLimit(most_waiting + 1), asyncio.Lock()
 
     async def run(self, work: Callable[[], Value]) -> Value:
-        with self._places.take():
+        with self._limit.take():
             arrived = monotonic()
             async with self._turn:
                 # One job for each pass of the loop, so that health checks and refusals get in between.
@@ -50,10 +50,10 @@ class OnTheLoop:
 
 class OnThreads:
     def __init__(self, threads: int, most_waiting: int) -> None:
-        self._places, self._threads = Places(threads + most_waiting), CapacityLimiter(threads)
+        self._limit, self._threads = ConcurrencyLimit(threads + most_waiting), CapacityLimiter(threads)
 
     async def run(self, work: Callable[[], Value]) -> Value:
-        with self._places.take():
+        with self._limit.take():
             return await to_thread.run_sync(_in_time, work, monotonic(), limiter=self._threads)
 
 

@@ -6,10 +6,10 @@ from functools import partial
 
 from skillpick.errors import SkillpickError
 from skillpick.index.encoders.fast import CORES
-from skillpick.library.library import Library
+from skillpick.live.catalogue import LiveCatalogue
 from skillpick.router.router import History, Router
 from skillpick.service.background import Build, aside
-from skillpick.service.queues import OnTheLoop, OnThreads, Places, Value
+from skillpick.service.queues import ConcurrencyLimit, OnTheLoop, OnThreads, Value
 from skillpick.store.errors import Unavailable
 
 _SHORT_TEXT = 1500
@@ -26,14 +26,14 @@ class Preparing(Unavailable):
 
 
 class Routing:
-    def __init__(self, library: Library) -> None:
-        self._library = library
-        settings, most_waiting = library.settings, library.settings.service.max_waiting
+    def __init__(self, live: LiveCatalogue) -> None:
+        self._live = live
+        settings, most_waiting = live.settings, live.settings.service.max_waiting
         remote = settings.second_opinion or settings.embeddings or (settings.model or "").startswith("openai:")
         self._light = not remote and not settings.model and settings.mode != "full"
         self._loop = OnTheLoop(most_waiting)
         self._threads = OnThreads(_NETWORK_THREADS if remote else min(CORES, 8), most_waiting)
-        self._multilingual, self._awaiting_index = Build(self._prepare_library), Places(most_waiting + 1)
+        self._multilingual, self._awaiting_index = Build(self._prepare_live), ConcurrencyLimit(most_waiting + 1)
 
     async def run(
         self,
@@ -72,11 +72,11 @@ class Routing:
         except TimeoutError:
             raise Preparing from None
 
-    async def _prepare_library(self) -> None:
+    async def _prepare_live(self) -> None:
         try:
-            await aside(partial(self._library.prepare, multilingual=True))
+            await aside(partial(self._live.prepare, multilingual=True))
         except SkillpickError as error:
-            self._library.note("multilingual index", f"Only English can be routed: {error}")
+            self._live.note("multilingual index", f"Only English can be routed: {error}")
             await asyncio.sleep(_RETRY_SECONDS)
             raise Unavailable("the multilingual model cannot be used, so only English can be routed.") from None
-        self._library.note("multilingual index", None)
+        self._live.note("multilingual index", None)

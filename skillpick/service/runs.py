@@ -6,11 +6,11 @@ from contextlib import asynccontextmanager, suppress
 
 from skillpick.clients.mcp.servers import Servers
 from skillpick.errors import SkillpickError
-from skillpick.library.edition import Edition
+from skillpick.live.release import Release
 from skillpick.runtime.result import Failure, Result
 from skillpick.runtime.runner import Runner
 from skillpick.service.gateway.mirror import Mirror
-from skillpick.service.queues import Places
+from skillpick.service.queues import ConcurrencyLimit
 from skillpick.service.state import Service
 from skillpick.service.tokens import Caller
 from skillpick.skills.catalogue import Catalogue
@@ -40,25 +40,25 @@ class Runs:
             self._local, _ = self._mirror.read()
         elif is_replica and settings.sources:
             self._local = catalogue_of(settings)
-        self._edition = service.library.live
-        self._runner = Runner(self._catalogue(self._edition), settings, servers=servers)
+        self._release = service.live.release
+        self._runner = Runner(self._catalogue(self._release), settings, servers=servers)
         self._runner.warn_of_refused()
-        self._calls = Places(MOST_CALLS)
+        self._calls = ConcurrencyLimit(MOST_CALLS)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         with self._runner:
             yield
 
-    def runner(self, edition: Edition) -> Runner:
-        if self._servers_changed() or edition is not self._edition:
-            self._runner, self._edition = self._runner.over(self._catalogue(edition)), edition
+    def runner(self, release: Release) -> Runner:
+        if self._servers_changed() or release is not self._release:
+            self._runner, self._release = self._runner.over(self._catalogue(release)), release
         return self._runner
 
     async def run(
-        self, edition: Edition, caller: Caller, name: str, arguments: object, version: str | None = None
+        self, release: Release, caller: Caller, name: str, arguments: object, version: str | None = None
     ) -> Result:
-        runner = self.runner(edition)
+        runner = self.runner(release)
         if caller.limit is not None and not self._may_use(caller, name):
             # The runner's own answer would suggest other names.
             message = f'There is no skill "{name}".'
@@ -67,7 +67,7 @@ class Runs:
             return await runner.arun(name, arguments, version)
 
     def _servers_changed(self) -> bool:
-        """A replica's editions come from the store, so they do not follow its servers."""
+        """A replica's releases come from the store, so they do not follow its servers."""
         if not (self._mirror and self._mirror.update()):
             return False
         try:
@@ -81,8 +81,8 @@ class Runs:
             return caller.may_use(self._runner.find(name))
         return False
 
-    def _catalogue(self, edition: Edition) -> Catalogue:
+    def _catalogue(self, release: Release) -> Catalogue:
         if self._local is None:
-            return edition.catalogue
+            return release.catalogue
         local = {skill.full_name: skill for skill in self._local}
-        return Catalogue([with_code(skill, local.get(name)) for name, skill in edition.skills.items()])
+        return Catalogue([with_code(skill, local.get(name)) for name, skill in release.skills.items()])

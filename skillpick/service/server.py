@@ -30,7 +30,7 @@ def serve(settings: Settings) -> None:
         raise SkillpickError(f"cannot listen on {host}:{port}: {error.strerror}. Change --host or --port.") from None
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     log.info(
-        "Listening on %s", url, extra={"fields": {"url": url, "revision": app.state.service.library.live.revision}}
+        "Listening on %s", url, extra={"fields": {"url": url, "revision": app.state.service.live.release.revision}}
     )
 
     # A route gives up the interpreter dozens of times, and waits this long to get it back from a router being built.

@@ -9,12 +9,12 @@ from typing import Any
 
 from starlette.requests import HTTPConnection
 
-from skillpick.library.edition import Edition
-from skillpick.library.library import Library
-from skillpick.library.recording import Recorder
+from skillpick.live.catalogue import LiveCatalogue
+from skillpick.live.recording import Recorder
+from skillpick.live.release import Release
 from skillpick.router.route import Route
 from skillpick.service.metrics import Metrics
-from skillpick.service.queues import Places
+from skillpick.service.queues import ConcurrencyLimit
 from skillpick.service.routing import Routing
 from skillpick.service.tokens import Caller
 from skillpick.store.errors import Unavailable
@@ -27,18 +27,18 @@ _MOST_STORE_CALLS = 32
 
 
 class Service:
-    def __init__(self, library: Library) -> None:
-        self.library, self.settings = library, library.settings
-        self.store, self.history = library.store, library.history
-        self.routing = Routing(library)
+    def __init__(self, live: LiveCatalogue) -> None:
+        self.live, self.settings = live, live.settings
+        self.store, self.history = live.store, live.history
+        self.routing = Routing(live)
         self.recorder = Recorder(self.store, self.settings.recording)
-        self.metrics = Metrics(library)
-        self.store_calls = Places(_MOST_STORE_CALLS)
+        self.metrics = Metrics(live)
+        self.store_calls = ConcurrencyLimit(_MOST_STORE_CALLS)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         stopping = threading.Event()
-        for seconds, job in ((_FOLLOW_SECONDS, self.library.refresh), (_FLUSH_SECONDS, self._flush)):
+        for seconds, job in ((_FOLLOW_SECONDS, self.live.refresh), (_FLUSH_SECONDS, self._flush)):
             threading.Thread(target=_repeat, args=(job, seconds, stopping), daemon=True).start()
         try:
             yield
@@ -52,7 +52,7 @@ class Service:
         self.recorder.add(request)
 
     def _flush(self) -> None:
-        with suppress(Unavailable):  # The library has noted it.
+        with suppress(Unavailable):  # The live catalogue has noted it.
             self.recorder.flush()
 
 
@@ -66,10 +66,10 @@ def caller_of(connection: HTTPConnection[Any]) -> Caller:
     return caller
 
 
-def edition_of(connection: HTTPConnection[Any]) -> Edition:
+def release_of(connection: HTTPConnection[Any]) -> Release:
     """What was live when the request came in."""
-    edition: Edition = connection.scope["state"]["edition"]
-    return edition
+    release: Release = connection.scope["state"]["release"]
+    return release
 
 
 def _repeat(job: Callable[[], None], seconds: float, stopping: threading.Event) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from skillpick.errors import SkillpickError
-from skillpick.library.edition import Edition
+from skillpick.live.release import Release
 from skillpick.settings import Token
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.skill import Skill
@@ -34,12 +34,12 @@ class Caller:
         """Not by alias, which any source could give to a skill of its own."""
         return self.limit is None or not self.limit.isdisjoint((skill.name, skill.full_name, *skill.tags))
 
-    def skill(self, edition: Edition, name: str) -> Skill:
+    def skill(self, release: Release, name: str) -> Skill:
         """To a caller who may not use it, a skill does not exist."""
         if self.limit is None:
-            skill = edition.find(name)
+            skill = release.find(name)
         else:
-            own = self._skills(edition.catalogue).values()
+            own = self._skills(release.catalogue).values()
             skill = next((each for each in own if name in (each.bare_name, each.full_name, *each.aliases)), None)
         if not skill:
             raise NotFound(f'there is no skill "{name:.300}".')

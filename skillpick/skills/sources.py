@@ -46,9 +46,13 @@ def load_catalogue(
     *,
     overlay: Path | None = None,
     core: Sequence[str] = (),
+    already_read: Mapping[Source, list[Skill]] | None = None,
     adjust: Callable[[list[Skill]], list[Skill]] = list,
 ) -> Catalogue:
-    """The skills of all the sources, changed by the overlay and then by `adjust`, with those named in `core` pinned."""
+    """The skills of all the sources, changed by the overlay and then by `adjust`, with those named in `core` pinned.
+
+    `already_read` gives the skills of sources that are not to be read from disk.
+    """
     given = list(_flattened(sources))
     # Sorted, so that the order in which sources are given changes nothing.
     ordered = sorted(
@@ -62,7 +66,7 @@ def load_catalogue(
     removed: list[Skill] = []
     problems: list[str] = []
     for source in on_disk:
-        for skill in _read(source, problems, overlay):
+        for skill in (already_read or {}).get(source) or _read(source, problems, overlay):
             (skills if _is_wanted(skill, source) else removed).append(skill)
     skills += read_objects(each for each in given if not isinstance(each, Source))
     skills = with_distinct_full_names(newest_of_each(skills))

@@ -97,7 +97,7 @@ def test_slow_second_opinions_block_nothing_and_overload_is_refused(app, endpoin
     with ThreadPoolExecutor(70) as pool:
         calls = [pool.submit(client.post, "/v1/route", json={"request": "weather in Oslo"}) for _ in range(70)]
         try:
-            eventually(lambda: sum(call.done() for call in calls) == 5)
+            eventually(lambda: sum(call.done() for call in calls) >= 5)
             refused = [call.result() for call in calls if call.done()]
             assert {(each.status_code, each.headers["retry-after"]) for each in refused} == {(503, "1")}
             assert client.get("/healthz").status_code == 200

@@ -9,7 +9,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from skillpick import SkillpickError
-from skillpick.library.library import Library
+from skillpick.live.catalogue import LiveCatalogue
 from skillpick.settings import Settings
 from skillpick.store import evaluations, feedback, requests
 from skillpick.store.changes import Change, History, Version
@@ -94,13 +94,13 @@ def test_the_first_format_still_opens(address):
     """format-1.sql was dumped from a real store, and is never made again."""
     restore(Path(__file__).with_name("format-1.sql"), address)
     with closing(Store(address)) as store:
-        live = Library(Settings(), history := History(store)).live
-        assert [skill.name for skill in live.catalogue] == ["get_weather", "send_email", "book_room", "order_lunch"]
-        assert live.catalogue["book_room"].description == "Reserves a meeting room or a desk."
-        assert [skill.name for skill in live.retired] == ["convert_currency"]
-        lessons = live.router.lessons
+        release = LiveCatalogue(Settings(), history := History(store)).release
+        assert [skill.name for skill in release.catalogue] == ["get_weather", "send_email", "book_room", "order_lunch"]
+        assert release.catalogue["book_room"].description == "Reserves a meeting room or a desk."
+        assert [skill.name for skill in release.retired] == ["convert_currency"]
+        lessons = release.router.lessons
         assert [example.request for example in lessons.examples] == ["I am hungry", "write to Zoë"]
-        assert (lessons.traffic, live.catalogue.hidden > {"play_music"}) == (("is it cold outside",), True)
+        assert (lessons.traffic, release.catalogue.hidden > {"play_music"}) == (("is it cold outside",), True)
         assert [change.reason for change in history.listed(skill="skills/book_room", limit=9)] == [
             "Back to change 2",
             "A mistake",

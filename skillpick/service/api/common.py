@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from skillpick.library.library import Plan
+from skillpick.live.catalogue import Plan
 from skillpick.service.bodies import JsonRoute
 from skillpick.service.errors import CODES, Failure
 from skillpick.service.state import caller_of, service_of
@@ -68,7 +68,7 @@ ADMIN = [Depends(_admin), *QUEUED]
 def make_change(
     request: Request, plan: Plan, reason: str, *, gated: bool = True, accepting: int | None = None
 ) -> Changed:
-    library, author = service_of(request).library, caller_of(request).name
-    edition, change = library.change(plan, author, reason, gated=gated, accepting=accepting)
-    request.state.edition = edition
-    return Changed(revision=edition.revision, change=change)
+    live, author = service_of(request).live, caller_of(request).name
+    release, change = live.change(plan, author, reason, gated=gated, accepting=accepting)
+    request.state.release = release
+    return Changed(revision=release.revision, change=change)

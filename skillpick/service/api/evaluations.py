@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field
 
 from skillpick.errors import SkillpickError
 from skillpick.eval.gate import gate
-from skillpick.library.gatekeeper import configured_cases, report
+from skillpick.live.gate import configured_cases, report
 from skillpick.router.route import Decision
 from skillpick.service.api.common import ADMIN, Answer, Body, endpoints
-from skillpick.service.state import edition_of, service_of
+from skillpick.service.state import release_of, service_of
 from skillpick.skills.case import Case
 from skillpick.store import evaluations
 
@@ -52,7 +52,7 @@ class EvaluationAnswer(Answer):
 
 @api.post("/evaluations", summary="Hold the live revision to the gate", dependencies=ADMIN)
 def evaluate(request: Request, body: EvaluateBody | None = None) -> EvaluationAnswer:
-    service, router = service_of(request), edition_of(request).router
+    service, router = service_of(request), release_of(request).router
     sent = (body and body.cases) or []
     cases = [case.model_copy(update={"place": f"cases.{index}"}) for index, case in enumerate(sent)]
     if not (cases := cases or configured_cases(service.settings)):
@@ -64,4 +64,4 @@ def evaluate(request: Request, body: EvaluateBody | None = None) -> EvaluationAn
 @api.get("/evaluations/latest", summary="Read the latest evaluation, asked for or of a change", dependencies=ADMIN)
 def latest_evaluation(request: Request) -> EvaluationAnswer:
     stored = evaluations.latest(service_of(request).history)
-    return EvaluationAnswer(revision=edition_of(request).revision, evaluation=Evaluation(**stored))
+    return EvaluationAnswer(revision=release_of(request).revision, evaluation=Evaluation(**stored))

@@ -6,8 +6,8 @@ from functools import partial
 from fastapi import Request
 from pydantic import BaseModel, Field
 
-from skillpick.library import edits
-from skillpick.library.recording import LONGEST_RECORDED
+from skillpick.live import edits
+from skillpick.live.recording import LONGEST_RECORDED
 from skillpick.service.api.common import (
     ADMIN,
     QUEUED,
@@ -21,7 +21,7 @@ from skillpick.service.api.common import (
     endpoints,
     make_change,
 )
-from skillpick.service.state import caller_of, edition_of, service_of
+from skillpick.service.state import caller_of, release_of, service_of
 from skillpick.skills.case import Case
 from skillpick.skills.fields import Text
 from skillpick.store import feedback
@@ -54,10 +54,10 @@ class FeedbackList(Answer):
 
 @api.post("/feedback", status_code=201, summary="Send feedback, which does nothing until accepted", dependencies=QUEUED)
 def send_feedback(body: FeedbackBody, request: Request) -> FeedbackAnswer:
-    edition, caller = edition_of(request), caller_of(request)
-    expected = () if body.expected is None else (caller.skill(edition, body.expected).full_name,)
+    release, caller = release_of(request), caller_of(request)
+    expected = () if body.expected is None else (caller.skill(release, body.expected).full_name,)
     sent = feedback.add(service_of(request).history, Case(request=body.request, expected=expected), caller.name)
-    return FeedbackAnswer(revision=edition.revision, feedback=_shown(sent))
+    return FeedbackAnswer(revision=release.revision, feedback=_shown(sent))
 
 
 @api.get("/feedback", summary="List feedback, newest first", dependencies=ADMIN)
@@ -65,7 +65,7 @@ def list_feedback(
     request: Request, status: feedback.Status = "pending", before: Before = None, limit: Limit = 100
 ) -> FeedbackList:
     found = feedback.listed(service_of(request).history, status, before=before, limit=limit)
-    return FeedbackList(revision=edition_of(request).revision, feedback=list(map(_shown, found)))
+    return FeedbackList(revision=release_of(request).revision, feedback=list(map(_shown, found)))
 
 
 @api.post("/feedback/{id}/accept", summary="Make it an example, if that passes the gate", dependencies=ADMIN)
@@ -86,7 +86,7 @@ def dismiss_feedback(id: Number, request: Request) -> FeedbackAnswer:
     sent = feedback.mark(service_of(request).history, id, "dismissed")
     if sent.status == "accepted":
         raise Conflict(f"feedback {id} has been accepted. Undo that change to take its example out.")
-    return FeedbackAnswer(revision=edition_of(request).revision, feedback=_shown(sent))
+    return FeedbackAnswer(revision=release_of(request).revision, feedback=_shown(sent))
 
 
 def _shown(sent: feedback.Feedback) -> Feedback:

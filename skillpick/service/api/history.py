@@ -6,8 +6,8 @@ from typing import Annotated
 from fastapi import Query, Request
 from pydantic import Field
 
-from skillpick.library import undo
-from skillpick.library.diff import Diff, diff
+from skillpick.live import undo
+from skillpick.live.diff import Diff, diff
 from skillpick.service.api.common import (
     ADMIN,
     MOST,
@@ -21,7 +21,7 @@ from skillpick.service.api.common import (
     endpoints,
     make_change,
 )
-from skillpick.service.state import edition_of, service_of
+from skillpick.service.state import release_of, service_of
 from skillpick.store.changes import Change
 
 api = endpoints("history")
@@ -46,17 +46,17 @@ class RollbackBody(Body):
 
 @api.get("/changes", summary="List the changes, newest first", dependencies=ADMIN)
 def list_changes(request: Request, skill: OfSkill = None, before: Before = None, limit: Limit = 100) -> Changes:
-    edition = edition_of(request)
-    found = service_of(request).history.listed(skill=skill and edition.full_name(skill), before=before, limit=limit)
-    return Changes(revision=edition.revision, changes=found)
+    release = release_of(request)
+    found = service_of(request).history.listed(skill=skill and release.full_name(skill), before=before, limit=limit)
+    return Changes(revision=release.revision, changes=found)
 
 
 @api.get("/changes/{id}", summary="Read what a change changed", dependencies=ADMIN)
 def read_change(id: Number, request: Request, skill: OfSkill = None, limit: Limit = 1000) -> ChangeAnswer:
-    history, edition = service_of(request).history, edition_of(request)
+    history, release = service_of(request).history, release_of(request)
     change = history.numbered(id)
-    written = history.written_by(change, skill=skill and edition.full_name(skill), limit=limit)
-    return ChangeAnswer(revision=edition.revision, change=change, diffs=list(map(diff, written)))
+    written = history.written_by(change, skill=skill and release.full_name(skill), limit=limit)
+    return ChangeAnswer(revision=release.revision, change=change, diffs=list(map(diff, written)))
 
 
 @api.post("/changes/{id}/undo", summary="Take back one change, if that passes the gate", dependencies=ADMIN)

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from skillpick.service.api.common import Answer, endpoints
 from skillpick.service.errors import Failure
-from skillpick.service.state import caller_of, edition_of, service_of
+from skillpick.service.state import caller_of, release_of, service_of
 
 probes = APIRouter(tags=["operations"])
 api = endpoints("operations")
@@ -30,7 +30,7 @@ class Status(Answer):
 
 @probes.get("/healthz", summary="Whether the process answers", openapi_extra={"security": []})
 async def health(request: Request) -> Health:
-    return Health(revision=edition_of(request).revision)
+    return Health(revision=release_of(request).revision)
 
 
 @probes.get(
@@ -41,8 +41,8 @@ async def health(request: Request) -> Health:
 )
 async def readiness(request: Request) -> Health:
     # A proxy needs no catalogue.
-    edition = edition_of(request)
-    return Health(revision=edition.revision if edition.settings.proxy.upstream else edition.router.revision)
+    release = release_of(request)
+    return Health(revision=release.revision if release.settings.proxy.upstream else release.router.revision)
 
 
 @probes.get(
@@ -57,13 +57,13 @@ async def metrics(request: Request) -> Response:
 
 @api.get("/status", summary="What is being served, and to whom")
 async def status(request: Request) -> Status:
-    service, edition, caller = service_of(request), edition_of(request), caller_of(request)
-    problems = service.library.problems
-    allowed = caller.only(edition.catalogue)
+    service, release, caller = service_of(request), release_of(request), caller_of(request)
+    problems = service.live.problems
+    allowed = caller.only(release.catalogue)
     return Status(
-        revision=edition.revision,
-        change=edition.state.number,
-        skills=len(edition.skills if allowed is None else allowed),
+        revision=release.revision,
+        change=release.state.number,
+        skills=len(release.skills if allowed is None else allowed),
         caller=caller.name,
         admin=caller.admin,
         recording=service.settings.recording.enabled,

@@ -14,7 +14,7 @@ from skillpick.router.route import Decision, Route
 from skillpick.router.router import LONGEST_REQUEST
 from skillpick.service.api.common import Answer, Body, endpoints
 from skillpick.service.bodies import DirectRoute
-from skillpick.service.state import caller_of, edition_of, service_of
+from skillpick.service.state import caller_of, release_of, service_of
 from skillpick.skills.case import Message
 from skillpick.skills.writers import Platform
 
@@ -40,17 +40,17 @@ class RouteBody(Options):
     explain: bool = Field(False, description="Adds `reasons`.")
 
 
-class Turn(Body):
+class BatchItem(Body):
     request: Text
     history: History = None
 
 
-def _as_turn(value: object) -> object:
+def _as_item(value: object) -> object:
     return {"request": value} if isinstance(value, str) else value
 
 
 class BatchBody(Options):
-    requests: list[Annotated[Turn, BeforeValidator(_as_turn, json_schema_input_type=Text | Turn)]] = Field(
+    requests: list[Annotated[BatchItem, BeforeValidator(_as_item, json_schema_input_type=Text | BatchItem)]] = Field(
         max_length=LARGEST_BATCH
     )
 
@@ -79,7 +79,7 @@ class BatchAnswer(Answer):
 
 @api.post("/route", response_model=RouteAnswer, summary="Find the skills for a request")
 async def route(body: RouteBody, request: Request) -> Response:
-    service, caller, router = service_of(request), caller_of(request), edition_of(request).router
+    service, caller, router = service_of(request), caller_of(request), release_of(request).router
 
     def work() -> bytes:
         found = router.route(body.request, body.top_k, body.history, caller.only(router.catalogue, body.only))
@@ -96,7 +96,7 @@ async def route(body: RouteBody, request: Request) -> Response:
 
 @api.post("/route/batch", response_model=BatchAnswer, summary="Route many requests on one revision")
 async def route_batch(body: BatchBody, request: Request) -> Response:
-    service, caller, router = service_of(request), caller_of(request), edition_of(request).router
+    service, caller, router = service_of(request), caller_of(request), release_of(request).router
     asked = [(each.request, each.history) for each in body.requests]
     texts, histories = [text for text, _ in asked], [history for _, history in asked]
     if len(texts) * (body.top_k or 0) > _MOST_MATCHES:

@@ -8,7 +8,7 @@ from pydantic import Field
 from skillpick.runtime.result import Result
 from skillpick.service.api.common import Body, endpoints
 from skillpick.service.runs import NEEDS_TOKEN, Runs
-from skillpick.service.state import caller_of, edition_of
+from skillpick.service.state import caller_of, release_of
 
 api = endpoints("running")
 
@@ -28,5 +28,5 @@ async def may_run(request: Request) -> None:
 async def run(body: RunBody, request: Request) -> Response:
     """The answer is 200 with a result, whether the skill succeeded or not."""
     runs: Runs = request.app.state.runs
-    result = await runs.run(edition_of(request), caller_of(request), body.name, body.arguments, body.version)
+    result = await runs.run(release_of(request), caller_of(request), body.name, body.arguments, body.version)
     return Response(result.model_dump_json(), media_type="application/json")

@@ -6,10 +6,10 @@ from fastapi import Query, Request
 from pydantic import BaseModel, Field
 
 from skillpick.errors import SkillpickError
-from skillpick.library import edits
-from skillpick.library.definitions import definition, etag
-from skillpick.library.edition import Edition
-from skillpick.library.promises import require_compatible
+from skillpick.live import edits
+from skillpick.live.definitions import definition, etag
+from skillpick.live.gate import require_compatible
+from skillpick.live.release import Release
 from skillpick.service.api.common import (
     ADMIN,
     MOST,
@@ -22,7 +22,7 @@ from skillpick.service.api.common import (
     endpoints,
     make_change,
 )
-from skillpick.service.state import caller_of, edition_of
+from skillpick.service.state import caller_of, release_of
 from skillpick.service.tokens import Caller
 from skillpick.skills.fields import near_misses
 from skillpick.skills.readers.skill_yaml import with_schemas
@@ -71,24 +71,24 @@ def list_skills(
     offset: Annotated[int, Query(ge=0, le=MOST)] = 0,
     limit: Limit = 1000,
 ) -> Skills:
-    edition, words = edition_of(request), search.casefold().split()
-    allowed = filter(caller_of(request).may_use, edition.catalogue)
+    release, words = release_of(request), search.casefold().split()
+    allowed = filter(caller_of(request).may_use, release.catalogue)
     found = [skill for skill in allowed if _mentions(skill, words)]
     page = [Listed.model_validate(skill, from_attributes=True) for skill in found[offset : offset + limit]]
-    return Skills(revision=edition.revision, total=len(found), skills=page)
+    return Skills(revision=release.revision, total=len(found), skills=page)
 
 
 @api.get("/skills/{name:path}", summary="Read a skill", dependencies=QUEUED)
 def read_skill(name: str, request: Request) -> SkillAnswer:
-    edition, caller = edition_of(request), caller_of(request)
-    skill = caller.skill(edition, name)
+    release, caller = release_of(request), caller_of(request)
+    skill = caller.skill(release, name)
     return SkillAnswer(
-        revision=edition.revision,
+        revision=release.revision,
         name=skill.name,
         full_name=skill.full_name,
-        published=not edition.is_as_in_files(skill.full_name),
+        published=not release.is_as_in_files(skill.full_name),
         etag=etag(skill),
-        skill=definition(_as_seen_by(caller, edition, skill)),
+        skill=definition(_as_seen_by(caller, release, skill)),
     )
 
 
@@ -98,9 +98,9 @@ def publish_skill(name: str, body: PublishBody, request: Request) -> Changed:
     for complaint in near_misses(fields, FIELDS):
         raise SkillpickError(f"skill: {complaint}")
 
-    def plan(edition: Edition) -> list[Version]:
-        edits.expect(edition, name, body.based_on)
-        require_compatible(edition, written := edits.publish(edition, name, fields))
+    def plan(release: Release) -> list[Version]:
+        edits.expect(release, name, body.based_on)
+        require_compatible(release, written := edits.publish(release, name, fields))
         return written
 
     return make_change(request, plan, body.reason)
@@ -113,19 +113,19 @@ def retire_skill(
     based_on: Annotated[str | None, Query(description=_BASED_ON)] = None,
     reason: Reason = "",
 ) -> Changed:
-    def plan(edition: Edition) -> list[Version]:
+    def plan(release: Release) -> list[Version]:
         if based_on:
-            edits.expect(edition, name, based_on)
-        return edits.retire(edition, name)
+            edits.expect(release, name, based_on)
+        return edits.retire(release, name)
 
     return make_change(request, plan, reason)
 
 
-def _as_seen_by(caller: Caller, edition: Edition, skill: Skill) -> Skill:
+def _as_seen_by(caller: Caller, release: Release, skill: Skill) -> Skill:
     """Its dependencies would otherwise name skills that are not the caller's."""
     if caller.limit is None:
         return skill
-    own = tuple(name for name in skill.dependencies if (found := edition.find(name)) and caller.may_use(found))
+    own = tuple(name for name in skill.dependencies if (found := release.find(name)) and caller.may_use(found))
     return skill.model_copy(update={"dependencies": own})
 
 

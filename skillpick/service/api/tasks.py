@@ -43,11 +43,11 @@ class Worker:
 
     @property
     def runner(self) -> Runner:
-        return self._runs.runner(self._service.library.live)
+        return self._runs.runner(self._service.live.release)
 
     @property
     def router(self) -> Router:
-        return self._service.library.live.router
+        return self._service.live.release.router
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

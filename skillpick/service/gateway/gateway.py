@@ -19,7 +19,7 @@ from skillpick.service.gateway.linked import linked_file, links
 from skillpick.service.gateway.snapshot import MARK
 from skillpick.service.gateway.tools import CALL, OWN, READ, SEARCH
 from skillpick.service.gateway.view import View, is_instructions, is_read_only
-from skillpick.service.queues import Places
+from skillpick.service.queues import ConcurrencyLimit
 from skillpick.service.runs import MOST_CALLS, NEEDS_TOKEN, Runs
 from skillpick.service.state import Service
 from skillpick.service.tokens import Caller
@@ -38,8 +38,8 @@ class Gateway:
     def __init__(self, service: Service, servers: Servers, runs: Runs) -> None:
         self._service, self._servers, self._runs = service, servers, runs
         # For each server, so that one that hangs cannot take every place.
-        self._places = defaultdict[object, Places](lambda: Places(MOST_CALLS * 3 // 4))
-        self._edition = service.library.live
+        self._limit = defaultdict[object, ConcurrencyLimit](lambda: ConcurrencyLimit(MOST_CALLS * 3 // 4))
+        self._release = service.live.release
         self._views: dict[Caller, View] = {}
 
     def tools(self, caller: Caller) -> list[Tool]:
@@ -67,12 +67,12 @@ class Gateway:
             return failure(error)
 
     async def _search(self, caller: Caller, request: str, top_k: int | None = None) -> CallToolResult:
-        service, view, edition = self._service, self._view(caller), self._edition
+        service, view, release = self._service, self._view(caller), self._release
         checked(request, None)
         skills, notes = [], self._outages(caller)
         if view.skills:
-            router = edition.router
-            work = partial(router.route, request, top_k, only=caller.only(edition.catalogue))
+            router = release.router
+            work = partial(router.route, request, top_k, only=caller.only(release.catalogue))
             # A model would take "try again" for a failure, and the index is usually in the cache.
             route = await service.routing.run(router, [(request, None)], work, len(request), patience=PATIENCE)
             service.routed(request, route)
@@ -86,8 +86,8 @@ class Gateway:
         if not caller.runs:
             raise SkillpickError(NEEDS_TOKEN)
         answers.set(answered := list[CallToolResult | MCPError]())
-        with self._places[getattr(skill, MARK, None)].take():
-            result = await self._runs.run(self._edition, caller, skill.name, arguments)
+        with self._limit[getattr(skill, MARK, None)].take():
+            result = await self._runs.run(self._release, caller, skill.name, arguments)
         if not answered:
             return _result(result)
         if isinstance(answered[0], MCPError):
@@ -100,10 +100,10 @@ class Gateway:
         return [f"These MCP servers are not available now: {down}."] if down else []
 
     def _view(self, caller: Caller) -> View:
-        if (live := self._service.library.live) is not self._edition:
-            self._edition, self._views = live, {}
+        if (release := self._service.live.release) is not self._release:
+            self._release, self._views = release, {}
         if caller not in self._views:
-            self._views[caller] = View(live.catalogue, caller, live.settings.mode)
+            self._views[caller] = View(release.catalogue, caller, release.settings.mode)
         return self._views[caller]
 
 

@@ -1,9 +1,7 @@
-"""The servers' live tools as a passing snapshot, so that they are read exactly as a saved one is."""
+"""The servers' live tools as sources of skills, read exactly as a saved snapshot is."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from skillpick.clients.mcp.listing import Tool
 from skillpick.clients.mcp.servers import Servers
@@ -14,9 +12,9 @@ from skillpick.settings import Settings, Source
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.code import McpTool
 from skillpick.skills.names import Names
-from skillpick.skills.readers import read_file
+from skillpick.skills.readers import read_tools
 from skillpick.skills.skill import Skill
-from skillpick.skills.sources import load_catalogue
+from skillpick.skills.sources import load_catalogue, source_name
 
 
 class Mirror:
@@ -26,6 +24,8 @@ class Mirror:
         self._servers, self._settings = servers, settings
         self._saved: dict[str, tuple[Source, list[Tool]]] = {}
         self._others = [other for source in settings.sources for other in self._unless_snapshot(source)]
+        saved = ((server, tools) for server, (_, tools) in self._saved.items() if server in servers.names)
+        self._skills = {server: self._as_skills(server, tools) for server, tools in saved}
         self._seen: dict[str, list[Tool]] = {}
         self._refused: dict[str, str] = {}
         self.tools: dict[str, list[Tool]] = {}
@@ -46,24 +46,26 @@ class Mirror:
 
     def read(self) -> tuple[Catalogue | None, list[str]]:
         """The files and the servers together, and the core skills and dependencies that neither has now."""
+        listed = {self._source(server): skills for server, skills in self._skills.items() if skills}
+        if not (sources := [*self._others, *listed]):
+            return None, []
         absent: list[str] = []
-        with TemporaryDirectory() as folder:
-            own = dict(self._sources(Path(folder)))
-            if not (sources := [*self._others, *own.values()]):
-                return None, []
-            servers = {source.path: server for server, source in own.items()}
 
-            def adjust(skills: list[Skill]) -> list[Skill]:
-                return _without_absent([_bound(skill, servers) for skill in skills], absent)
+        def adjust(skills: list[Skill]) -> list[Skill]:
+            _refuse_stray_snapshots(skills)
+            return _without_absent(skills, absent)
 
-            read = load_catalogue(sources, overlay=self._settings.overlay, adjust=adjust)
+        read = load_catalogue(sources, overlay=self._settings.overlay, already_read=listed, adjust=adjust)
         core = self._settings.core
         absent += [name for name in core if name not in read and name not in read.hidden]
         return read.revised(core=[name for name in core if name in read]), absent
 
     def _take(self, server: str, tools: list[Tool]) -> None:
-        if cause := _unreadable(server, tools):
-            self._refused = self._refused | {server: f'The MCP server "{server}" lists a bad tool: {cause}'}
+        """A list that cannot be read must not take the whole catalogue with it."""
+        try:
+            self._skills[server] = self._as_skills(server, snapshot.marked(server, tools))
+        except SkillpickError as error:
+            self._refused = self._refused | {server: f'The MCP server "{server}" lists a bad tool in {error}'}
             return
         self.tools[server] = tools
         self._refused = {name: text for name, text in self._refused.items() if name != server}
@@ -71,15 +73,15 @@ class Mirror:
         if self._saved and (drift := Drift.of(server, self._saved[server][1] if server in self._saved else [], tools)):
             self.drift[server] = f'The MCP server "{server}" differs from the snapshot: {drift}.'
 
-    def _sources(self, folder: Path) -> Iterator[tuple[str, Source]]:
-        for server in self._servers.names:
-            file = snapshot.file_of(server, folder)
-            source, saved = self._saved.get(server, (Source(path=file, name=server), []))
-            if self.tools.get(server):
-                snapshot.write(file, server, self.tools[server])
-                yield server, source.model_copy(update={"path": file})
-            elif saved and server not in self.tools:
-                yield server, source
+    def _as_skills(self, server: str, tools: list[Tool]) -> list[Skill]:
+        """Only this ties a skill to a server, since anyone can write a field."""
+        skills = read_tools(tools, source_name(source := self._source(server)), source.path)
+        return [skill.revised(skill.origin._replace(code=McpTool(server, skill.bare_name))) for skill in skills]
+
+    def _source(self, server: str) -> Source:
+        if server in self._saved:
+            return self._saved[server][0]
+        return Source(path=snapshot.file_of(server, Path()), name=server)
 
     def _unless_snapshot(self, source: Source) -> list[Source]:
         """Takes note of a snapshot's file or folder, and hands back any other source."""
@@ -93,27 +95,13 @@ class Mirror:
         return [source]
 
 
-def _unreadable(server: str, tools: list[Tool]) -> str | None:
-    """Such a list must not take the whole catalogue with it."""
-    with TemporaryDirectory() as folder:
-        try:
-            snapshot.write(file := Path(folder, "tools.json"), server, tools)
-            read_file(file, server, named=True)
-        except SkillpickError as error:
-            return str(error).removeprefix(str(file)).lstrip(":0123456789 ")
-    return None
-
-
-def _bound(skill: Skill, servers: dict[Path, str]) -> Skill:
-    """Only the file that a skill was read from ties it to a server, since anyone can write a field."""
-    if (file := skill.origin.file) and file in servers:
-        return skill.revised(skill.origin._replace(code=McpTool(servers[file], skill.bare_name)))
-    if hasattr(skill, MARK):
-        raise SkillpickError(
-            f'{skill.place}: "{MARK}" belongs in a snapshot, and a snapshot in a folder of its own. '
-            "Move it out of this source, and name the folder as mcp.snapshot."
-        )
-    return skill
+def _refuse_stray_snapshots(skills: list[Skill]) -> None:
+    for skill in skills:
+        if hasattr(skill, MARK) and not isinstance(skill.origin.code, McpTool):
+            raise SkillpickError(
+                f'{skill.place}: "{MARK}" belongs in a snapshot, and a snapshot in a folder of its own. '
+                "Move it out of this source, and name the folder as mcp.snapshot."
+            )
 
 
 def _without_absent(skills: list[Skill], absent: list[str]) -> list[Skill]:

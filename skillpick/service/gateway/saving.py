@@ -34,7 +34,7 @@ def take_snapshot(settings: Settings, folder: Path, *, write: bool) -> Survey:
         if drift := Drift.of(server, saved.get(server, []), tools):
             survey.drift[server] = drift
         if write:
-            snapshot.write(snapshot.file_of(server, folder), server, tools, indent=2)
+            snapshot.write(snapshot.file_of(server, folder), server, tools)
     for server in sorted(saved.keys() - set(servers.names)):
         file = snapshot.file_of(server, folder)
         survey.problems.append(f'{file}: the settings have no server "{server}". Delete the file if it is gone.')

@@ -12,20 +12,18 @@ from skillpick.errors import SkillpickError
 from skillpick.eval.saving import save
 from skillpick.skills.files.document import read_text
 from skillpick.skills.files.json_text import json_value
+from skillpick.skills.names import some
 
 MARK = "mcp_server"
 """The field that names the server, in the file and in each of its skills."""
-
-_NAMED = 10
 
 
 def file_of(server: str, folder: Path) -> Path:
     return folder / f"{quote(server, safe=' @')}.json"
 
 
-def write(file: Path, server: str, tools: Sequence[Tool], *, indent: int | None = None) -> None:
-    """An `indent` is for people, and makes it several times slower."""
-    save(file, json.dumps({MARK: server, "tools": _marked(server, tools)}, ensure_ascii=False, indent=indent) + "\n")
+def write(file: Path, server: str, tools: Sequence[Tool]) -> None:
+    save(file, json.dumps({MARK: server, "tools": marked(server, tools)}, ensure_ascii=False, indent=2) + "\n")
 
 
 def read(file: Path) -> tuple[str, list[Tool]]:
@@ -45,7 +43,7 @@ class Drift:
 
     @classmethod
     def of(cls, server: str, saved: Sequence[Tool], live: Sequence[Tool]) -> Self:
-        before, after = ({tool["name"]: tool for tool in tools} for tools in (saved, _marked(server, live)))
+        before, after = ({tool["name"]: tool for tool in tools} for tools in (saved, marked(server, live)))
         changed = {
             name: [field for field in before[name] | tool if before[name].get(field) != tool.get(field)]
             for name, tool in after.items()
@@ -59,17 +57,13 @@ class Drift:
     def __str__(self) -> str:
         changed = [f"{name} ({', '.join(fields)})" for name, fields in self.changed.items()]
         parts = {"added": self.added, "removed": self.removed, "changed": changed}
-        return "; ".join(f"{verb} {_some(names)}" for verb, names in parts.items() if names)
+        return "; ".join(f"{verb} {', '.join(some(names))}" for verb, names in parts.items() if names)
 
 
-def _marked(server: str, tools: Sequence[Tool]) -> list[Tool]:
+def marked(server: str, tools: Sequence[Tool]) -> list[Tool]:
     # With the alias, `server/tool` finds the skill even when the whole folder is read as one source.
     return [tool | {MARK: server, "tags": [server], "aliases": [f"{server}/{tool['name']}"]} for tool in tools]
 
 
 def _is_tool(tool: object) -> bool:
     return isinstance(tool, dict) and isinstance(tool.get("name"), str)
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if names[_NAMED:] else "")

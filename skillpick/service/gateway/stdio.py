@@ -20,7 +20,7 @@ from skillpick.errors import SkillpickError
 from skillpick.service.background import aside
 from skillpick.service.gateway.configured import servers_of
 from skillpick.service.gateway.gateway import PATIENCE, Gateway, failure
-from skillpick.service.gateway.library import GatewayLibrary
+from skillpick.service.gateway.live import GatewayCatalogue
 from skillpick.service.gateway.protocol import Context, server
 from skillpick.service.gateway.tools import SEARCH
 from skillpick.service.runs import Runs
@@ -70,13 +70,13 @@ class _Session:
             tasks.cancel_scope.cancel()
 
     async def _open(self) -> None:
-        library = await aside(lambda: GatewayLibrary(self._settings, self._store, self._servers))
-        service = Service(library)
+        live = await aside(lambda: GatewayCatalogue(self._settings, self._store, self._servers))
+        service = Service(live)
         runs = Runs(service, self._servers, wanted=True)
         self._gateway = Gateway(service, self._servers, runs)
         async with runs.running():
             self._opened.set()
-            await aside(library.start)
+            await aside(live.start)
             async with service.running():
                 self._prepared.set()
                 await self._announce_changes()

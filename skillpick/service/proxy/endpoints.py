@@ -18,7 +18,7 @@ from skillpick.service.proxy.offer import Offer
 from skillpick.service.proxy.report import Report
 from skillpick.service.proxy.trimmer import Trimmer
 from skillpick.service.proxy.upstream import Upstream
-from skillpick.service.state import Service, caller_of, edition_of
+from skillpick.service.state import Service, caller_of, release_of
 
 _LARGEST_BODY = 64_000_000
 """Images and files travel in it."""
@@ -55,7 +55,7 @@ class Proxy:
         else:
             asked = request.headers.get("x-skillpick-add-catalogue", "").lower() == "true"
             adding_for = caller_of(request) if asked or self._settings.add_catalogue else None
-            offer = await self._trimmer.offer(body, dialect, edition_of(request), adding_for)
+            offer = await self._trimmer.offer(body, dialect, release_of(request), adding_for)
         self._report.offered(offer)
         if not self._settings.shadow:
             self._report.answered(offer, ())

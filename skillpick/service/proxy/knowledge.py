@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Raw, json
 
 from skillpick.errors import SkillpickError
-from skillpick.library.edition import Edition
+from skillpick.live.release import Release
 from skillpick.router.lessons import Lessons
 from skillpick.schema.dialects.names import legal_names
 from skillpick.service.proxy.dialects import tool_name
@@ -39,19 +39,19 @@ class Notes:
 
 
 class Knowledge:
-    def __init__(self, edition: Edition, notes: Notes) -> None:
-        self.edition, self._notes = edition, notes
+    def __init__(self, release: Release, notes: Notes) -> None:
+        self.release, self._notes = release, notes
         self.written = cache(self._written)
 
     def hides(self, name: str) -> bool:
-        catalogue = self.edition.catalogue
+        catalogue = self.release.catalogue
         return name in catalogue.hidden or (name in self._notes.hidden and name not in catalogue)
 
     def find(self, name: str) -> Skill | None:
         """By name, by alias, or by the name that an export gave it. A name that several skills share finds none."""
-        if name in self.edition.catalogue:
+        if name in self.release.catalogue:
             with suppress(SkillpickError):
-                return self.edition.catalogue[name]
+                return self.release.catalogue[name]
             return None
         return self._exported.get(name) or self._notes.shown.get(name)
 
@@ -78,26 +78,26 @@ class Knowledge:
                 fields["dependencies"] = among_tools(skill.dependencies)
             skills.append(Skill(name=name, **fields))
 
-        catalogue = Catalogue(skills, core=among_tools(self.edition.settings.core))
+        catalogue = Catalogue(skills, core=among_tools(self.release.settings.core))
         cases = (case.model_copy(update={"expected": among_tools(case.expected)}) for case in self._examples())
         return catalogue, Lessons.of(catalogue, examples=[case for case in cases if case.expected])
 
     def _written(self, platform: Platform) -> list[tuple[Skill, str, Raw]]:
         """Each skill of the catalogue as a tool, with that tool's name."""
-        toolbox = Toolbox(self.edition.catalogue.skills)
-        tools = ((skill, toolbox.write([skill], platform)[0]) for skill in self.edition.catalogue)
+        toolbox = Toolbox(self.release.catalogue.skills)
+        tools = ((skill, toolbox.write([skill], platform)[0]) for skill in self.release.catalogue)
         return [(skill, tool_name(tool), Raw(json.encode(tool))) for skill, tool in tools]
 
     @cached_property
     def _exported(self) -> dict[str, Skill]:
-        names = {skill.name: skill for skill in self.edition.catalogue}
+        names = {skill.name: skill for skill in self.release.catalogue}
         return {stand_in: names[name] for name, stand_in in legal_names(names).items()}
 
     def _examples(self) -> Iterator[Case]:
         yield from self._notes.examples
-        if self.edition.skills:
-            skills = self.edition.catalogue.skills
-            for each in self.edition.router.lessons.examples:
+        if self.release.skills:
+            skills = self.release.catalogue.skills
+            for each in self.release.router.lessons.examples:
                 expected = tuple(skills[position].full_name for position in each.expected)
                 yield Case(request=each.request, expected=expected, needs_all=each.needs_all, history=each.history)
 

@@ -7,7 +7,7 @@ from functools import partial
 from cachetools import LRUCache
 
 from skillpick.errors import SkillpickError
-from skillpick.library.edition import Edition
+from skillpick.live.release import Release
 from skillpick.router.router import Router
 from skillpick.service.background import Build
 from skillpick.service.proxy.knowledge import Knowledge, Notes, stamp
@@ -45,9 +45,9 @@ class IndexedList:
 class Lists:
     """For the event loop's use only, so it needs no lock."""
 
-    def __init__(self, settings: Settings, edition: Edition) -> None:
+    def __init__(self, settings: Settings, release: Release) -> None:
         self._settings, self._notes = settings, Notes(settings)
-        self._knowledge = Knowledge(edition, self._notes)
+        self._knowledge = Knowledge(release, self._notes)
         self._lists = LRUCache[object, IndexedList](_BUDGET, getsizeof=lambda listed: listed.weight)
         self._builders = OnThreads(_BUILDERS, _MOST_WAITING)
         # Loads the models, so that no caller waits for a download, and a wrong name stops the start.
@@ -55,10 +55,10 @@ class Lists:
         first.prepare()
         self._sizes = Sizes(first)
 
-    def get(self, sent: bytes, edition: Edition, adding: tuple[Platform, Caller] | None) -> IndexedList:
+    def get(self, sent: bytes, release: Release, adding: tuple[Platform, Caller] | None) -> IndexedList:
         """`adding` says in which form, and for whom, the catalogue's own skills join the tools."""
-        if self._reread_notes() or edition is not self._knowledge.edition:
-            self._knowledge = Knowledge(edition, self._notes)
+        if self._reread_notes() or release is not self._knowledge.release:
+            self._knowledge = Knowledge(release, self._notes)
             self._lists.clear()
         if not (listed := self._lists.get((sent, adding))):
             tools = ToolList(sent, self._knowledge)

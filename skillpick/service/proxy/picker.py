@@ -44,7 +44,7 @@ class Picker:
 
     def __init__(self, tools: ToolList, knowledge: Knowledge, sizes: Sizes) -> None:
         self.serial = next(_SERIALS)
-        self._settings = settings = knowledge.edition.settings
+        self._settings = settings = knowledge.release.settings
         catalogue, lessons = knowledge.taught(dict(tools.definitions()))
         self.router = Router(catalogue, routing_settings(settings), lessons, transient=True)
         if settings.multilingual:

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from skillpick.service.api.common import Answer
 from skillpick.service.proxy.offer import Offer
-from skillpick.service.state import Service, edition_of
+from skillpick.service.state import Service, release_of
 
 log = logging.getLogger("skillpick")
 
@@ -63,7 +63,7 @@ class Report:
     def summary(self, request: Request) -> Summary:
         tokens, calls = _totals(self._tokens), _totals(self._calls)
         return Summary(
-            revision=edition_of(request).revision,
+            revision=release_of(request).revision,
             shadow=self._shadow,
             requests=_totals(self._requests),
             tokens_saved=1 - tokens["offered"] / tokens["sent"] if tokens["sent"] else None,

@@ -9,7 +9,7 @@ from functools import partial
 from cachetools import LRUCache
 from fastapi import HTTPException
 
-from skillpick.library.edition import Edition
+from skillpick.live.release import Release
 from skillpick.service.proxy.body import RawBody
 from skillpick.service.proxy.dialects import Dialect, Turn, named_by
 from skillpick.service.proxy.lists import IndexedList, Lists
@@ -38,18 +38,18 @@ _REMEMBERED_TURNS = 50_000
 class Trimmer:
     def __init__(self, service: Service) -> None:
         self._settings, self._routing = service.settings, service.routing
-        self._lists = Lists(service.settings, service.library.live)
+        self._lists = Lists(service.settings, service.live.release)
         self._picks = LRUCache[int, Picks](_REMEMBERED_TURNS)
 
-    async def offer(self, sent: bytes, dialect: Dialect, edition: Edition, adding_for: Caller | None) -> Offer:
+    async def offer(self, sent: bytes, dialect: Dialect, release: Release, adding_for: Caller | None) -> Offer:
         """Raises only for a body that is no JSON object. After any other failure, the request can go on unrouted."""
         unrouted = Offer("whole")
         try:
             async with asyncio.timeout(_SECONDS_TO_ROUTE):
                 body = RawBody(sent)
-                if len(tools := body.tools) > _LARGEST_LIST or (adding_for and len(edition.skills) > _MOST_TOOLS):
+                if len(tools := body.tools) > _LARGEST_LIST or (adding_for and len(release.skills) > _MOST_TOOLS):
                     return Offer("too_large")
-                listed = self._lists.get(tools, edition, (dialect.platform, adding_for) if adding_for else None)
+                listed = self._lists.get(tools, release, (dialect.platform, adding_for) if adding_for else None)
                 if not listed.tools.functions:
                     return unrouted
                 turns = dialect.turns(body)

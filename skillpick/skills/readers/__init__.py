@@ -74,6 +74,11 @@ def _skill_of_a_folder(file: Path) -> _Found:
     return fields, f"{file}:1", Folder(folder) if (folder / "core.py").is_file() else None
 
 
+def read_tools(tools: list[dict[str, Any]], source: str, file: Path) -> list[Skill]:
+    """The skills of an MCP server's list, as they would be read from that file."""
+    return _skills(_definitions(Document(Path("tools/list"), {"tools": tools}, {})), source, file)
+
+
 def read_objects(objects: Iterable[object]) -> list[Skill]:
     """Skills, functions, and dicts in any shape that a file may have."""
     skills = []

@@ -72,7 +72,7 @@ def gateway(configure, connect, monkeypatch):
             headers = bearer(secret)
             http = httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://localhost", headers=headers)
             found = connect(streamable_http_client("http://localhost/mcp", http_client=connect.enter(http)), **options)
-            found.as_, found.http, found.library = session, http, app.state.service.library
+            found.as_, found.http, found.live = session, http, app.state.service.live
             return found
 
         return session(RUN)

@@ -18,7 +18,7 @@ WEATHER = tool("forecast", "Gives the weather forecast.")
 
 
 def problems(session):
-    return " ".join(session.library.problems.values())
+    return " ".join(session.live.problems.values())
 
 
 def test_pagination(servers, gateway, caplog):

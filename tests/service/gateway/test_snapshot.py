@@ -5,7 +5,7 @@ import pytest
 
 from skillpick import Router
 from skillpick.errors import SkillpickError
-from skillpick.library.edits import publish
+from skillpick.live.edits import publish
 from tests.service.gateway.helpers import OWN_TOOLS, alive, data, reported, tool
 from tests.serving import CASES, SKILLS, eventually
 
@@ -39,7 +39,7 @@ def test_drift_is_reported(servers, gateway, cli, tmp_path):
     assert (tmp_path / "mcp-tools/shop.json").read_text() == saved
 
     session = gateway(snapshot="mcp-tools")
-    assert "added refund_order; removed track_parcel; changed lookup" in session.library.problems["snapshot"]
+    assert "added refund_order; removed track_parcel; changed lookup" in session.live.problems["snapshot"]
     assert sorted(session.found()) == ["get_forecast", "lookup", "refund_order"]
 
 
@@ -71,7 +71,7 @@ def test_the_gateway_routes_as_its_snapshot_does(servers, gateway, configure, cl
     unsaved = gateway(toml)
     cli("snapshot")
     saved = gateway(toml, snapshot="mcp-tools")
-    assert unsaved.library.live.revision == saved.library.live.revision == Router.load().revision
+    assert unsaved.live.release.revision == saved.live.release.revision == Router.load().revision
     assert unsaved.found("what is our holiday policy")[0] == "wiki__search"
     assert unsaved.call("wiki_admin").is_error
 
@@ -95,7 +95,7 @@ def test_the_snapshot_stands_in_for_a_server_that_is_down(servers, gateway, cli)
     assert session.use("lookup").structured_content["code"] == "UNREACHABLE"
     shop.serve(*BEFORE)
     assert data(session.use("lookup"))["server"] == "shop"
-    eventually(lambda: not session.library.problems)
+    eventually(lambda: not session.live.problems)
 
 
 def test_replicas_serve_the_published_snapshot(servers, gateway, cli, postgres_url):
@@ -113,7 +113,7 @@ def test_a_published_definition_reaches_no_hidden_tool(servers, gateway, cli, wr
     store = f'store = "{request.getfixturevalue("postgres_url")}"' if shared else ""
     session = gateway(f'overlay = "overlay.yaml"\n{store}', snapshot="mcp-tools")
     for name, fields in {"wipe": {"mcp_server": "shop", "read_only": True}, "peek": {"description": "Looks."}}.items():
-        session.library.change(partial(publish, name=name, fields=fields), "admin", "test", gated=False)
+        session.live.change(partial(publish, name=name, fields=fields), "admin", "test", gated=False)
     assert session.call("wipe", tool="call_read_only_skill").structured_content["code"] == "NOT_RUNNABLE"
     assert not session.call("peek").is_error
     assert shop.calls == [("peek", {})]

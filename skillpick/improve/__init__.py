@@ -1,0 +1,1 @@
+"""Making a catalogue better: finding its faults, labelling requests and rewriting descriptions."""

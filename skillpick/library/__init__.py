@@ -1,1 +1,0 @@
-"""A team's live catalogue: its files, what it published, and the feedback that it accepted."""

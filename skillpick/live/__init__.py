@@ -1,0 +1,1 @@
+"""The served catalogue: one history of accepted changes, from files, the API, commands and feedback."""

@@ -1,0 +1,98 @@
+"""What a change must pass to go live: the gate, and when it is published, its skills' tests and versions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from skillpick.errors import SkillpickError
+from skillpick.eval.baseline import Baseline
+from skillpick.eval.checks import Check
+from skillpick.eval.gate import Broken, Verdict, gate
+from skillpick.live.definitions import skill_of
+from skillpick.live.release import Release
+from skillpick.runtime.backends.folder.testing import run_tests
+from skillpick.runtime.versions.compatibility import SchemaChange, changes_between
+from skillpick.settings import Settings
+from skillpick.skills.case import Case, read_cases
+from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.names import some
+from skillpick.store.changes import Version
+
+_FAILURES_SHOWN = 100
+_NOISE = 0.01
+"""The share of cases that any refit may move."""
+
+
+class Refused(SkillpickError):
+    """`reasons` has the checks that failed, then every case that broke. The message names only the first few."""
+
+    def __init__(self, failed: Sequence[str], broken: Sequence[Broken] = ()) -> None:
+        cases = list(map(str, broken))
+        super().__init__(f"the gate refused the change. {' '.join([*failed, *some(cases)])}")
+        self.reasons = [*failed, *cases]
+
+
+def configured_cases(settings: Settings) -> list[Case]:
+    return [case for file in settings.cases for case in read_cases(file)]
+
+
+def admit(candidate: Release, current: Release) -> Verdict | None:
+    """Raises unless the candidate may replace what is live. Without cases there is no verdict."""
+    if not candidate.settings.cases:
+        return None
+    cases = configured_cases(candidate.settings)
+    before = gate(current.router, cases) if current.skills else None
+    baseline = Baseline.of(before.evaluation) if before and before.evaluation.results else None
+    verdict = gate(candidate.router, cases, baseline=baseline)
+
+    failed = [check for check in verdict.checks if not check.passed]
+    lost = _right(before) - _right(verdict) if before else 0
+    if before and lost <= _NOISE * len(verdict.evaluation.results):
+        failed = [check for check in failed if not _inherited(check, before)]
+    if failed:
+        fewer = [f"It gets {lost:,} fewer right than the live revision."] if lost > 0 else []
+        raise Refused([*(check.message for check in failed), *fewer], verdict.broken)
+    return verdict
+
+
+def require_tests(catalogue: Catalogue) -> None:
+    if failed := [str(each) for each in run_tests(catalogue) if not each.passed]:
+        raise Refused(failed)
+
+
+def require_compatible(release: Release, written: Sequence[Version]) -> list[SchemaChange]:
+    """Gives the changes to schemas, and raises if one breaks callers without a new major version."""
+    changes = [
+        change
+        for version in written
+        if (version.kind, version.action) == ("skill", "publish") and version.name in release.skills
+        for change in changes_between(release.skills[version.name], skill_of(version), release.catalogue)
+    ]
+    if refused := [str(change) for change in changes if change.refused]:
+        raise Refused(refused)
+    return changes
+
+
+def report(verdict: Verdict) -> dict[str, Any]:
+    evaluation = verdict.evaluation
+    return {
+        "revision": evaluation.router.revision,
+        "passed": verdict.passed,
+        "checks": [check._asdict() for check in verdict.checks],
+        "cases": len(evaluation.results),
+        "labels": verdict.labels,
+        "metrics": evaluation.shares,
+        "failures": [result.to_dict() for result in evaluation.failures[:_FAILURES_SHOWN]],
+    }
+
+
+def _inherited(check: Check, before: Verdict) -> bool:
+    """A catalogue that is under its floor could otherwise never be improved in steps."""
+    if check.name in ("overlay", "expected skills"):
+        return check in before.checks
+    if check.name == "catalogue" or check.name.endswith(" against the baseline"):
+        return False
+    return any(each.name == check.name and not each.passed for each in before.checks)
+
+
+def _right(verdict: Verdict) -> int:
+    return sum(result.right for result in verdict.evaluation.results)

@@ -1,0 +1,131 @@
+"""The catalogue and the router that one state of the history gives."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from skillpick.errors import SkillpickError
+from skillpick.live.definitions import skill_of
+from skillpick.live.files import Files
+from skillpick.live.merge import same
+from skillpick.live.setup import Setup
+from skillpick.router.lessons import Lessons
+from skillpick.router.router import Router
+from skillpick.settings import Settings
+from skillpick.skills.case import Case
+from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.names import Names
+from skillpick.skills.skill import Skill
+from skillpick.skills.versions import with_code
+from skillpick.store.changes import State, Version
+from skillpick.store.errors import NotFound, Unavailable
+
+
+@dataclass(frozen=True, eq=False)
+class Release:
+    """It never changes, so whoever holds one sees a single revision. Each part is built when it is first needed."""
+
+    settings: Settings
+    state: State
+    files: Files | None = None
+    """They lend the skills their code, which the store never holds."""
+
+    @cached_property
+    def skills(self) -> dict[str, Skill]:
+        """By full name. In the files' order, so that the revision is the one that `skillpick gate` reports."""
+        order = {name: position for position, name in enumerate(self.state.listed("order"))}
+        versions = sorted(self.state.of_kind("skill"), key=lambda each: (order.get(each.name, len(order)), each.name))
+        return {version.name: self._skill(version) for version in versions}
+
+    @cached_property
+    def retired(self) -> list[Skill]:
+        return list(map(skill_of, self.state.of_kind("skill", "retire")))
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        skills, setup = list(self.skills.values()), Setup.stored_in(self.state)
+        if self.retired:
+            _refuse_retired_dependencies(skills, set(_names(self.retired)))
+        hidden = [*_names(self.retired), *self.state.listed("hidden")]
+        if not setup:
+            return Catalogue(skills, hidden=hidden)
+        return Catalogue(skills, problems=setup.problems, stale_overlay=setup.stale_overlay, hidden=hidden)
+
+    @cached_property
+    def accepted(self) -> list[Case]:
+        """The examples that came from feedback."""
+        return list(self._cases(version.content for version in sorted(self.state.of_kind("example"))))
+
+    @property
+    def router(self) -> Router:
+        if not self.skills:
+            raise Unavailable("the catalogue is empty. Publish a skill, or name a source with -c.")
+        return self._router
+
+    @cached_property
+    def _router(self) -> Router:
+        examples, calibration = (list(self._cases(self.state.listed(name))) for name in ("examples", "calibration"))
+        examples += self.accepted
+        traffic = self.state.listed("traffic")
+        lessons = Lessons.of(self.catalogue, examples=examples, traffic=traffic, calibration=calibration)
+        thresholds = {name: value for name, value in self.settings.thresholds.items() if not self._is_out(name)}
+        return Router(self.catalogue, self.settings.model_copy(update={"thresholds": thresholds}), lessons)
+
+    @property
+    def revision(self) -> str | None:
+        return self.router.revision if self.skills else None
+
+    def prepare(self, *, multilingual: bool) -> None:
+        """Does all the work that the first request would otherwise wait for."""
+        if self.skills:
+            self.router.prepare(multilingual=multilingual)
+            _ = self.revision
+
+    def is_as_in_files(self, full_name: str) -> bool:
+        local = self.files and self.files.contents.get(full_name)
+        return bool(local and same(local["definition"], self.state.get("skill", full_name).content["definition"]))
+
+    def find(self, name: str, *, retired_too: bool = False) -> Skill | None:
+        retired = (skill for skill in self.retired if retired_too and name in (skill.name, skill.full_name))
+        return self.catalogue.get(name) or next(retired, None)
+
+    def full_name(self, name: str) -> str:
+        """Of a skill that is live, or that once was."""
+        if skill := self.find(name):
+            return skill.full_name
+        for kind, stored in self.state.versions:
+            if kind == "skill" and (stored == name or stored.endswith(f"/{name}")):
+                return stored
+        raise NotFound(f'there is no skill "{name}".')
+
+    def _skill(self, version: Version) -> Skill:
+        local = self.files.skills.get(version.name) if self.files else None
+        return local if local and self.is_as_in_files(version.name) else with_code(skill_of(version), local)
+
+    def _is_out(self, name: str) -> bool:
+        """Whether it names a skill that is not served now. Any other unknown name is a slip, and an error."""
+        if name in self.catalogue:
+            return False
+        local = self.files and self.files.catalogue
+        return name in self.catalogue.hidden or bool(local and (name in local or name in local.hidden))
+
+    def _cases(self, rows: Iterable[object]) -> Iterator[Case]:
+        """Stored cases outlive their skills."""
+        for case in map(Case.model_validate, rows):
+            if (kept := tuple(name for name in case.expected if name in self.skills)) or not case.expected:
+                yield case if kept == case.expected else case.model_copy(update={"expected": kept})
+
+
+def _names(skills: Iterable[Skill]) -> list[str]:
+    return [name for skill in skills for name in (skill.name, skill.full_name, *skill.aliases)]
+
+
+def _refuse_retired_dependencies(skills: list[Skill], retired: set[str]) -> None:
+    names = Names(skills)
+    for skill in skills:
+        for name in skill.dependencies:
+            if name in retired and not names.all_called(name):
+                raise SkillpickError(
+                    f'{skill.place}: skill "{skill.name}" depends on "{name}", so that one cannot be in retirement. '
+                    f'Remove the dependency, or retire "{skill.name}" too.'
+                )

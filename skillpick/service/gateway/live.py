@@ -1,0 +1,80 @@
+"""A live catalogue that follows the MCP servers as well as the files and the store."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from skillpick.clients.mcp.servers import Servers
+from skillpick.errors import SkillpickError
+from skillpick.live.catalogue import LiveCatalogue
+from skillpick.live.files import Files
+from skillpick.live.imports import import_skills
+from skillpick.live.opening import open_to_serve
+from skillpick.live.release import Release
+from skillpick.live.setup import Setup, history_of
+from skillpick.live.watched import WatchedCatalogue
+from skillpick.service.gateway.mirror import Mirror
+from skillpick.settings import Settings
+from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.names import some
+from skillpick.store.changes import Version
+from skillpick.store.database import Store
+
+
+class GatewayCatalogue(WatchedCatalogue):
+    """A change on a server passes no gate: a tool that has gone is gone. But no file's edit may slip in with it."""
+
+    def __init__(self, settings: Settings, store: Store, servers: Servers) -> None:
+        """Starts the servers. The router is not built yet."""
+        servers.start(wait=settings.mcp.start_wait)
+        self._mirror, self._servers = Mirror(servers, settings), tuple(servers.names)
+        super().__init__(settings, history_of(settings, store), self._servers)
+        self._note_servers()
+
+    def refresh(self) -> None:
+        super().refresh()
+        with self._lock:
+            if self._mirror.update():
+                self._take_in(gated=self._watcher.changed(at_once=True) or "files" in self.problems)
+        self._note_servers()
+
+    def _take_in(self, files: Files | None = None, *, gated: bool = True) -> None:
+        """Where the files may have changed too, the servers' tools go first and alone."""
+        with self._lock, suppress(SkillpickError):  # Whatever is wrong, the gated change notes it.
+            if gated:
+                read = files = files or self._read()
+                self._change(lambda release: self._tools(release, read), "servers", "", gated=False, files=read)
+        super()._take_in(files, gated=gated)
+
+    def _tools(self, release: Release, files: Files) -> list[Version]:
+        """An overlay rewords tools, so while it differs from the one that passed the gate, tools are only removed."""
+        tools = {name: each for name, each in files.contents.items() if each["source"] in self._servers}
+        written, stored = import_skills(release.state, tools, self._servers), Setup.stored_in(release.state)
+        if stored and stored.overlay_fingerprint == files.overlay_fingerprint:
+            return written
+        return [version for version in written if not version.in_files and version.name not in files.catalogue.hidden]
+
+    def _read(self) -> Files:
+        """A name in the settings, a dependency or a case that no skill has now waits, as if it were hidden."""
+        found, absent = self._mirror.read()
+        files = Files.read(self.settings, read := found or Catalogue([]))
+        taught = (name for case in (*files.examples, *files.calibration) for name in case.expected)
+        absent += [
+            name for name in (*self.settings.thresholds, *taught) if name not in read and name not in read.hidden
+        ]
+        names = ", ".join(some([f'"{name}"' for name in dict.fromkeys(absent)]))
+        missing = f"No skill is called {names} now, so what refers to it waits. Is its server down?"
+        self.note("names in the settings", missing if absent and found else None)
+        return replace(files, catalogue=read.revised(hidden=absent), servers=self._servers)
+
+    def _note_servers(self) -> None:
+        self.note("MCP servers", " ".join(self._mirror.problems.values()) or None)
+        drift = " ".join(self._mirror.drift.values())
+        self.note("snapshot", f"{drift} Run `skillpick snapshot`, then the gate." if drift else None)
+
+
+def open_with(servers: Servers, settings: Settings) -> LiveCatalogue:
+    """`open_to_serve`, with the servers' tools. Replicas serve the store alone, and get tools from a snapshot."""
+    if (store := Store(settings.store)).shared or not servers.names:
+        return open_to_serve(settings, store)
+    (live := GatewayCatalogue(settings, store, servers)).start()
+    return live
