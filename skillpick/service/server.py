@@ -28,6 +28,8 @@ def serve(settings: Settings) -> None:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise SkillpickError(f"cannot listen on {host}:{port}: {error.strerror}. Change --host or --port.") from None
+    # Connections inherit it. asyncio leaves it unset on this socket, and each answer's body would wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     log.info(
         "Listening on %s", url, extra={"fields": {"url": url, "revision": app.state.service.live.release.revision}}
@@ -42,6 +44,7 @@ def serve(settings: Settings) -> None:
         access_log=False,
         server_header=False,
         proxy_headers=False,
+        loop="asyncio",
         http=Protocol,
         ws="none",
         lifespan="on",

@@ -36,6 +36,12 @@ def test_a_port_in_use_is_bad_input(team, cli):
     assert finished.code == 2 and "--port" in finished.err
 
 
+def test_no_answer_waits_for_a_delayed_acknowledgement(serve):
+    server = serve()
+    times = sorted(server.get("/v1/skills/play_music").elapsed.total_seconds() for _ in range(40))
+    assert times[10] < 0.035  # With Nagle's algorithm, all but the first few take 40 ms.
+
+
 def test_a_hundred_swaps_under_load_fail_no_request_and_mix_no_revisions(serve, write):
     wordings = ["Plays a song or an album.", "Tells whether it will rain on an island."]
     expected = {}
