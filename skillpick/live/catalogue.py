@@ -11,6 +11,7 @@ from skillpick.errors import SkillpickError
 from skillpick.live.diff import summary, with_replaced
 from skillpick.live.files import Files
 from skillpick.live.gate import admit, report
+from skillpick.live.imports import warnings
 from skillpick.live.release import Release
 from skillpick.settings import Settings
 from skillpick.store import evaluations
@@ -72,7 +73,7 @@ class LiveCatalogue:
         self, plan: Plan, author: str, reason: str, *, gated: bool = True, accepting: int | None = None
     ) -> Applied:
         """When this returns, the change is on disk and live. `accepting` is the number of the feedback it accepts."""
-        return self._change(plan, author, reason, gated=gated, accepting=accepting)
+        return self._apply(plan, author, reason, gated=gated, accepting=accepting)
 
     def note(self, part: str, problem: str | None) -> None:
         if problem != self.problems.get(part):
@@ -80,7 +81,7 @@ class LiveCatalogue:
             others = {key: value for key, value in self.problems.items() if key != part}
             self.problems = others | ({part: problem} if problem else {})
 
-    def _change(
+    def _apply(
         self,
         plan: Plan,
         author: str,
@@ -94,7 +95,7 @@ class LiveCatalogue:
         with self._lock:
             for _ in range(_ATTEMPTS):
                 self._catch_up()
-                if not (written := plan(self._release(self._state))):
+                if not (written := plan(before := self._release(self._state))):
                     return Applied(self.release, None)
                 candidate = Release(
                     self.settings, self._state.after(written, self._state.number + 1), files or self.release.files
@@ -105,6 +106,8 @@ class LiveCatalogue:
                 verdict = admit(candidate, self.release) if gated else None
                 if change := self._commit(candidate, written, author, reason, accepting):
                     self._swap(candidate)
+                    for warning in warnings(before.state, written):
+                        log.warning(warning)
                     if verdict:
                         with suppress(Unavailable):
                             evaluations.add(self.history, report(verdict))

@@ -29,6 +29,11 @@ def content(skill: Skill) -> dict[str, Any]:
     return {"source": skill.origin.source, "file": file and file.as_posix(), "definition": definition(skill)}
 
 
+def file_name(content: dict[str, Any]) -> str:
+    """Without its folder, whose spelling depends on the working folder."""
+    return str(content["file"]).rpartition("/")[2]
+
+
 def skill_of(version: Version) -> Skill:
     source, file, fields = (version.content[key] for key in ("source", "file", "definition"))
     full_name = None if version.name == f"{source}/{fields['name']}" else version.name

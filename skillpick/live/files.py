@@ -1,6 +1,7 @@
 """What the files hold, and noticing that they have changed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +17,7 @@ from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.files.document import read_text
 from skillpick.skills.folder import candidate_files
 from skillpick.skills.skill import Skill
-from skillpick.skills.sources import catalogue_of, source_name
+from skillpick.skills.sources import catalogue_of, load_catalogue, source_name
 
 _IDLE_PER_SCAN = 20
 
@@ -26,11 +27,11 @@ class Files:
     """What they held at one moment."""
 
     catalogue: Catalogue
-    examples: list[Case]
-    traffic: list[str]
-    calibration: list[Case]
-    named: tuple[Source, ...]
-    overlay_fingerprint: str
+    examples: Sequence[Case] = ()
+    traffic: Sequence[str] = ()
+    calibration: Sequence[Case] = ()
+    named: tuple[Source, ...] = ()
+    overlay_fingerprint: str = ""
     servers: tuple[str, ...] = ()
     """The sources whose skills an MCP server lists."""
 
@@ -70,6 +71,15 @@ class Files:
         used = {each.origin.file for skill in self.catalogue for each in skill.versions} if in_sources else set()
         resolved = {file.resolve() for file in used if file}
         return sorted(str(file) for file in in_sources if file.resolve() not in resolved)
+
+
+def readable_skills(sources: Iterable[Source]) -> list[Skill]:
+    """For their code alone, while an edit keeps the files from being read as one catalogue."""
+    skills: list[Skill] = []
+    for source in sources:
+        with suppress(SkillpickError):
+            skills += load_catalogue([source], adjust=lambda read: [each.revised(dependencies=()) for each in read])
+    return [skill.revised(name=skill.bare_name) for skill in skills]
 
 
 def whole(catalogue: Catalogue) -> Catalogue:

@@ -1,21 +1,18 @@
 """From files to a change. Only what has changed in them since they were last seen is applied to what is live."""
 
-import logging
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from skillpick.errors import SkillpickError
-from skillpick.live.definitions import redefined
+from skillpick.live.definitions import file_name, redefined
 from skillpick.live.files import Files
-from skillpick.live.merge import conflicts, copied, keyed, patched, same
+from skillpick.live.merge import at, conflicts, copied, keyed, patched, same
+from skillpick.live.moves import has_moved, moved_to, moves
 from skillpick.live.release import Release
 from skillpick.live.setup import Paths, Setup, followed
 from skillpick.skills.case import Case
 from skillpick.skills.names import some
 from skillpick.store.changes import State, Version
-
-log = logging.getLogger("skillpick")
 
 
 def import_files(
@@ -27,7 +24,7 @@ def import_files(
     """
     earlier = paths and followed(release.state)
     sources = files.sources.union(earlier.source_names if earlier else ())
-    written = import_skills(release.state, files.contents, sources, overwrite=overwrite)
+    written = import_skills(release.state, files.contents, sources, servers=files.servers, overwrite=overwrite)
     _refuse_emptied_files(written, files)
     for name, rows in _lists(release, files, sources, whole=paths is not None).items():
         written += _merged_list(release.state.get("list", name), rows, overwrite)
@@ -37,33 +34,52 @@ def import_files(
 
 
 def import_skills(
-    state: State, contents: dict[str, Any], sources: Collection[str], *, overwrite: bool = False
+    state: State,
+    contents: dict[str, Any],
+    sources: Collection[str],
+    *,
+    servers: Collection[str] = (),
+    overwrite: bool = False,
 ) -> list[Version]:
-    """`contents` is all that these sources hold now, by full name."""
-    gone = defaultdict[str, list[Version]](list)
-    for each in state.versions.values():
-        from_files = each.kind == "skill" and (each.in_files or (overwrite and each.action == "publish"))
-        if from_files and each.name not in contents and each.base and each.base["source"] in sources:
-            gone[each.base["definition"]["name"]].append(each)
-    # What is gone keeps its edits and its retirement, for the day that it is back.
-    written = [
-        each._replace(action="retire" if each.action == "retire" else "withdraw", in_files=False)
-        for namesakes in gone.values()
-        for each in namesakes
-    ]
-    renamed = {}
+    """`contents` is all that these sources hold now, by full name. A server's tool is never another skill, moved."""
+    others = [each for each in state.versions.values() if each.kind == "skill" and each.name not in contents]
+    # What leaves keeps its edits and its retirement, for the day that it is back.
+    written = {
+        each.name: each._replace(action="retire" if each.action == "retire" else "withdraw", in_files=False)
+        for each in others
+        if each.base and each.base["source"] in sources and (each.in_files or (overwrite and each.action == "publish"))
+    }
+    gone = (each for each in others if each.content and (each.name in written or not each.in_files))
+    arrived = {name: new for name, new in contents.items() if new["source"] not in servers and _is_new(state, name)}
+    formerly = moves(gone, arrived)
     for name, content in contents.items():
         version = state.get("skill", name)
-        if not version.in_files and (former := _formerly(content, gone.get(content["definition"]["name"], []))):
-            version, renamed[former.name] = former._replace(name=name), name
-            written.append(_merged_skill(version, content, overwrite))
-        elif not _is_seen(version, content) or (overwrite and is_edited(version)):
-            written.append(_merged_skill(version, content, overwrite))
-    for example in state.of_kind("example") if renamed else ():
-        expected = [renamed.get(name, name) for name in example.content["expected"]]
-        if expected != example.content["expected"]:
-            written.append(example._replace(content=example.content | {"expected": expected}))
-    return written
+        if name in formerly:
+            written[formerly[name].name] = moved_to(formerly[name], name)
+            version = formerly[name]._replace(name=name, in_files=False)
+        if not _is_seen(version, content) or (overwrite and is_edited(version)):
+            written[name] = _merged_skill(version, content, overwrite)
+    return list(written.values())
+
+
+def warnings(before: State, written: Sequence[Version]) -> Iterator[str]:
+    """What the author of an edit to the files would not expect."""
+    for version in (each for each in written if each.kind == "skill" and each.in_files):
+        earlier = before.get(*version.key)
+        if version.base is earlier.base:
+            continue
+        if version.action != "publish":
+            why = "retired" if version.action == "retire" else "rolled back"
+            yield f"{version.name} was {why}, so it stays out although its file has changed. Undo that change."
+        elif earlier.base:
+            served, seen, read = (each["definition"] for each in (earlier.content, earlier.base, version.base))
+            lost = (
+                path
+                for path in conflicts(served, seen, read)
+                if same(at(read, *path), at(version.content["definition"], *path))
+            )
+            if fields := sorted({path[0] for path in lost}):
+                yield f"The file's edit to {version.name} replaces an earlier edit of its {', '.join(fields)}."
 
 
 def is_edited(version: Version) -> bool:
@@ -78,44 +94,33 @@ def overruling(files: Files, state: State, written: Sequence[Version]) -> Iterat
         if version.kind == "skill" and version.in_files and content and now.content and not _is_seen(version, content):
             edit = now.content["definition"], version.content["definition"]
             seen = copied(version.base["definition"], content["definition"], where=edit)
-            version = version._replace(base=version.base | {"definition": seen})
+            if not same(seen, version.base["definition"]):
+                version = version._replace(base=version.base | {"definition": seen})
         yield version
 
 
+def _is_new(state: State, name: str) -> bool:
+    version = state.get("skill", name)
+    return not version.content or has_moved(version)
+
+
 def _is_seen(version: Version, content: dict[str, Any]) -> bool:
-    """Only the file's name counts, since its path depends on the working folder."""
     base = version.base
     return (
-        version.in_files and same(base["definition"], content["definition"]) and _file_name(base) == _file_name(content)
+        version.in_files and same(base["definition"], content["definition"]) and file_name(base) == file_name(content)
     )
-
-
-def _file_name(content: dict[str, Any]) -> str:
-    return str(content["file"]).rpartition("/")[2]
-
-
-def _formerly(content: dict[str, Any], gone: list[Version]) -> Version | None:
-    """A full name changes when a source is renamed, a skill moves, or a namesake appears in another file."""
-    for keys in (("source", "file"), ("definition",)):
-        for version in gone:
-            if all(version.base[key] == content[key] for key in keys):
-                return version
-    return None
 
 
 def _merged_skill(version: Version, content: dict[str, Any], overwrite: bool) -> Version:
     read = version._replace(action="publish", content=content, base=content, in_files=True)
-    if overwrite or not version.content:
+    if overwrite or not version.content or has_moved(version):
         return read
-    if version.action == "retire" or (version.action == "withdraw" and version.in_files):
-        why = "retired" if version.action == "retire" else "rolled back"
-        log.warning("%s was %s, so it stays out although its file has changed. Undo that change.", version.name, why)
+    is_rolled_back = version.action == "withdraw" and version.in_files
+    if version.action == "retire" or is_rolled_back:
         read = read._replace(action=version.action)
-    ours, base, theirs = content["definition"], (version.base or version.content), version.content["definition"]
-    if fields := sorted({path[0] for path in conflicts(theirs, base["definition"], ours)}):
-        log.warning("The file's edit to %s replaces an earlier edit of its %s.", version.name, ", ".join(fields))
-    merged = patched(theirs, base["definition"], ours)
-    return read if same(merged, ours) else redefined(read, merged)
+    served, seen = version.content["definition"], (version.base or version.content)["definition"]
+    merged = patched(served, seen, content["definition"])
+    return read if same(merged, content["definition"]) else redefined(read, merged)
 
 
 def _merged_list(version: Version, rows: list[Any], overwrite: bool) -> Iterator[Version]:
@@ -129,14 +134,20 @@ def _merged_list(version: Version, rows: list[Any], overwrite: bool) -> Iterator
 def _refuse_emptied_files(written: Sequence[Version], files: Files) -> None:
     """An emptied file is more often a failed save than a decision, so only deleting it removes all its skills."""
     read = files.catalogue
-    gone = (each for each in written if each.kind == "skill" and not each.in_files and each.name not in read.hidden)
+    gone = (
+        each
+        for each in written
+        if each.kind == "skill" and each.base and not each.in_files and each.name not in read.hidden
+    )
     lost = (each.base for each in gone if each.base["definition"]["name"] not in read)
     if emptied := files.without_skills({each["file"] for each in lost if each["source"] not in files.servers}):
-        raise SkillpickError(f"{', '.join(some(emptied))}: no skill is left in it. If that is meant, delete the file.")
+        raise SkillpickError(
+            f"{', '.join(some(emptied))}: no skill is left in it. If that is meant, delete it or drop its source."
+        )
 
 
 def _lists(release: Release, files: Files, sources: Collection[str], whole: bool) -> dict[str, list[Any]]:
-    def rows(cases: list[Case]) -> list[dict[str, Any]]:
+    def rows(cases: Sequence[Case]) -> list[dict[str, Any]]:
         return [row for case in cases if (row := _row(case, files, release, sources))]
 
     state, settings = release.state, release.settings
@@ -144,7 +155,7 @@ def _lists(release: Release, files: Files, sources: Collection[str], whole: bool
     hidden = files.catalogue.hidden.union(() if whole else state.listed("hidden"))
     lists: dict[str, list[Any]] = {"order": [*files.contents, *others], "hidden": sorted(hidden)}
     lists |= {"examples": rows(files.examples)} if whole or settings.examples else {}
-    lists |= {"traffic": files.traffic} if whole or settings.traffic else {}
+    lists |= {"traffic": list(files.traffic)} if whole or settings.traffic else {}
     lists |= {"calibration": rows(files.calibration)} if whole or settings.calibrate else {}
     return lists
 

@@ -21,18 +21,22 @@ def copied(target: Any, source: Any, where: tuple[Any, Any]) -> Any:
     """`target` with the values of `source` in those places where the two documents differ."""
     if same(*where):
         return target
-    if not _objects(target, source, *where):
+    before, after = map(_or_empty, where)
+    if not _objects(target, source, before, after):
         return source
-    before, after = where
-    keys = target | source if list(before) == list(after) else source | target
-    pairs = ((key, copied(at(target, key), at(source, key), (at(before, key), at(after, key)))) for key in keys)
-    return {key: value for key, value in pairs if value is not ABSENT}
+    merged = {}
+    for key in target | source if list(before) == list(after) else source | target:
+        value = copied(at(target, key), at(source, key), (at(before, key), at(after, key)))
+        if value is not ABSENT:
+            merged[key] = list(value.values()) if isinstance(value, dict) and _is_set(source | target, key) else value
+    return merged
 
 
 def conflicts(target: Any, before: Any, after: Any) -> Iterator[KeyPath]:
     """The places where `patched` would overwrite a change that `target` has."""
     if same(before, after) or same(target, before) or same(target, after):
         return
+    before = _or_empty(before)
     if not _objects(target, before, after):
         yield ()
         return
@@ -42,7 +46,9 @@ def conflicts(target: Any, before: Any, after: Any) -> Iterator[KeyPath]:
 
 def at(document: Any, *path: str) -> Any:
     for key in path:
-        document = document.get(key, ABSENT) if isinstance(document, dict) else ABSENT
+        if not isinstance(document, dict):
+            return ABSENT
+        document = keyed(document[key]) if _is_set(document, key) else document.get(key, ABSENT)
     return document
 
 
@@ -51,5 +57,15 @@ def keyed(rows: Iterable[Any]) -> dict[str, Any]:
     return {repr(row): row for row in rows}
 
 
+def _is_set(document: dict[str, Any], key: str) -> bool:
+    """A schema's `required` is merged name by name, so that it stays true to the merged `properties`."""
+    return key == "required" and isinstance(document.get(key), list)
+
+
 def _objects(*values: Any) -> bool:
     return all(isinstance(value, dict) for value in values)
+
+
+def _or_empty(value: Any) -> Any:
+    """So that two edits which each add an object both keep their keys."""
+    return {} if value is ABSENT else value

@@ -13,6 +13,7 @@ from skillpick.settings import Settings
 from skillpick.skills.names import some
 from skillpick.store.changes import History, Version
 from skillpick.store.database import Store
+from skillpick.store.errors import Conflict
 
 log = logging.getLogger("skillpick")
 
@@ -43,13 +44,21 @@ def open_to_edit(settings: Settings, store: Store) -> LiveCatalogue:
 
 
 def open_to_publish(settings: Settings, store: Store, files: Files, *, overwrite: bool) -> tuple[LiveCatalogue, Plan]:
-    """Sources that a store's only history does not know are added to it."""
+    """A store that only `publish` has filled takes new sources in beside the others."""
     histories = History.all_in(store)
-    live = LiveCatalogue(settings, histories[0] if len(histories) == 1 else history_of(settings, store))
+    is_open = len(histories) == 1 and not histories[0].listed(before=1, limit=1)
+    live = LiveCatalogue(settings, histories[0] if is_open else history_of(settings, store))
     paths = Paths.named_by(settings, store)
 
     def plan(release: Release) -> list[Version]:
-        is_ours = not store.shared and (not release.state.versions or followed(release.state) == paths)
+        theirs = followed(release.state)
+        if theirs and set(theirs.source_names) & set(paths.source_names) and not overwrite:
+            for name in (name for name in ("overlay", "core") if theirs.applied[name] and not paths.applied[name]):
+                raise Conflict(
+                    f"the store has these sources with the {name} {', '.join(theirs.applied[name])}, which this would "
+                    f"drop. Publish with the same settings, or with --overwrite."
+                )
+        is_ours = not store.shared and (not release.state.versions or theirs == paths)
         written = import_files(release, files, paths if is_ours else None, overwrite=overwrite)
         after = release.state.after(written, 0)
         if kept := ", ".join(some([name for name in files.skills if is_edited(after.get("skill", name))])):

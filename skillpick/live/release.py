@@ -8,6 +8,7 @@ from skillpick.errors import SkillpickError
 from skillpick.live.definitions import skill_of
 from skillpick.live.files import Files
 from skillpick.live.merge import same
+from skillpick.live.moves import current_key
 from skillpick.live.setup import Setup
 from skillpick.router.lessons import Lessons
 from skillpick.router.router import Router
@@ -85,6 +86,15 @@ class Release:
         local = self.files and self.files.contents.get(full_name)
         return bool(local and same(local["definition"], self.state.get("skill", full_name).content["definition"]))
 
+    def without_code(self) -> list[str]:
+        """The skills that are served in a version for which the files have no code, though they have some."""
+        local = self.files.skills if self.files else {}
+        return [
+            name
+            for name, skill in self.skills.items()
+            if not skill.origin.code and name in local and local[name].origin.code
+        ]
+
     def find(self, name: str, *, retired_too: bool = False) -> Skill | None:
         retired = (skill for skill in self.retired if retired_too and name in (skill.name, skill.full_name))
         return self.catalogue.get(name) or next(retired, None)
@@ -110,9 +120,10 @@ class Release:
         return name in self.catalogue.hidden or bool(local and (name in local or name in local.hidden))
 
     def _cases(self, rows: Iterable[object]) -> Iterator[Case]:
-        """Stored cases outlive their skills."""
+        """Stored cases follow their skills, and outlive them."""
         for case in map(Case.model_validate, rows):
-            if (kept := tuple(name for name in case.expected if name in self.skills)) or not case.expected:
+            names = (current_key(self.state, ("skill", name))[1] for name in case.expected)
+            if (kept := tuple(name for name in names if name in self.skills)) or not case.expected:
                 yield case if kept == case.expected else case.model_copy(update={"expected": kept})
 
 

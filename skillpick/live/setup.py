@@ -1,7 +1,7 @@
 """Which files a history follows, and so which of a store's histories belongs to a command's sources."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -24,18 +24,19 @@ class Paths:
 
     sources: list[str]
     source_names: list[str]
+    servers: list[str]
     applied: dict[str, list[str]]
     """The overlay, the core skills, and the files that the router learns from."""
     as_typed: list[str] = field(compare=False)
     """The sources' paths from the working folder."""
 
     @classmethod
-    def named_by(cls, settings: Settings, store: Store, servers: Iterable[str] = ()) -> Self:
+    def named_by(cls, settings: Settings, store: Store, servers: Sequence[str] = ()) -> Self:
         sources, home = [*(source.path for source in settings.sources), *settings.mcp.servers], _home(store)
         applied = {name: _relative(getattr(settings, name), home) for name in ("examples", "traffic", "calibrate")}
         applied |= {"overlay": _relative(filter(None, [settings.overlay]), home), "core": sorted(settings.core)}
         names = sorted({*map(source_name, settings.sources), *servers})
-        return cls(_relative(sources, home), names, applied, _relative(sources, Path()))
+        return cls(_relative(sources, home), names, sorted(servers), applied, _relative(sources, Path()))
 
 
 @dataclass(frozen=True)
@@ -75,13 +76,13 @@ def history_of(settings: Settings, store: Store) -> History:
     paths = {history: _followed_by(history) for history in histories}
     if not ours.sources:
         if len(histories) > 1:
-            known = "; ".join(", ".join(each.as_typed) for each in paths.values() if each)
-            raise SkillpickError(f"{store} has the histories of several catalogues ({known}). Name one with -c.")
+            listed = "; ".join(", ".join(each.as_typed) for each in paths.values() if each)
+            raise SkillpickError(f"{store} has the histories of several catalogues ({listed}). Name one with -c.")
         return histories[0]
 
-    overlap = {history: _jaccard(theirs.sources, ours.sources) for history, theirs in paths.items() if theirs}
-    if any(overlap.values()):
-        return max(overlap, key=overlap.__getitem__)
+    known = {history: theirs for history, theirs in paths.items() if theirs and _is_same_place(theirs, ours, store)}
+    if known:
+        return max(known, key=lambda history: _jaccard(known[history].sources, ours.sources))
     for history, theirs in paths.items():
         if _has_moved(history, theirs, ours, settings) if theirs else could_be_of(_state(history), settings):
             return history
@@ -107,9 +108,19 @@ def _followed_by(history: History) -> Paths | None:
     return followed(State().after((version for _, version in history.versions_of(_KEY)), 0))
 
 
+def _is_same_place(theirs: Paths, ours: Paths, store: Store) -> bool:
+    """Sources were only added, dropped or deleted. Two catalogues that merely share one are not the same."""
+    shared = set(theirs.sources) & set(ours.sources)
+    return bool(shared) and (shared == set(ours.sources) or not _exists(set(theirs.sources) - shared, store))
+
+
+def _exists(paths: Iterable[str], store: Store) -> bool:
+    return any((_home(store) / path).exists() for path in paths)
+
+
 def _has_moved(history: History, theirs: Paths, ours: Paths, settings: Settings) -> bool:
     """Mostly the same skills, and either the old folder is gone or this is the same command in a new release's."""
-    if theirs.as_typed != ours.as_typed and any((_home(history.store) / path).exists() for path in theirs.sources):
+    if theirs.as_typed != ours.as_typed and _exists(theirs.sources, history.store):
         return False
     with suppress(SkillpickError):
         stored = (each for each in _state(history).versions.values() if each.kind == "skill" and each.in_files)

@@ -6,43 +6,48 @@ from typing import Any, NoReturn
 from skillpick.eval.screening import identity
 from skillpick.live.definitions import redefined
 from skillpick.live.merge import ABSENT, KeyPath, at, conflicts, keyed, patched, same
+from skillpick.live.moves import current_key, under_current_names
 from skillpick.live.release import Release
+from skillpick.live.setup import Paths, followed
 from skillpick.store.changes import History, Key, State, Version
 from skillpick.store.errors import Conflict
 
 
 def roll_back(release: Release, history: History, to: int, skill: str | None = None) -> list[Version]:
     """Everything, or one skill, as it was after that change. The files count as seen, so they do not redo it."""
-    past = history.state_at(to and history.numbered(to).id)
-    if not past.versions and release.files and not to:  # `publish` was the first to read the files.
+    state, past = release.state, history.state_at(history.numbered(to).id if to else 0)
+    if not past.versions and release.files:  # There is no change 0 if `publish` was the first to read the files.
         past = history.state_at(1)
-    keys: list[Key] = list(release.state.versions) if skill is None else [("skill", release.full_name(skill))]
     if skill is None and release.skills and not any(past.of_kind("skill")):
         raise Conflict("that would leave the catalogue empty. Go back to a later change.")
-    pairs = ((release.state.get(*key), past.get(*key)) for key in keys if key[0] != "setup")
-    return [
-        now._replace(
-            action=then.action, content=then.content or now.content if then.kind != "list" else then.content or []
-        )
-        for now, then in pairs
-        if not same(_document(now), _document(then))
-    ]
+    keys: list[Key] = (
+        list(state.versions) if skill is None else [current_key(state, ("skill", release.full_name(skill)))]
+    )
+    past, paths = under_current_names(past, state), followed(state)
+    pairs = ((state.get(*key), _document(past.get(*key))) for key in keys)
+    return [_with_document(now, then) for now, then in pairs if _can_become(now, then, paths)]
 
 
 def undo(release: Release, history: History, number: int) -> list[Version]:
     """Takes back what that change did and keeps all later ones, or names the one that is in the way."""
-    change, earlier, written = history.numbered(number), history.state_at(number - 1), []
-    for version in (each for each in history.written_by(change) if each.kind != "setup"):
-        current = release.state.get(*version.key)
-        now, after, before = map(_document, (current, version, earlier.get(*version.key)))
+    state, paths, written = release.state, followed(release.state), []
+    keys = dict.fromkeys(current_key(state, each.key) for each in history.written_by(history.numbered(number)))
+    states = [under_current_names(history.state_at(each), state) for each in (number - 1, number)]
+    for version in (state.get(*key) for key in keys):
+        now, (before, after) = _document(version), (_document(each.get(*version.key)) for each in states)
+        if not _can_become(version, undone := patched(now, after, before), paths):
+            continue
         for path in conflicts(now, after, before):
             what = f"the {path[1]} of {version.name}" if path[1:] and version.kind == "skill" else version.name
-            _refuse(history, number, current, f"changed {what}", path)
-        if not same(now, undone := patched(now, after, before)):
-            written.append(_with_document(current, undone))
+            _refuse(history, number, version, f"changed {what}", path)
+        written.append(_with_document(version, undone))
     for version, what in _relying(release, written):
         _refuse(history, number, version, what)
     return written
+
+
+def examples_of(state: State, request: str) -> list[Version]:
+    return [each for each in state.of_kind("example") if identity(each.content["request"]) == identity(request)]
 
 
 def _document(version: Version) -> Any:
@@ -51,10 +56,8 @@ def _document(version: Version) -> Any:
         return keyed(version.content or [])
     if version.action == "withdraw":
         return ABSENT
-    return {
-        "action": version.action,
-        "fields": version.content["definition"] if version.kind == "skill" else version.content,
-    }
+    fields = version.content["definition"] if version.kind == "skill" else version.content
+    return {"action": version.action, "fields": fields}
 
 
 def _with_document(version: Version, document: Any) -> Version:
@@ -62,12 +65,19 @@ def _with_document(version: Version, document: Any) -> Version:
         return version._replace(action="publish", content=list(document.values()))
     if document is ABSENT:
         return version._replace(action="withdraw")
-    version = version._replace(action=document["action"])
-    return (
-        redefined(version, document["fields"])
-        if version.kind == "skill"
-        else version._replace(content=document["fields"])
-    )
+    version, fields = version._replace(action=document["action"]), document["fields"]
+    return redefined(version, fields) if version.kind == "skill" else version._replace(content=fields)
+
+
+def _can_become(version: Version, document: Any, paths: Paths | None) -> bool:
+    """Which sources there are is for the settings to say, and which tools there are for their servers."""
+    if version.kind == "setup" or same(_document(version), document):
+        return False
+    if version.kind != "skill" or not (paths and version.base):
+        return True
+    if version.base["source"] in paths.servers:
+        return version.in_files and document is not ABSENT
+    return version.in_files or version.base["source"] in paths.source_names
 
 
 def _relying(release: Release, written: Sequence[Version]) -> Iterator[tuple[Version, str]]:
@@ -82,10 +92,6 @@ def _relying(release: Release, written: Sequence[Version]) -> Iterator[tuple[Ver
             for other in examples_of(state, version.content["request"]):
                 if other.key not in touched:
                     yield other, "corrected the same request"
-
-
-def examples_of(state: State, request: str) -> list[Version]:
-    return [each for each in state.of_kind("example") if identity(each.content["request"]) == identity(request)]
 
 
 def _refuse(history: History, number: int, version: Version, what: str, path: KeyPath = ()) -> NoReturn:

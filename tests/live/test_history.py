@@ -258,3 +258,90 @@ def test_a_replica_neither_imports_its_files_nor_serves_another_catalogue(app, w
     assert list(described(app(store=postgres_url))) == NAMES
     with pytest.raises(SkillpickError, match="another catalogue, from skills"):
         app(store=postgres_url, sources=write("other.json", [ORDER_LUNCH]))
+
+
+def test_going_back_past_a_rename_keeps_the_files_in_charge(app, save, write):
+    client = app()
+    client.delete("/v1/skills/get_weather")
+    desk = edit(client, "book_room", description="Reserves a desk.")
+    app.stop()
+    shutil.move("skills", "tools")
+    write("tools/all.json", [skill | {"tags": ["new"]} for skill in SKILLS])
+    client = app(sources="tools")
+    assert "get_weather" not in described(client) and described(client)["book_room"] == "Reserves a desk."
+    assert undo(client, desk).is_success and read(client, "book_room") == SKILLS[2] | {"tags": ["new"]}
+    client.post("/v1/rollback", json={"to": 0}).raise_for_status()
+    assert [read(client, name) for name in NAMES] == SKILLS
+    save(client, with_room(description="Reserves a booth."), "tools/all.json")
+    assert described(client)["book_room"] == "Reserves a booth."
+
+
+def test_a_skill_that_is_cut_and_later_pasted_into_another_source_is_the_same_skill(app, save, write):
+    client = app(sources=["skills", write("more.json", [ORDER_LUNCH])])
+    client.delete("/v1/skills/play_music")
+    edit(client, "convert_currency", tags=["edited"])
+    save(client, SKILLS[:3])
+    save(client, [ORDER_LUNCH, *SKILLS[3:]], "more.json")
+    assert "play_music" not in described(client) and read(client, "convert_currency")["tags"] == ["edited"]
+
+
+def test_a_published_skill_that_is_added_to_the_files_is_served_once(app, save):
+    put(client := app(), "order_lunch", **LUNCH)
+    accept(client, "I am hungry", "order_lunch")
+    number = save(client, [*SKILLS, ORDER_LUNCH | {"tags": ["food"]}])
+    assert client.get("/v1/skills/order_lunch").json()["full_name"] == "skills/order_lunch"
+    assert undo(client, number).is_success and read(client, "order_lunch") == ORDER_LUNCH
+    assert learnt(client) == [("I am hungry", "order_lunch")]
+
+
+def test_merged_arguments_stay_a_sound_schema(app, save, write):
+    def schema(*names):
+        return arguments(**dict.fromkeys(names, "")) | {"required": list(names)}
+
+    write("skills/all.json", with_room(input_schema=schema("room", "floor")))
+    client = app()
+    edit(client, "book_room", input_schema=schema("room"))
+    edit(client, "get_weather", input_schema=schema("city"))
+    save(
+        client,
+        [SKILLS[0] | {"input_schema": schema("day")}, *with_room(input_schema=schema("room", "floor", "day"))[1:]],
+    )
+    assert read(client, "book_room")["input_schema"] == schema("room", "day")
+    weather = read(client, "get_weather")["input_schema"]
+    assert sorted(weather["properties"]) == sorted(weather["required"]) == ["city", "day"]
+
+
+def test_going_back_does_not_bring_back_a_dropped_source(app, write):
+    app(sources=["skills", write("more.json", [ORDER_LUNCH])])
+    app.stop()
+    client = app()
+    assert undo(client, 1).is_success and client.post("/v1/rollback", json={"to": 0}).is_success
+    assert list(described(client)) == NAMES
+
+
+def test_catalogues_that_share_a_source_or_a_store_stay_apart(app, write, cli):
+    hr = app(sources=["skills", write("hr.json", [{"name": "hire", "description": "Hires."}])])
+    put(hr, "order_lunch", **LUNCH)
+    assert cli("publish", "-c", write("other.json", [{"name": "launch", "description": "Launches."}])).code == 0
+    it = app(sources=["skills", write("it.json", [{"name": "reboot", "description": "Reboots."}])])
+    assert (set(described(it)), set(described(hr))) == ({*NAMES, "reboot"}, {*NAMES, "hire", "order_lunch"})
+    assert not status(hr)["problems"]
+
+
+def test_publishing_does_not_drop_the_services_overlay(app, write, cli):
+    write("overlay.yaml", "play_music: {hidden: true}")
+    app('overlay = "overlay.yaml"')
+    refused = cli("publish", "-c", "skills")
+    assert refused.code == 2 and "overlay.yaml" in refused.err
+
+
+def test_skills_keep_their_code_while_the_files_are_broken_and_a_missing_version_is_an_alert(app, write):
+    write("skills/greet/skill.yaml", "description: Greets someone.\nversion: 1.0.0")
+    write("skills/greet/core.py", "def run(): return 'Hi'")
+    app()
+    app.stop()
+    write("skills/broken.json", [ORDER_LUNCH | {"dependencies": ["nothing"]}])
+    client = app()
+    assert client.app.state.service.live.release.catalogue["greet"].origin.code
+    edit(client, "greet", version="1.1.0")
+    assert "skills/greet cannot run" in " ".join(status(client)["problems"])

@@ -2,11 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
 from skillpick.clients.mcp.servers import Servers
 from skillpick.errors import SkillpickError
 from skillpick.live.catalogue import LiveCatalogue
-from skillpick.live.files import Files
+from skillpick.live.files import Files, readable_skills
 from skillpick.live.imports import import_skills
 from skillpick.live.opening import open_to_serve
 from skillpick.live.release import Release
@@ -16,6 +18,7 @@ from skillpick.service.gateway.mirror import Mirror
 from skillpick.settings import Settings
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.names import some
+from skillpick.skills.skill import Skill
 from skillpick.store.changes import Version
 from skillpick.store.database import Store
 
@@ -34,21 +37,28 @@ class GatewayCatalogue(WatchedCatalogue):
         super().refresh()
         with self._lock:
             if self._mirror.update():
-                self._take_in(gated=self._watcher.changed(at_once=True) or "files" in self.problems)
+                files_differ = self._watcher.changed(at_once=True) or "files" in self.problems
+                self._take_in() if files_differ else self._take_in(author="servers", gated=False)
         self._note_servers()
 
-    def _take_in(self, files: Files | None = None, *, gated: bool = True) -> None:
-        """Where the files may have changed too, the servers' tools go first and alone."""
+    def _take_in(self, files: Files | None = None, *, author: str = "files", gated: bool = True) -> None:
+        """Before a gated change, the servers' tools go in alone."""
         with self._lock, suppress(SkillpickError):  # Whatever is wrong, the gated change notes it.
             if gated:
-                read = files = files or self._read()
-                self._change(lambda release: self._tools(release, read), "servers", "", gated=False, files=read)
-        super()._take_in(files, gated=gated)
+                files = files or self._read()
+                self._apply(partial(self._tools, files=files), "servers", "", gated=False, files=files)
+        super()._take_in(files, author=author, gated=gated)
+
+    def _readable_skills(self) -> list[Skill]:
+        return [*readable_skills(self._mirror.other_sources), *chain.from_iterable(self._mirror.skills.values())]
 
     def _tools(self, release: Release, files: Files) -> list[Version]:
         """An overlay rewords tools, so while it differs from the one that passed the gate, tools are only removed."""
         tools = {name: each for name, each in files.contents.items() if each["source"] in self._servers}
-        written, stored = import_skills(release.state, tools, self._servers), Setup.stored_in(release.state)
+        written, stored = (
+            import_skills(release.state, tools, self._servers, servers=self._servers),
+            Setup.stored_in(release.state),
+        )
         if stored and stored.overlay_fingerprint == files.overlay_fingerprint:
             return written
         return [version for version in written if not version.in_files and version.name not in files.catalogue.hidden]

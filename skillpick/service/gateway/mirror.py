@@ -23,9 +23,9 @@ class Mirror:
     def __init__(self, servers: Servers, settings: Settings) -> None:
         self._servers, self._settings = servers, settings
         self._saved: dict[str, tuple[Source, list[Tool]]] = {}
-        self._others = [other for source in settings.sources for other in self._unless_snapshot(source)]
+        self.other_sources = [other for source in settings.sources for other in self._unless_snapshot(source)]
         saved = ((server, tools) for server, (_, tools) in self._saved.items() if server in servers.names)
-        self._skills = {server: self._as_skills(server, tools) for server, tools in saved}
+        self.skills = {server: self._as_skills(server, tools) for server, tools in saved}
         self._seen: dict[str, list[Tool]] = {}
         self._refused: dict[str, str] = {}
         self.tools: dict[str, list[Tool]] = {}
@@ -46,8 +46,8 @@ class Mirror:
 
     def read(self) -> tuple[Catalogue | None, list[str]]:
         """The files and the servers together, and the core skills and dependencies that neither has now."""
-        listed = {self._source(server): skills for server, skills in self._skills.items() if skills}
-        if not (sources := [*self._others, *listed]):
+        listed = {self._source(server): skills for server, skills in self.skills.items() if skills}
+        if not (sources := [*self.other_sources, *listed]):
             return None, []
         absent: list[str] = []
 
@@ -63,7 +63,7 @@ class Mirror:
     def _take(self, server: str, tools: list[Tool]) -> None:
         """A list that cannot be read must not take the whole catalogue with it."""
         try:
-            self._skills[server] = self._as_skills(server, snapshot.marked(server, tools))
+            self.skills[server] = self._as_skills(server, snapshot.marked(server, tools))
         except SkillpickError as error:
             self._refused = self._refused | {server: f'The MCP server "{server}" lists a bad tool in {error}'}
             return

@@ -6,9 +6,11 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
+from skillpick.live.undo import roll_back
 from tests.programs import free_port
 from tests.service.gateway.helpers import HERE, OWN_TOOLS, SDK_SERVER, alive, data, reported, text, tool
 from tests.serving import SKILLS, eventually
@@ -200,3 +202,14 @@ def test_a_remote_server_with_a_token_and_a_restart(servers, gateway, monkeypatc
             finally:
                 process.kill()
         assert json.loads(text(session.call("add", {"a": 2, "b": 3})))["code"] in ("CRASHED", "UNREACHABLE")
+
+
+def test_a_roll_back_leaves_it_to_the_server_which_tools_there_are(servers, gateway):
+    shop = servers("shop", ANNOUNCE, tool("old"))
+    session = gateway()
+    shop.serve(ANNOUNCE, tool("new"))
+    session.call("announce")
+    eventually(lambda: "new" in session.found())
+    assert session.live.history.latest().author == "servers"
+    session.live.change(partial(roll_back, history=session.live.history, to=0), "admin", "test", gated=False)
+    assert sorted(session.found()) == ["announce", "new"]
