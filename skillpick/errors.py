@@ -10,11 +10,14 @@ class SkillpickError(Exception):
     """Bad input. The message names the file, the place and the fix."""
 
 
+def closest(word: str, known: Iterable[str]) -> str | None:
+    spellings = {name.casefold(): name for name in known}
+    return next(map(spellings.get, get_close_matches(word.casefold(), spellings, n=1, cutoff=0.5)), None)
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing when no known word is close."""
-    spellings = {name.casefold(): name for name in known}
-    close = get_close_matches(word.casefold(), spellings, n=1, cutoff=0.5)
-    return f' Did you mean "{spellings[close[0]]}"?' if close else ""
+    return f' Did you mean "{meant}"?' if (meant := closest(word, known)) else ""
 
 
 def refuse_unknown_keys(values: object, known: Collection[str], noun: str) -> None:

@@ -24,7 +24,7 @@ from skillpick.schema.values import plain
 from skillpick.settings import Settings
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.code import Folder, Function, McpTool, Operation
-from skillpick.skills.names import Names, some
+from skillpick.skills.names import UnknownName
 from skillpick.skills.skill import Skill
 from skillpick.skills.writers import Toolbox
 
@@ -171,8 +171,8 @@ class Runner:
             raise Failed("UNKNOWN_SKILL", f"The name is longer than the limit of {_LONGEST_NAME} characters.", _OFFERED)
         try:
             newest = self.find(run.skill)
-        except SkillpickError:
-            raise _unknown_skill(run.skill, self.catalogue) from None
+        except UnknownName as error:
+            raise Failed("UNKNOWN_SKILL", error.problem[0].upper() + error.problem[1:], error.fix or _OFFERED) from None
         run.skill = newest.name
         skill, adapter = resolve_version(newest, run.asked_version, self._adapters.get(newest.full_name, ()))
         run.version = skill.version
@@ -230,11 +230,3 @@ class Runner:
             text = self.secrets.masked_message(getattr(result, name), _LONGEST_MESSAGE)
             fields[name] = well_formed(text)
         return result.model_copy(update=fields)
-
-
-def _unknown_skill(name: str, catalogue: Catalogue) -> Failed:
-    names = Names(catalogue.skills)
-    if namesakes := [f'"{catalogue.skills[position].full_name}"' for position in names.all_called(name)]:
-        return Failed("UNKNOWN_SKILL", f'"{name}" could be several skills.', f"Write {' or '.join(some(namesakes))}.")
-    suggestion = names.suggestion(name).strip() or _OFFERED
-    return Failed("UNKNOWN_SKILL", f'There is no skill "{name}" in the catalogue.', suggestion)

@@ -2,14 +2,26 @@
 
 from collections import Counter
 from functools import partial
+from typing import Any
+from urllib.parse import unquote
 
 from skillpick.schema.dialects.drafts import malformed, modernise
 from skillpick.schema.dialects.names import legal_names
 from skillpick.schema.tree import MAX_DEPTH, Schema, Warn, ignore, intersection, map_children, without
-from skillpick.skills.readers.openapi_schema import follow
 
 DEFS = "#/$defs/"
+MAX_CHAIN = 100
 MAX_INLINED = 500
+
+
+def follow(root: dict[str, Any], node: Any) -> Any:
+    """What a chain of `$ref`s ends at. One that leaves the file, dangles or loops ends at nothing: {}."""
+    seen = set[str]()
+    while isinstance(node, dict) and isinstance(reference := node.get("$ref"), str):
+        target = {} if reference in seen or len(seen) >= MAX_CHAIN else _target(root, reference)
+        seen.add(reference)
+        node = target | {key: value for key, value in node.items() if key != "$ref"}
+    return node
 
 
 def self_contained(original: Schema, warn: Warn = ignore) -> Schema:
@@ -90,3 +102,15 @@ def _definition_name(pointer: str, taken: Counter[str]) -> str:
         name = f"{stem}{taken[stem]}"
     taken[name] = 1
     return name
+
+
+def _target(root: dict[str, Any], reference: str) -> dict[str, Any]:
+    if not reference.startswith("#/"):
+        return {}
+    node: Any = root
+    try:
+        for part in unquote(reference).split("/")[1:]:
+            node = node[int(part) if isinstance(node, list) else part.replace("~1", "/").replace("~0", "~")]
+    except (LookupError, TypeError, ValueError):
+        return {}
+    return node if isinstance(node, dict) else {}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from jsonschema_rs import ValidationError
 
-from skillpick.errors import did_you_mean
+from skillpick.errors import closest
 from skillpick.schema.validation import MOST_CHECKS
 from skillpick.schema.values import shown
 
@@ -62,10 +62,8 @@ def violation(error: ValidationError, known: Collection[str] = (), ambiguity: st
 
 def unknown_field(path: list[str | int], known: Collection[str]) -> Violation:
     field = _field(path)[:80]
-    meant = did_you_mean(field, known).removeprefix(" Did you mean ").removesuffix("?")
-    return Violation(
-        field, f'there is no field "{field}"', f"write {meant} in its place" if meant else f'leave "{field}" out'
-    )
+    fix = f'write "{meant}" in its place' if (meant := closest(field, known)) else f'leave "{field}" out'
+    return Violation(field, f'there is no field "{field}"', fix)
 
 
 def _best_match(branches: list[list[ValidationError]], depth: int) -> ValidationError | None:

@@ -10,7 +10,7 @@ from fastapi.routing import APIRoute
 from pydantic import ValidationError
 from starlette.requests import ClientDisconnect
 
-from skillpick.skills.files.json_text import strict_json
+from skillpick.schema.values import strict_json
 
 LARGEST_BODY = 4_000_000
 _SECONDS_TO_SEND = 30

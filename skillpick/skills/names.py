@@ -17,6 +17,14 @@ _LONGEST_GUESS = 300
 _MOST_NAMED = 10
 
 
+class UnknownName(SkillpickError):
+    """A name that finds no skill, or several."""
+
+    def __init__(self, place: str, problem: str, fix: str) -> None:
+        super().__init__(f"{place and f'{place}: '}{problem} {fix}".rstrip())
+        self.problem, self.fix = problem, fix
+
+
 class Names:
     """Positions by name. A full name outranks a bare one, which outranks an alias."""
 
@@ -52,11 +60,11 @@ class Names:
         found = self.all_called(name)
         if len(found) == 1:
             return found[0]
-        where = f"{place}: " if place else ""
         if not found:
-            raise SkillpickError(f'{where}there is no skill "{name:.300}" in the catalogue.{self.suggestion(name)}')
+            hint = self.suggestion(name).strip()
+            raise UnknownName(place, f'there is no skill "{name:.300}" in the catalogue.', hint)
         choices = " or ".join(some([f'"{self._skills[position].full_name}"' for position in found]))
-        raise SkillpickError(f'{where}"{name}" could be several skills. Write {choices}.')
+        raise UnknownName(place, f'"{name}" could be several skills.', f"Write {choices}.")
 
     def suggestion(self, name: str) -> str:
         return suggestion(name, [skill.full_name if "/" in name else skill.name for skill in self._skills])

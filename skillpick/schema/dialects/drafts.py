@@ -6,7 +6,10 @@ from typing import Annotated, Any
 from pydantic import Field, FiniteFloat, NonNegativeInt, TypeAdapter, ValidationError
 
 from skillpick.schema.tree import HOLDS_LIST, HOLDS_MAP, HOLDS_ONE, Schema, types_of, without
-from skillpick.skills.readers.openapi_schema import as_json_schema
+
+COMBINATIONS = ("allOf", "anyOf", "oneOf", "not")
+ANNOTATIONS = frozenset({"$ref", "title", "description", "default", "example", "examples", "deprecated"})
+_ABOUT_THE_WHOLE = ANNOTATIONS - {"$ref"} | {"$schema", "$id", "$defs", "definitions"}
 
 _SPELLINGS = {
     "string": ("str",),
@@ -59,6 +62,34 @@ def malformed(original: Schema, modern: Schema) -> list[str]:
         return []
     meant = _tuple_items(as_json_schema(original))
     return sorted(keyword for keyword in lost if meant.get(keyword) and meant[keyword] != "any")
+
+
+def as_json_schema(schema: Schema) -> Schema:
+    """One level of a schema, with the keywords that differ before OpenAPI 3.1 translated."""
+    plain = dict(schema)
+    if plain.get("type") == "file":
+        plain |= {"type": "string", "format": "binary"}
+    for exclusive, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+        if isinstance(plain.get(exclusive), bool) and plain.pop(exclusive) and bound in plain:
+            plain[exclusive] = plain.pop(bound)
+    if isinstance(plain.get("required"), bool):
+        del plain["required"]
+    return _or_null(plain) if isinstance(plain.get("nullable"), bool) and plain.pop("nullable") else plain
+
+
+def _or_null(schema: Schema) -> Schema:
+    """By the letter, "nullable" widens only "type". Authors mean it for choices and combinations too."""
+    if not schema.keys().isdisjoint((*COMBINATIONS, "const", "$ref")):
+        outer = {key: value for key, value in schema.items() if key in _ABOUT_THE_WHOLE}
+        inner = {key: value for key, value in schema.items() if key not in outer and key != "x-nullable"}
+        if isinstance(inner.get("type"), list):
+            inner["type"] = [name for name in inner["type"] if name != "null"] or "null"
+        return outer | {"anyOf": [inner, {"type": "null"}]}
+    types = [schema["type"]] if isinstance(schema.get("type"), str) else schema.get("type")
+    for key, allowed, null in (("type", types, "null"), ("enum", schema.get("enum"), None)):
+        if isinstance(allowed, list) and null not in allowed:
+            schema[key] = [*allowed, null]
+    return schema
 
 
 def _tuple_items(schema: Schema) -> Schema:

@@ -8,7 +8,6 @@ from mcp.types import Tool
 
 from skillpick.errors import SkillpickError
 from skillpick.router.route import Route
-from skillpick.schema.dialects.names import legal_names
 from skillpick.service.gateway.linked import folder_of
 from skillpick.service.gateway.snapshot import MARK
 from skillpick.service.gateway.tools import CALL, OWN, READ
@@ -60,7 +59,7 @@ class View:
         """By the name that a search or the list gave, or by any name that it has in the catalogue."""
         if self._names.all_called(name):
             return self.skills[self._names.position(name)]
-        if skill := self._by_stand_in.get(name):
+        if (skill := self._toolbox.get(name)) and self._caller.may_use(skill):
             return skill
         hint = self._names.suggestion(name)
         raise SkillpickError(f'there is no skill "{name:.300}".{hint or " Find one with search_skills."}')
@@ -76,11 +75,6 @@ class View:
     @cached_property
     def _names(self) -> Names:
         return Names(self.skills)
-
-    @cached_property
-    def _by_stand_in(self) -> dict[str, Skill]:
-        written = legal_names({skill.name for skill in self._catalogue})
-        return {written[skill.name]: skill for skill in self.skills if skill.name in written}
 
     def _shown(self, skill: Skill) -> dict[str, Any]:
         tool = self._tool(skill)

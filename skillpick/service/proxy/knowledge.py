@@ -11,7 +11,6 @@ from msgspec import Raw, json
 from skillpick.errors import SkillpickError
 from skillpick.live.release import Release
 from skillpick.router.lessons import Lessons
-from skillpick.schema.dialects.names import legal_names
 from skillpick.service.proxy.dialects import tool_name
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases
@@ -53,7 +52,7 @@ class Knowledge:
             with suppress(SkillpickError):
                 return self.release.catalogue[name]
             return None
-        return self._exported.get(name) or self._notes.shown.get(name)
+        return self._toolbox.get(name) or self._notes.shown.get(name)
 
     def taught(self, tools: Mapping[str, Mapping[str, Any]]) -> tuple[Catalogue, Lessons]:
         """From each tool's name and definition. In order of name, so that the caller's order has no say."""
@@ -84,14 +83,12 @@ class Knowledge:
 
     def _written(self, platform: Platform) -> list[tuple[Skill, str, Raw]]:
         """Each skill of the catalogue as a tool, with that tool's name."""
-        toolbox = Toolbox(self.release.catalogue.skills)
-        tools = ((skill, toolbox.write([skill], platform)[0]) for skill in self.release.catalogue)
+        tools = ((skill, self._toolbox.write([skill], platform)[0]) for skill in self.release.catalogue)
         return [(skill, tool_name(tool), Raw(json.encode(tool))) for skill, tool in tools]
 
     @cached_property
-    def _exported(self) -> dict[str, Skill]:
-        names = {skill.name: skill for skill in self.release.catalogue}
-        return {stand_in: names[name] for name, stand_in in legal_names(names).items()}
+    def _toolbox(self) -> Toolbox:
+        return Toolbox(self.release.catalogue.skills)
 
     def _examples(self) -> Iterator[Case]:
         yield from self._notes.examples

@@ -8,10 +8,11 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from skillpick.errors import SkillpickError, explain
+from skillpick.schema.references import follow
 from skillpick.skills.code import FORM, MULTIPART, Body, Operation, Slot, is_json
 from skillpick.skills.fields import Texts
 from skillpick.skills.files.document import Document, mappings
-from skillpick.skills.readers.openapi_schema import Budget, Inputs, follow
+from skillpick.skills.readers.openapi_schema import Budget, Inputs
 
 log = logging.getLogger("skillpick")
 

@@ -4,36 +4,23 @@ import re
 from collections import Counter, deque
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from skillpick.errors import SkillpickError
+from skillpick.schema.dialects.drafts import ANNOTATIONS, COMBINATIONS, as_json_schema
+from skillpick.schema.references import follow
+from skillpick.schema.tree import HOLDS_MAP
 from skillpick.skills.files.document import mappings
 
 MAX_REFERENCES = 200
 MAX_DEPTH = 30
-MAX_CHAIN = 100
 MAX_PARTS = 1_000_000
 
-_SCHEMA_MAPS = ("properties", "patternProperties", "dependentSchemas")
-_COMBINATIONS = ("allOf", "anyOf", "oneOf", "not")
 _SUBSCHEMAS = (
     *("items", "prefixItems", "additionalItems", "unevaluatedItems", "contains"),
     *("additionalProperties", "unevaluatedProperties", "propertyNames"),
-    *(*_COMBINATIONS, "if", "then", "else"),
+    *(*COMBINATIONS, "if", "then", "else"),
 )
 _DROPPED = ("discriminator", "xml", "externalDocs", "$defs")
-_ANNOTATIONS = frozenset({"$ref", "title", "description", "default", "example", "examples", "deprecated"})
-_ABOUT_THE_WHOLE = _ANNOTATIONS - {"$ref"} | {"$schema", "$id", "$defs", "definitions"}
-
-
-def follow(root: dict[str, Any], node: Any) -> Any:
-    """What a chain of `$ref`s ends at. One that leaves the file, dangles or loops ends at nothing: {}."""
-    seen = set[str]()
-    while isinstance(node, dict) and isinstance(reference := node.get("$ref"), str):
-        target = {} if reference in seen or len(seen) >= MAX_CHAIN else _target(root, reference)
-        seen.add(reference)
-        node = target | {key: value for key, value in node.items() if key != "$ref"}
-    return node
 
 
 class Budget:
@@ -86,14 +73,14 @@ class Inputs:
                 schema = {
                     key: schema[key] for key in ("type", "description", "nullable", "x-nullable") if key in schema
                 }
-            elif depth and self._uses[reference] > 1 and not schema.keys().isdisjoint(_SCHEMA_MAPS + _SUBSCHEMAS):
-                shared = {key: node[key] for key in node if key in _ANNOTATIONS} | {"$ref": self._defined(reference)}
+            elif depth and self._uses[reference] > 1 and not schema.keys().isdisjoint(HOLDS_MAP + _SUBSCHEMAS):
+                shared = {key: node[key] for key in node if key in ANNOTATIONS} | {"$ref": self._defined(reference)}
                 return {"anyOf": [shared, {"type": "null"}]} if _is_nullable(node) else shared
         if _is_nullable(schema):
             schema = schema | {"nullable": True}
         written = {}
         for key, value in self._without_read_only(as_json_schema(schema)).items():
-            if key in _SCHEMA_MAPS and isinstance(value, dict):
+            if key in HOLDS_MAP and isinstance(value, dict):
                 written[key] = {name: self._later(child, depth + 1) for name, child in value.items()}
             elif key not in _DROPPED and not key.startswith("x-"):
                 written[key] = self._later(value, depth + 1) if key in _SUBSCHEMAS else value
@@ -133,47 +120,7 @@ def _uses(root: dict[str, Any], schemas: list[dict[str, Any]], budget: Budget) -
     return uses
 
 
-def as_json_schema(schema: dict[str, Any]) -> dict[str, Any]:
-    """One level of a schema, with the keywords that differ before OpenAPI 3.1 translated."""
-    plain = dict(schema)
-    if plain.get("type") == "file":
-        plain |= {"type": "string", "format": "binary"}
-    for exclusive, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
-        if isinstance(plain.get(exclusive), bool) and plain.pop(exclusive) and bound in plain:
-            plain[exclusive] = plain.pop(bound)
-    if isinstance(plain.get("required"), bool):
-        del plain["required"]
-    return _or_null(plain) if isinstance(plain.get("nullable"), bool) and plain.pop("nullable") else plain
-
-
 def _is_nullable(schema: dict[str, Any]) -> bool:
     """As OpenAPI 3.0 says it, or the usual extension of 2.0, or 3.1."""
     types = schema.get("type")
     return True in (schema.get("nullable"), schema.get("x-nullable")) or (isinstance(types, list) and "null" in types)
-
-
-def _or_null(schema: dict[str, Any]) -> dict[str, Any]:
-    """By the letter, "nullable" widens only "type". Authors mean it for choices and combinations too."""
-    if not schema.keys().isdisjoint((*_COMBINATIONS, "const", "$ref")):
-        outer = {key: value for key, value in schema.items() if key in _ABOUT_THE_WHOLE}
-        inner = {key: value for key, value in schema.items() if key not in outer and key != "x-nullable"}
-        if isinstance(inner.get("type"), list):
-            inner["type"] = [name for name in inner["type"] if name != "null"] or "null"
-        return outer | {"anyOf": [inner, {"type": "null"}]}
-    types = [schema["type"]] if isinstance(schema.get("type"), str) else schema.get("type")
-    for key, allowed, null in (("type", types, "null"), ("enum", schema.get("enum"), None)):
-        if isinstance(allowed, list) and null not in allowed:
-            schema[key] = [*allowed, null]
-    return schema
-
-
-def _target(root: dict[str, Any], reference: str) -> dict[str, Any]:
-    if not reference.startswith("#/"):
-        return {}
-    node: Any = root
-    try:
-        for part in unquote(reference).split("/")[1:]:
-            node = node[int(part) if isinstance(node, list) else part.replace("~1", "/").replace("~0", "~")]
-    except (LookupError, TypeError, ValueError):
-        return {}
-    return node if isinstance(node, dict) else {}

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from skillpick.skills.readers.openapi_schema import as_json_schema
+from skillpick.schema.dialects.drafts import as_json_schema
 
 LISTS = ("skills", "tools", "functions", "functionDeclarations", "function_declarations")
 _ENVELOPES = ("result", "toolConfig")
