@@ -37,8 +37,8 @@ def evaluate(
     from skillpick.eval.llm.scoring import score_calls
     from skillpick.eval.reports.page import page
     from skillpick.eval.reports.spreadsheet import spreadsheet
-    from skillpick.eval.saving import protect_inputs, save
     from skillpick.eval.task_cases import account, evaluate_tasks
+    from skillpick.skills.files.saving import protect_inputs, save
 
     if not llm and (chat_model or chat_url or chat_key_env):
         raise SkillpickError("a chat model is only asked with --llm. Add it.")
@@ -55,7 +55,7 @@ def evaluate(
             print_json(completion)
         return
     cases, router = cases_of(files, settings), Router.from_settings(settings)
-    protect_inputs([html, csv], [*(files or ()), *tasks], router)
+    protect_inputs([html, csv], [*(files or ()), *tasks], router.settings, router.catalogue)
 
     evaluation = evaluate(router, cases)
     found = findings(evaluation) | ({"llm": score_calls(evaluation, chat)} if chat else {})

@@ -40,7 +40,7 @@ def gate(
     """Exit 1 unless the router is good enough to release."""
     from skillpick.eval.gate.release import gate_release
     from skillpick.eval.reports import verdict as reports
-    from skillpick.eval.saving import protect_inputs, save
+    from skillpick.skills.files.saving import protect_inputs, save
 
     is_bare = context.params["sources"] and not context.params["settings"]
     stored = (is_bare and _project_rules(settings, files or [])) or settings.gate
@@ -53,7 +53,7 @@ def gate(
     only_tasks = tasks and not (files or settings.cases or save_baseline) and not is_typed
     cases, router = [] if only_tasks else cases_of(files, settings), Router.from_settings(settings)
     tasks = tasks or list(settings.tasks.cases)
-    protect_inputs([save_baseline, junit, markdown], [*(files or ()), *tasks], router)
+    protect_inputs([save_baseline, junit, markdown], [*(files or ()), *tasks], router.settings, router.catalogue)
 
     verdict = gate_release(router, cases, rules, tasks)
     if junit:
@@ -98,7 +98,7 @@ def _rules(stored: Gate, typed: dict[str, Any], floors: list[str]) -> Gate:
 
 def _save_baseline(verdict: "Verdict", file: Path) -> None:
     from skillpick.eval.baseline import Baseline
-    from skillpick.eval.saving import save
+    from skillpick.skills.files.saving import save
 
     # Otherwise a release that failed would pass on the second try, against itself.
     if file.exists() and not verdict.passed:

@@ -22,8 +22,8 @@ def init(
     json: Json = False,
 ) -> None:
     """Start a project here: skillpick.toml and a file of cases. Never overwrites."""
-    from skillpick.eval.saving import check_new, create
     from skillpick.improve.starter import CASES_FILE, present_cases, starter_cases, starter_settings
+    from skillpick.skills.files.saving import check_new, create
 
     if not (given := [*(sources or ()), *(more or ())]):
         raise SkillpickError("name a file or folder of skills, as in: skillpick init skills/")

@@ -50,8 +50,8 @@ def replay(
 
 
 def _rerun(steps: list["RecordedRun"], settings: Settings, allowed: list[str], *, json: bool) -> None:
+    from skillpick.runtime.opening import open_runner
     from skillpick.runtime.replay import rerun
-    from skillpick.service.gateway.running import open_runner
 
     unrecorded = settings.model_copy(update={"run": settings.run.model_copy(update={"record": None})})
     with open_runner(unrecorded, {step.skill for step in steps}) as runner:

@@ -31,9 +31,9 @@ def rewrite(
 ) -> None:
     """Have a chat model reword the worst skills. Only what wins on cases that it never saw is kept."""
     from skillpick.clients.chat import ChatClient
-    from skillpick.eval.saving import check_new, create
     from skillpick.improve.rewrite.overlay import Draft
     from skillpick.improve.rewrite.trials import Rewriting
+    from skillpick.skills.files.saving import check_new, create
 
     check_new(out, "Move it away, or name another file with --out.")
     chat = ChatClient(chat_endpoint(settings, chat_model, chat_url, chat_key_env))

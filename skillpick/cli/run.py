@@ -29,9 +29,9 @@ def run(
     json: Json = False,
 ) -> None:
     """Run a skill on arguments as a model would send them."""
+    from skillpick.runtime.opening import open_runner
     from skillpick.runtime.result import Failure, Success
     from skillpick.schema.values import MAX_BYTES
-    from skillpick.service.gateway.running import open_runner
     from skillpick.service.logs import log_as_json
 
     if verbose:

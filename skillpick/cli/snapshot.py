@@ -26,7 +26,7 @@ def snapshot(
     json: Json = False,
 ) -> None:
     """Save your MCP servers' tools as a source, and say what changed."""
-    from skillpick.service.gateway.saving import take_snapshot
+    from skillpick.runtime.servers.survey import take_snapshot
 
     chosen = with_servers(Settings.load(settings or (SETTINGS_FILE if SETTINGS_FILE.exists() else None)), servers)
     folder = output or chosen.mcp.snapshot or _FOLDER

@@ -54,9 +54,9 @@ def task(
 ) -> None:
     """Run several skills as one task, which survives a crash."""
     from skillpick.runtime.extra import require
+    from skillpick.runtime.opening import open_runner
     from skillpick.runtime.tasks import Tasks
     from skillpick.runtime.tasks.planner import RunnerSkills
-    from skillpick.service.gateway.running import open_runner
 
     require("dbos")
     if sum(map(bool, (reply or text, plan, resume, work))) != 1:

@@ -8,11 +8,11 @@ from typing import Any
 from fastapi import FastAPI
 
 from skillpick.errors import SkillpickError
+from skillpick.live.servers import open_with
+from skillpick.runtime.servers.configured import servers_of
 from skillpick.service import errors, web
 from skillpick.service.api import evaluations, feedback, history, operations, route, run, skills, tasks
-from skillpick.service.gateway.configured import servers_of
 from skillpick.service.gateway.http import HttpGateway
-from skillpick.service.gateway.live import open_with
 from skillpick.service.guard import TOKEN_HEADER, Guard, is_loopback
 from skillpick.service.observer import Observer
 from skillpick.service.proxy.endpoints import Proxy

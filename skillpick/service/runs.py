@@ -9,7 +9,7 @@ from skillpick.errors import SkillpickError
 from skillpick.live.release import Release
 from skillpick.runtime.result import Failure, Result
 from skillpick.runtime.runner import Runner
-from skillpick.service.gateway.mirror import Mirror
+from skillpick.runtime.servers.mirror import Mirror
 from skillpick.service.queues import ConcurrencyLimit
 from skillpick.service.state import Service
 from skillpick.service.tokens import Caller

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from skillpick.errors import SkillpickError
-from skillpick.eval.saving import writing
 from skillpick.index.pieces import well_formed
 from skillpick.skills.case import read_cases
+from skillpick.skills.files.saving import writing
 
 
 class Labels:

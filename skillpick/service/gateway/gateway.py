@@ -14,9 +14,9 @@ from skillpick.errors import SkillpickError
 from skillpick.router.router import checked
 from skillpick.runtime.backends.mcp import answers
 from skillpick.runtime.result import Failed, Failure, Result
+from skillpick.runtime.servers.snapshot import MARK
 from skillpick.runtime.validation import SkillValidator, decoded
 from skillpick.service.gateway.linked import linked_file, links
-from skillpick.service.gateway.snapshot import MARK
 from skillpick.service.gateway.tools import CALL, OWN, READ, SEARCH
 from skillpick.service.gateway.view import View, is_instructions, is_read_only
 from skillpick.service.queues import ConcurrencyLimit

@@ -17,10 +17,10 @@ from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 
 from skillpick.clients.mcp.servers import Servers
 from skillpick.errors import SkillpickError
+from skillpick.live.servers import MirroredCatalogue
+from skillpick.runtime.servers.configured import servers_of
 from skillpick.service.background import aside
-from skillpick.service.gateway.configured import servers_of
 from skillpick.service.gateway.gateway import PATIENCE, Gateway, failure
-from skillpick.service.gateway.live import GatewayCatalogue
 from skillpick.service.gateway.protocol import Context, server
 from skillpick.service.gateway.tools import SEARCH
 from skillpick.service.runs import Runs
@@ -70,7 +70,7 @@ class _Session:
             tasks.cancel_scope.cancel()
 
     async def _open(self) -> None:
-        live = await aside(lambda: GatewayCatalogue(self._settings, self._store, self._servers))
+        live = await aside(lambda: MirroredCatalogue(self._settings, self._store, self._servers))
         service = Service(live)
         runs = Runs(service, self._servers, wanted=True)
         self._gateway = Gateway(service, self._servers, runs)

@@ -8,8 +8,8 @@ from mcp.types import Tool
 
 from skillpick.errors import SkillpickError
 from skillpick.router.route import Route
+from skillpick.runtime.servers.snapshot import MARK
 from skillpick.service.gateway.linked import folder_of
-from skillpick.service.gateway.snapshot import MARK
 from skillpick.service.gateway.tools import CALL, OWN, READ
 from skillpick.service.tokens import Caller
 from skillpick.settings import Mode

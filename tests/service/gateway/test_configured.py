@@ -3,7 +3,7 @@
 import pytest
 
 from skillpick.errors import SkillpickError
-from skillpick.service.gateway.configured import read_servers
+from skillpick.runtime.servers.configured import read_servers
 
 
 @pytest.fixture

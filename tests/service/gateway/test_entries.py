@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillpick.clients.mcp.entry import Entry
-from skillpick.service.gateway.configured import read_servers
+from skillpick.runtime.servers.configured import read_servers
 from tests.service.gateway.helpers import HERE, Scripted, data, reported, tool
 
 TOOLS = ["show", "show_all", "delete_all"]

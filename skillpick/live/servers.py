@@ -14,7 +14,7 @@ from skillpick.live.opening import open_to_serve
 from skillpick.live.release import Release
 from skillpick.live.setup import Setup, history_of
 from skillpick.live.watched import WatchedCatalogue
-from skillpick.service.gateway.mirror import Mirror
+from skillpick.runtime.servers.mirror import Mirror
 from skillpick.settings import Settings
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.names import some
@@ -23,7 +23,7 @@ from skillpick.store.changes import Version
 from skillpick.store.database import Store
 
 
-class GatewayCatalogue(WatchedCatalogue):
+class MirroredCatalogue(WatchedCatalogue):
     """A change on a server passes no gate: a tool that has gone is gone. But no file's edit may slip in with it."""
 
     def __init__(self, settings: Settings, store: Store, servers: Servers) -> None:
@@ -86,5 +86,5 @@ def open_with(servers: Servers, settings: Settings) -> LiveCatalogue:
     """`open_to_serve`, with the servers' tools. Replicas serve the store alone, and get tools from a snapshot."""
     if (store := Store(settings.store)).shared or not servers.names:
         return open_to_serve(settings, store)
-    (live := GatewayCatalogue(settings, store, servers)).start()
+    (live := MirroredCatalogue(settings, store, servers)).start()
     return live

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from skillpick.errors import SkillpickError
-from skillpick.router.router import Router
+from skillpick.settings import Settings
+from skillpick.skills.catalogue import Catalogue
 
 
 def save(file: Path, text: str) -> None:
@@ -26,12 +27,13 @@ def save(file: Path, text: str) -> None:
             draft.replace(target)
 
 
-def protect_inputs(outputs: Iterable[Path | None], files: list[Path] | None, router: Router) -> None:
+def protect_inputs(
+    outputs: Iterable[Path | None], files: list[Path] | None, settings: Settings, catalogue: Catalogue
+) -> None:
     """`eval --html cases.jsonl` is an easy slip, and would cost a file of labels."""
-    settings = router.settings
     inputs = [*(files or ()), *settings.cases, *settings.examples, *settings.traffic, *settings.calibrate]
     inputs += [source.path for source in settings.sources]
-    inputs += filter(None, {skill.origin.file for skill in router.catalogue})
+    inputs += filter(None, {skill.origin.file for skill in catalogue})
     for file in filter(None, outputs):
         is_read = file.exists() and any(each.exists() and each.samefile(file) for each in inputs)
         if is_read or file.suffix.lower() in (".jsonl", ".yaml", ".yml", ".toml"):

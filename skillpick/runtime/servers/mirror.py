@@ -6,8 +6,8 @@ from pathlib import Path
 from skillpick.clients.mcp.listing import Tool
 from skillpick.clients.mcp.servers import Servers
 from skillpick.errors import SkillpickError
-from skillpick.service.gateway import snapshot
-from skillpick.service.gateway.snapshot import MARK, Drift
+from skillpick.runtime.servers import snapshot
+from skillpick.runtime.servers.snapshot import MARK, Drift
 from skillpick.settings import Settings, Source
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.code import McpTool

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skillpick.errors import SkillpickError
-from skillpick.service.gateway import snapshot
-from skillpick.service.gateway.configured import servers_of
-from skillpick.service.gateway.mirror import Mirror
-from skillpick.service.gateway.snapshot import Drift
+from skillpick.runtime.servers import snapshot
+from skillpick.runtime.servers.configured import servers_of
+from skillpick.runtime.servers.mirror import Mirror
+from skillpick.runtime.servers.snapshot import Drift
 from skillpick.settings import Settings
 
 

@@ -21,8 +21,8 @@ def open_runner(settings: Settings, needed: Collection[str] | None = None) -> It
         return
 
     # The SDK takes most of a second to import.
-    from skillpick.service.gateway.configured import servers_of
-    from skillpick.service.gateway.mirror import Mirror
+    from skillpick.runtime.servers.configured import servers_of
+    from skillpick.runtime.servers.mirror import Mirror
 
     with servers_of(settings) as servers:
         mirror = Mirror(servers, settings)

@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 from skillpick.clients.mcp.listing import Tool
 from skillpick.errors import SkillpickError
-from skillpick.eval.saving import save
 from skillpick.skills.files.document import read_text
 from skillpick.skills.files.json_text import json_value
+from skillpick.skills.files.saving import save
 from skillpick.skills.names import some
 
 MARK = "mcp_server"
