@@ -14,6 +14,7 @@ from skillpick.clients.chat import ChatClient
 from skillpick.errors import SkillpickError
 from skillpick.router.router import Router
 from skillpick.settings import Settings
+from skillpick.skills.sources import catalogue_of
 
 _ROWS = 8
 
@@ -49,7 +50,7 @@ def evaluate(
         print(*map(one_line, account(completion["tasks"])), sep="\n")
     if completion and not (files or settings.cases or csv or llm):
         if html:
-            protect_inputs([html], tasks, Router.from_settings(settings))
+            protect_inputs([html], tasks, settings, catalogue_of(settings))
             save(html, page(completion))
         if json:
             print_json(completion)
