@@ -14,10 +14,13 @@ MASK = "***"
 SHORTEST = 6
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _SECRET_NAME = re.compile(
-    r"((^|[_-])((API)?KEY|PAT|AUTHORIZATION|CREDENTIALS?)|TOKEN|SECRET|PASSWORD|PASSWD)$", re.IGNORECASE
+    r"((^|[_-])(KEY|KEY_BASE|PAT|PASS|AUTHORIZATION|AUTH_HEADER|CREDENTIALS?)"
+    r"|(API|ACCESS|PRIVATE|SECRET)KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|[_-]PWD)$",
+    re.IGNORECASE,
 )
+_PLAIN_WORD = re.compile(r"[A-Z]?[a-z]{1,15}|[A-Z]{1,15}")
 _SCHEME = re.compile(r"^(Bearer|Basic|Token) ", re.IGNORECASE)
-_URL_PASSWORD = re.compile(r"://[^:/@\s]*:([^/@\s]+)@")
+_LOGIN = re.compile(r"://(?P<user>[^:/@\s]*):(?P<password>[^/@\s]+)@")
 _PLACEHOLDER = re.compile(r"\[secret-\d+\]")
 
 
@@ -42,11 +45,16 @@ class Secrets:
     def add_from_settings(self, settings: Mapping[str, str]) -> None:
         """Adds the value of each ${NAME} in these variables or headers, and any secret that is written out."""
         self.add(*(os.environ.get(name, "") for value in settings.values() for name in _VARIABLE.findall(value)))
-        self._add_by_name({name: value for name, value in settings.items() if not _VARIABLE.search(value)})
+        self.add_written({name: value for name, value in settings.items() if not _VARIABLE.search(value)})
+
+    def add_written(self, settings: Mapping[str, str]) -> None:
+        """Adds the secrets that these variables or headers spell out. PROJECT_KEY = "PLATFORM" is a label."""
+        labels = {name for name in settings if name.upper().endswith("KEY") and _PLAIN_WORD.fullmatch(settings[name])}
+        self._add_by_name({name: value for name, value in settings.items() if name not in labels})
 
     def masked(self, value: Any) -> Any:
         """A text, or any JSON value, without the secrets."""
-        return _replaced(value, self._pattern, lambda _: MASK)
+        return _replaced(value, self._pattern, _mask)
 
     def masked_message(self, message: str, length: int | None = None) -> str:
         """The masked message, cut to `length`. Where it quotes a value in part, the start of a secret is masked too."""
@@ -80,9 +88,11 @@ class Secrets:
         return edited
 
     def _add_by_name(self, values: Mapping[str, str]) -> None:
-        named = [_SCHEME.sub("", value) for name, value in values.items() if _SECRET_NAME.search(name)]
-        in_urls = [password for value in values.values() for password in _URL_PASSWORD.findall(value)]
-        self.add(*named, *in_urls, *map(unquote, in_urls))
+        self.add(*(_SCHEME.sub("", value) for name, value in values.items() if _SECRET_NAME.search(name)))
+        for login in _LOGIN.finditer("\n".join(values.values())):
+            password = login["password"]
+            # A word such as "postgres" is also found in ordinary data, so it is a secret only as part of its login.
+            self.add(*([login[0]] if _PLAIN_WORD.fullmatch(password) else [password, unquote(password)]))
 
     def _with_placeholders(self, value: Any) -> tuple[Any, dict[str, str]]:
         given: dict[str, str] = {}
@@ -101,6 +111,10 @@ def interpolated(template: str) -> str:
         if not os.environ.get(name):
             raise Failed("NOT_RUNNABLE", f"The environment variable {name} is not set.", "Set it, and start again.")
     return _VARIABLE.sub(lambda found: os.environ[found[1]].strip(), template)
+
+
+def _mask(secret: str) -> str:
+    return f"://{login['user']}:{MASK}@" if (login := _LOGIN.fullmatch(secret)) else MASK
 
 
 def _forms(secret: str) -> set[str]:

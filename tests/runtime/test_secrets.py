@@ -109,3 +109,30 @@ def test_masks_and_placeholders_come_back_as_they_went():
         assert secrets.restored(secrets.masked(value), value) == value
         assert secrets.through_placeholders(lambda hidden, seen=seen: seen.append(hidden) or hidden, value) == value
         assert "hunter2" not in str(seen)
+
+
+@pytest.mark.parametrize("url", ["postgres://postgres:postgres@localhost/db", "redis://:postgres@cache"])
+def test_a_plain_word_is_masked_only_where_it_stands_as_a_password(cli, project, monkeypatch, url):
+    monkeypatch.setenv("DATABASE_URL", url)
+    Path("in.txt").write_text(text := f"image postgres:16 at {url}")
+    ran = cli("run", "read_config", "-c", "skills", "--args", '{"path": "in.txt"}')
+    assert ran.json["text"] == text.replace(":postgres@", ":***@")
+    stored = Secrets().found_in(text)
+    monkeypatch.delenv("DATABASE_URL")
+    (elsewhere := Secrets()).add(*stored)
+    assert elsewhere.masked(text) == ran.json["text"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "shown"),
+    [
+        ("PROJECT_KEY", "PLATFORM", "PLATFORM"),
+        ("PWD", "/some/where", "/some/where"),
+        ("OLDPWD", "/some/where", "/some/where"),
+        ("PGPASSWORD", "letmein", "***"),
+        *((name, "a1b2c3d4", "***") for name in ("MYSQL_PWD", "SECRET_KEY_BASE", "DB_PASS", "apiKey", "AUTH_HEADER")),
+    ],
+)
+def test_which_settings_are_secret(name, value, shown):
+    (secrets := Secrets()).add_from_settings({name: value})
+    assert secrets.masked(value) == shown

@@ -17,7 +17,6 @@ from skillpick.clients.mcp.variables import Variables, workspace
 from skillpick.errors import SkillpickError
 
 _FILLED = ("command", "cwd", "url", "httpUrl", "serverUrl", "type")
-_SOUNDS_SECRET = re.compile(r"(key|token|secret|passw(or)?d|credentials?|authorization|header)$", re.IGNORECASE)
 _HEADER = re.compile(r"[\w-]+:[ -~]*", re.ASCII)
 _GATEWAY = re.compile(r"\bskillpick(\.exe|[@=\[]\S*)? mcp\b")
 
@@ -38,7 +37,7 @@ class Entry(BaseModel):
 
     tools: ToolFilter = ToolFilter()
     secrets: list[str] = []
-    """The values in "env" and "headers" that came from the environment, or whose names sound secret."""
+    """The values in "env" and "headers" that came from the environment."""
 
     @classmethod
     def read(cls, written: object, folder: Path, denied: Iterable[str] = ()) -> Self:
@@ -48,19 +47,17 @@ class Entry(BaseModel):
         given = {key: value for key, value in written.items() if value is not None}
         tools, variables = ToolFilter.of(given, denied), Variables(folder)
         env = _environment(given, variables, folder)
-        headers = variables.filled(given.get("headers", {}), env)
+        headers = variables.filled("headers", given.get("headers", {}), env)
         secrets = list(variables.used)
-        filled = {key: variables.filled(given[key], env) for key in _FILLED if key in given}
+        filled = {key: variables.filled(key, given[key], env) for key in _FILLED if key in given}
         filled |= {"args": _arguments(given, variables, env), "env": env, "headers": headers, "tools": tools}
-        _refuse_unset(variables)
+        variables.refuse_unfilled()
         try:
             entry = cls.model_validate(filled)
         except ValidationError as error:
             first = error.errors()[0]
             field = f'"{".".join(map(str, first["loc"]))}": ' if first["loc"] else ""
             raise SkillpickError(f"{field}{first['msg'].removeprefix('Value error, ')}.") from None
-        named = (entry.env | entry.headers).items()
-        secrets += [value.removeprefix("Bearer ") for name, value in named if _SOUNDS_SECRET.search(name)]
         return entry.model_copy(update={"cwd": folder / entry.cwd.expanduser(), "secrets": secrets})
 
     @model_validator(mode="after")
@@ -81,7 +78,7 @@ def is_gateway(written: dict[str, Any]) -> bool:
     """Whether this starts `skillpick mcp`, which from the same file would start itself without end."""
     if not isinstance(args := written.get("args", []), list):
         return False
-    words = Variables(Path()).filled([written.get("command"), *args], {})
+    words = Variables(Path()).filled("args", [written.get("command"), *args], {})
     return bool(_GATEWAY.search(" ".join(map(str, words))))
 
 
@@ -91,7 +88,7 @@ def _environment(given: dict[str, Any], variables: Variables, folder: Path) -> d
         raise SkillpickError('"env" should be an object, such as {"NAME": "value"}.')
     stored = _read_env_file(str(given["envFile"]), folder) if "envFile" in given else {}
     siblings = {name: str(each) for name, each in written.items() if each and "$" not in str(each)}
-    env = stored | variables.filled(written, stored | siblings)
+    env = stored | variables.filled("env", written, stored | siblings)
     # The SDK passes on a few variables whatever we say, so these can only be emptied.
     env |= {name: "" for name in DEFAULT_INHERITED_ENV_VARS if env.get(name, "") is None}
     return {name: each if isinstance(each, str) else json.dumps(each) for name, each in env.items() if each is not None}
@@ -99,8 +96,8 @@ def _environment(given: dict[str, Any], variables: Variables, folder: Path) -> d
 
 def _read_env_file(written: str, folder: Path) -> dict[str, str]:
     variables = Variables(folder)
-    file = workspace(folder) / Path(variables.filled(written, {})).expanduser()
-    _refuse_unset(variables)
+    file = workspace(folder) / Path(variables.filled("envFile", written, {})).expanduser()
+    variables.refuse_unfilled()
     try:
         with file.open(encoding="utf-8-sig") as stream:
             values = dotenv_values(stream=stream, interpolate=False)
@@ -117,9 +114,4 @@ def _arguments(given: dict[str, Any], variables: Variables, env: dict[str, str])
     is_shell = Path(str(given.get("command"))).name in ("sh", "bash", "zsh")
     flags = ("-c", "-lc") if is_shell else ("--header",) if "mcp-remote" in str([given.get("command"), args]) else ()
     left = {name: f"${{{name}}}" for name in env}
-    return [variables.filled(arg, left if before in flags else env) for before, arg in pairwise(["", *args])]
-
-
-def _refuse_unset(variables: Variables) -> None:
-    if variables.unset:
-        raise SkillpickError(f"set {', '.join(dict.fromkeys(variables.unset))} in the environment.")
+    return [variables.filled("args", arg, left if before in flags else env) for before, arg in pairwise(["", *args])]

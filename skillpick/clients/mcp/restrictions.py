@@ -14,11 +14,13 @@ _ALLOWLIST = re.compile(r"(included?|enabled?|allow(ed)?)?tools")
 _DENYLIST = re.compile(r"(excluded?|disabled?|(disallow|block)(ed)?|deny|denied)tools")
 # Clients keep adding keys, so one that only sounds like a restriction counts as one.
 _RESTRICTS = re.compile(
-    r"sandbox|allow|deny|denied|block|include|exclude|(white|black)list|filter|permission|policy|restrict|readonly"
-    r"|approval|confirm|guard|^roots$|^environmentid$|^experimentalenvironment$"
+    r"sandbox|isolat|deny|denied|disallow|disable|block|exclude|blacklist|filter|permission|policy|restrict|readonly"
+    r"|approval|confirm|guard|^environmentid$|^experimentalenvironment$"
 )
-_GRANTS = {"alwaysallow"}
-_NO_RESTRICTION = (False, "auto", "approve")
+_OFF: tuple[object, ...] = (False, {}, [], "auto", "approve", "never", "off")
+# These say what a server may do, so an empty one is the strictest.
+_PERMITS = re.compile(r"tool|allow|include|whitelist|network|^roots$")
+_HARMLESS = re.compile(r"^(always|auto)(allow|approve)|insecure|timeout")
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class ToolFilter:
                 denylist += _names(key, value)
             elif key == "sandbox" and entry.get("sandboxEnabled") is False:
                 continue
-            elif _RESTRICTS.search(plain) and plain not in _GRANTS and value not in _NO_RESTRICTION:
+            elif _restricts(plain, value):
                 raise SkillpickError(
                     f'skillpick cannot enforce its "{key:.60}". Leave this server with your client, '
                     "or remove the key to run it without that restriction."
@@ -54,6 +56,14 @@ class ToolFilter:
         if not _is_for_models(tool) or any(_matches(each, self.denied) for each in as_clients_show_it):
             return False
         return all(_matches(name, allowlist) for allowlist in self.allowlists)
+
+
+def _restricts(key: str, value: object) -> bool:
+    if _HARMLESS.search(key):
+        return False
+    if _RESTRICTS.search(key):
+        return value not in _OFF
+    return bool(_PERMITS.search(key)) and not (value is True and key.startswith(("allow", "include", "network")))
 
 
 def is_switched_off(entry: Mapping[str, Any]) -> bool:

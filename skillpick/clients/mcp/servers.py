@@ -22,7 +22,7 @@ class Servers:
     def __init__(self, entries: Mapping[str, Entry | str], timeout: float) -> None:
         """In place of an entry, a text says why that server is disabled."""
         self.names, self.timeout = sorted(entries), timeout
-        self.secrets = [secret for each in entries.values() if isinstance(each, Entry) for secret in each.secrets]
+        self.entries = [entry for entry in entries.values() if isinstance(entry, Entry)]
         self._disabled = {name: entry for name, entry in entries.items() if isinstance(entry, str)}
         self._connections = {
             name: Connection(name, entry, timeout) for name, entry in entries.items() if isinstance(entry, Entry)

@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from skillpick.errors import SkillpickError
+
 _VARIABLE = re.compile(
     r"\$\{(?:env:)?(?P<braced>[^{}]+?)(?::-(?P<default>[^{}]*))?\}|\$(?P<bare>[A-Za-z]\w*|_\w+)", re.ASCII
 )
-# A word of its own, spelt as variables are: `Bearer $API_KEY`, but neither `pa$WORD` nor `$ecret99`.
-_SURELY_A_VARIABLE = re.compile(r"(?<![^\s=:/])\$([A-Z]+|[A-Z][A-Z0-9]*_[A-Z0-9_]+)(?![^\s/:@&])")
+_WORD_START = re.compile(r"""(?<![^\s=:/@,;"'])""")
 
 
 class Variables:
@@ -18,12 +19,13 @@ class Variables:
 
     def __init__(self, folder: Path) -> None:
         self._known = _editors_variables(folder) | os.environ
-        self.unset: list[str] = []
+        self._unset: list[str] = []
+        self._ambiguous: list[str] = []
         self.used: list[str] = []
         """The values that it filled in from the environment."""
 
-    def filled(self, value: Any, own: Mapping[str, str]) -> Any:
-        """A text, or any JSON value. The entry's `own` variables beat the environment's."""
+    def filled(self, key: str, value: Any, own: Mapping[str, str]) -> Any:
+        """The text, or any JSON value, under this key. The entry's `own` variables beat the environment's."""
 
         def fill(found: re.Match[str]) -> str:
             name = found["braced"] or found["bare"]
@@ -32,16 +34,28 @@ class Variables:
                 self.used.append(known)
             if found["default"] is not None:
                 return known or found["default"]
-            # Any other `$` may be part of a password, which must arrive whole and stay out of the log.
-            if known is None and (found["braced"] or _SURELY_A_VARIABLE.match(found.string, found.start())):
-                self.unset.append(name)
+            if found["braced"] and known is None:
+                self._unset.append(name)
+            # `Bearer $SET` is a variable and `pa$unset` is text. `Bearer $UNSET` and `pa$SET` could be either.
+            if found["bare"] and bool(_WORD_START.match(found.string, found.start())) == (known is None):
+                self._ambiguous.append(key)
             return found[0] if known is None else known
 
         if isinstance(value, dict):
-            return {key: self.filled(each, own) for key, each in value.items()}
+            return {name: self.filled(name, each, own) for name, each in value.items()}
         if isinstance(value, list):
-            return [self.filled(each, own) for each in value]
+            return [self.filled(key, each, own) for each in value]
         return _VARIABLE.sub(fill, value) if isinstance(value, str) else value
+
+    def refuse_unfilled(self) -> None:
+        """What follows a bare $ may be part of a password, so only its key is named."""
+        if self._unset:
+            raise SkillpickError(f"set {', '.join(dict.fromkeys(self._unset))} in the environment.")
+        if self._ambiguous:
+            raise SkillpickError(
+                f'the $ in "{self._ambiguous[0]:.60}" could start a variable or be part of the text. If it starts a '
+                'variable, write ${NAME} and set it. If not, move the text into a variable or an "envFile".'
+            )
 
 
 def workspace(folder: Path) -> Path:

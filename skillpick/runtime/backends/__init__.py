@@ -34,7 +34,9 @@ class Backends:
             secrets.add_from_settings(each.env)
         for api in settings.apis:
             secrets.add_from_settings({"base_url": api.base_url} | api.headers)
-        secrets.add(*(servers.secrets if servers else ()))
+        for entry in servers.entries if servers else ():
+            secrets.add(*entry.secrets)
+            secrets.add_written(entry.env | entry.headers)
 
     def timeout(self, skill: Skill) -> float:
         default = self._settings.timeout

@@ -28,7 +28,7 @@ def test_each_clients_word_for_the_address(read, key):
 @pytest.mark.parametrize(
     ("entry", "message"),
     [
-        ({"command": "a", "env": {"A": "$UNSET", "B": "${input:key}"}}, "set UNSET, input:key in the environment"),
+        ({"command": "a", "env": {"A": "${UNSET}", "B": "${input:key}"}}, "set UNSET, input:key in the environment"),
         ({"type": "http", "url": ""}, 'give it a "command", or a "url"'),
         ({"command": "a", "args": "$KEY"}, '"args": Input should be a valid list'),
         ({"url": "https://tools.example", "headers": {"X-Key": "$KEY\nHost: b"}}, "one line of ASCII"),

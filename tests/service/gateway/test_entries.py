@@ -65,6 +65,8 @@ def test_the_reported_entries(stdio, write, tmp_path):
         ({"tools": ["*_all"], "includeTools": ["show*"]}, ["show_all"]),
         ({"alwaysAllow": ["show"], "autoApprove": [], "trust": True, "timeout": 5, "description": "Notes"}, TOOLS),
         ({"sandboxEnabled": False, "sandbox": {"network": {}}, "default_tools_approval_mode": "approve"}, TOOLS),
+        ({"require_approval": "never", "allowInsecure": True, "autoAllow": ["show"], "tool_timeout_sec": 5}, TOOLS),
+        ({"permissions": {}, "sandbox": {}, "network": True, "disabled": False}, TOOLS),
     ],
 )
 def test_every_list_of_tools_is_honoured(read, entry, expected):
@@ -80,6 +82,11 @@ def test_every_list_of_tools_is_honoured(read, entry, expected):
         {"tools": {"delete_all": {"approval_mode": "prompt"}}},
         {"toolFilters": {"allowed": ["show"]}},
         {"readOnly": True},
+        *({key: ["show"]} for key in ("hiddenTools", "ignoreTools", "forbiddenTools", "exposedTools", "toolsets")),
+        {"onlyTools": []},
+        {"network": "none"},
+        {"allowNetwork": False},
+        {"isolation": "container"},
     ],
 )
 def test_any_other_restriction_stops_its_server(read, entry):
@@ -105,16 +112,23 @@ def test_an_apps_own_tool_is_not_for_the_model(read, meta, shown):
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
-@given(st.text("az9$!#", min_size=1), st.text("azAZ9_$!#"), st.sampled_from(["{}", "postgres://me:{}@db/x"]))
+@given(st.text("az9!#", min_size=1), st.text("azAZ9_$!#"), st.sampled_from(["{}", "postgres://me:{}@db/x"]))
 def test_a_password_with_a_dollar_arrives_whole(before, after, template):
     value = template.format(f"{before}${after}")
     entry = Entry.read({"command": "a", "args": [value], "env": {"PGPASSWORD": value}}, Path())
-    assert entry.args == [entry.env["PGPASSWORD"]] == entry.secrets == [value]
+    assert entry.args == [entry.env["PGPASSWORD"]] == [value]
 
 
-@pytest.mark.parametrize("password", ["$ecret99", "$ECRET99", "$2b$10$ABC", "my$SECRET"])
-def test_a_password_may_begin_with_a_dollar(read, password):
+@pytest.mark.parametrize("password", ["$2b$10$ABC", "my$SECRET", "pa$$word"])
+def test_a_dollar_inside_a_word_is_text(read, password):
     assert read({"env": {"P": password}}).env == {"P": password}
+
+
+@pytest.mark.parametrize("value", ["$UPERSECRET", "dummy=$ECRET_99", "pa$HOME", "$TOKEN2", "Bearer $api_key"])
+@pytest.mark.parametrize("key", ["PGPASSWORD", "args"])
+def test_a_dollar_that_could_be_either_is_named_by_its_key(read, key, value):
+    message = read({key: [value]} if key == "args" else {"env": {key: value}})
+    assert f'the $ in "{key}"' in message and value.partition("$")[2] not in message
 
 
 @pytest.mark.parametrize(
@@ -136,7 +150,7 @@ def test_env_beats_the_env_file_of_the_project(read, write, tmp_path):
     for file in (".env", "${workspaceFolder}${/}.env"):
         entry = read({"envFile": file, "env": env, "args": ["${userHome}"]}, ".vscode/mcp.json")
         assert entry.env == {"A": "1", "API_KEY": "a b#$c", "B": "true", "D": "10.5", "E": "0.5", "HOME": ""}
-        assert (entry.args, entry.secrets) == ([str(Path.home())], ["a b#$c"])
+        assert entry.args == [str(Path.home())]
     assert "missing.env cannot be read" in read({"envFile": "missing.env"})
 
 
