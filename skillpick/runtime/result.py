@@ -62,7 +62,7 @@ class BadArguments(Failed):
         self.problem = problem
 
 
-def result_of(returned: object) -> Result:
+def result_of(returned: object, *, read_only: bool) -> Result:
     """What a skill's code meant by the value that it returned. A failure counts however little it says."""
     if isinstance(returned, Success | Failure | NeedUserInput):
         return returned
@@ -71,8 +71,8 @@ def result_of(returned: object) -> Result:
         fields = {name: getattr(returned, name) for name in returned.__dataclass_fields__}
     if not isinstance(fields, dict):
         return Success(data=returned)
-    if says_error(fields) or _holds_error(fields):
-        return _failure(fields)
+    if failure := failure_in(fields, read_only=read_only):
+        return failure
     if _status(fields) == "need_user_input":
         return NeedUserInput(message=str(fields.get("message") or fields.get("question") or shown(fields, 500)))
     # {"status": "success"} alone, or with other keys, is a skill's own data.
@@ -82,33 +82,35 @@ def result_of(returned: object) -> Result:
     return Success(data=returned)
 
 
-def says_error(data: object) -> bool:
-    return isinstance(data, dict) and _status(data) == "error"
+def failure_in(answer: object, *, read_only: bool) -> Failure | None:
+    """The failure that an answer reports. What a read finds may well be a failed job, so a read must say "error"."""
+    if not isinstance(answer, dict):
+        return None
+    status, error = _status(answer), answer.get("error")
+    flags = [flag for flag in map(answer.get, ("success", "ok")) if isinstance(flag, bool)]
+    details = error if isinstance(error, dict) else {}
+    if status in ("success", "ok") or True in flags:
+        return None
+    if isinstance(error, float) or details.get("code") == 0:  # A measurement, or the code for "no error".
+        error, details = None, {}
+
+    text = error if isinstance(error, str) else ""
+    said = answer | details
+    says_error = status == "error" or text or error is True or details.get("code") or (error and said.get("message"))
+    says_failed = status in ("failed", "failure", "fail") or False in flags or answer.get("isError") or error
+    if not says_error and (read_only or not says_failed):
+        return None
+    # Beside a status, "error" is the message more often than the code.
+    code = text if text.isidentifier() or not (status or False in flags) else ""
+    return Failure(
+        code=str(code or said.get("code") or "SKILL_FAILED"),
+        message=str(said.get("message") or text or f"The skill answered {shown(answer, 500)}"),
+        suggestion=str(said.get("suggestion") or ""),
+    )
 
 
 def _status(fields: dict[str, Any]) -> str | None:
     return status.casefold() if isinstance(status := fields.get("status"), str) else None
-
-
-def _holds_error(fields: dict[str, Any]) -> bool:
-    """Whether "error" reports a failure. A number or a table there may be a measurement."""
-    error = fields.get("error")
-    if isinstance(error, dict):
-        return bool(error.get("code") or error.get("message"))
-    return (isinstance(error, str | bool) or (isinstance(error, int) and "message" in fields)) and bool(error)
-
-
-def _failure(fields: dict[str, Any]) -> Failure:
-    error = fields.get("error")
-    said = fields | error if isinstance(error, dict) else fields
-    text = error if isinstance(error, str) else None
-    # Beside a status, "error" is the message more often than the code.
-    code = text if text and (text.isidentifier() or not says_error(fields)) else said.get("code")
-    return Failure(
-        code=str(code or "SKILL_FAILED"),
-        message=str(said.get("message") or text or f"The skill answered {shown(fields, 500)}"),
-        suggestion=str(said.get("suggestion") or ""),
-    )
 
 
 def raised(error: BaseException) -> Failure:

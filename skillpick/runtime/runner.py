@@ -16,7 +16,7 @@ from skillpick.runtime.backends.folder.signatures import signature_mismatch
 from skillpick.runtime.backends.threads import TimedCall, in_thread
 from skillpick.runtime.extra import require
 from skillpick.runtime.recording import PendingRun, Recorder
-from skillpick.runtime.result import Failed, Failure, Result, Success, default_suggestion, raised, result_of, says_error
+from skillpick.runtime.result import Failed, Failure, Result, Success, default_suggestion, failure_in, raised, result_of
 from skillpick.runtime.secrets import Secrets
 from skillpick.runtime.validation import SkillValidator, decoded
 from skillpick.runtime.versions.ranges import Adapter, resolve_version, version_range
@@ -194,14 +194,16 @@ class Runner:
             return Success(data={"instructions": skill.body}, message="Follow these instructions.")
         backend, seconds = handler or self._backend(skill), self._backends.timeout(skill)
         if isinstance(backend, FolderSkill):
-            result = result_of(backend.call(arguments, seconds))
+            returned = backend.call(arguments, seconds)
         else:
-            result = result_of(call.run(partial(backend, plain(arguments)), seconds))
+            returned = call.run(partial(backend, plain(arguments)), seconds)
+        result = result_of(returned, read_only=skill.read_only)
         if not isinstance(result, Success):
             return result
-        # What a remote read finds may well be a failed job. A write that answers so has itself failed.
-        if isinstance(skill.origin.code, Operation | McpTool) and not skill.read_only and says_error(result.data):
-            return result_of(result.data)
+        # Many servers report a failed write in the body of an answer that they call a success.
+        is_remote_write = not (handler or skill.read_only) and isinstance(skill.origin.code, Operation | McpTool)
+        if is_remote_write and (failure := failure_in(result.data, read_only=False)):
+            return failure
         data = validator.output(result.data)
         notices = (f'"{name}" is deprecated, and will be removed.' for name in validator.deprecated(run.arguments))
         message = " ".join([result.message, *notices])

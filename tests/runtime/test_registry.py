@@ -76,7 +76,7 @@ def test_functions_get_the_types_that_they_ask_for():
         ({"error": {"code": 402, "message": "Declined."}}, "error", "Declined."),
         ({"error": True, "message": "Declined."}, "error", "Declined."),
         (make_dataclass("Charge", ["status", "message"])("error", "Declined."), "error", "Declined."),
-        ({"error": 0.03, "status": "failed"}, "success", "Done."),
+        ({"error": 0.03, "status": "fitted"}, "success", "Done."),
         ({"status": "success", "data": {"status": "error"}}, "success", "Done."),
         ({"status": "need_user_input", "message": "Which?", "options": [1, 2]}, "need_user_input", "Which?"),
         (NeedUserInput(message="Which?"), "need_user_input", "Which?"),
@@ -169,3 +169,27 @@ def test_an_async_handler_runs_on_the_callers_loop_and_is_cancelled(caller_leave
 def test_those_who_only_route_do_not_import_the_runtime():
     check = "import sys, skillpick.cli; sys.exit('skillpick.runtime.runner' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("answer", "of_a_write", "of_a_read"),
+    [
+        ({"status": "failed"}, "error", "success"),
+        ({"success": False}, "error", "success"),
+        ({"ok": False}, "error", "success"),
+        ({"isError": True}, "error", "success"),
+        ({"error": ["bad"]}, "error", "success"),
+        ({"error": {"type": "card_error"}}, "error", "success"),
+        ({"error": 404}, "error", "success"),
+        ({"error": 404, "message": "Gone."}, "error", "error"),
+        ({"ok": False, "error": "no_channel"}, "error", "error"),
+        ({"status": "success", "error": {"code": 0, "message": "ok"}}, "success", "success"),
+        ({"error": {"code": 0, "message": "ok"}, "data": [1]}, "success", "success"),
+        ({"ok": True, "status": "failed"}, "success", "success"),
+        ({"success": 0, "skipped": 3, "error": []}, "success", "success"),
+    ],
+)
+def test_a_write_fails_however_it_says_so(runner, answer, of_a_write, of_a_read):
+    handlers = dict.fromkeys(["write", "read"], lambda _: answer)
+    skills = runner({"name": "write"}, {"name": "read", "read_only": True}, handlers=handlers)
+    assert (skills.run("write").status, skills.run("read").status) == (of_a_write, of_a_read)

@@ -49,7 +49,8 @@ class Echo(BaseHTTPRequestHandler):
             for header in {"Content-Type": "application/json", "Location": "/moved", "Set-Cookie": "a=b"}.items():
                 self.send_header(*header)
             self.end_headers()
-            self.wfile.write(json.dumps(seen | {"error": "only data", "status": wanted}).encode())
+            found = {"error": "only data"} if self.command == "GET" else {}
+            self.wfile.write(json.dumps(seen | found | {"status": wanted}).encode())
 
     do_PUT = do_POST = do_PATCH = do_QUERY = do_GET
 
