@@ -9,6 +9,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+import jiter
 from pydantic import ValidationError
 
 from skillpick.errors import SkillpickError, explain
@@ -24,21 +25,33 @@ from skillpick.skills.skill import Skill
 
 log = logging.getLogger("skillpick")
 _ABSENT = object()
+_START = '{"format":1,'
 
 
 def read_recording(file: Path) -> list[RecordedRun]:
     """The runs in a recording. A line that a crash cut short is skipped with a warning."""
     steps = []
     for number, line in enumerate(map(str.strip, read_text(file).split("\n")), 1):
-        try:
-            steps += [_step(json_value(line, file, number), f"{file}:{number}")] if line else []
-        except SkillpickError as error:
-            if not (line.startswith('{"format":1,') and "EOF while" in str(error)):
-                raise
+        if _is_cut_off(line):
             log.warning("%s:%d: this run was cut off while it was being recorded.", file, number)
+        elif line:
+            steps.append(_step(json_value(line, file, number), f"{file}:{number}"))
     if not steps:
         raise SkillpickError(f"{file}: no run is recorded in it. Record some with `skillpick run --record {file}`.")
     return steps
+
+
+def _is_cut_off(line: str) -> bool:
+    """Whether it starts as a recorded run does, and is JSON only up to where it stops."""
+    return bool(line) and _START.startswith(line[: len(_START)]) and not _parses(line) and _parses(line, partial=True)
+
+
+def _parses(line: str, *, partial: bool = False) -> bool:
+    try:
+        jiter.from_json(line.encode(), partial_mode=partial)
+    except ValueError:
+        return False
+    return True
 
 
 def _step(fields: Any, place: str) -> RecordedRun:

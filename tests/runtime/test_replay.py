@@ -55,6 +55,12 @@ def test_a_line_that_a_crash_cut_short_costs_only_itself(cli, runner, write, exa
     assert (len(shown.json["steps"]), "runs.jsonl:5: this run was cut off" in shown.err) == (5, True)
 
 
+def test_a_line_may_be_cut_anywhere(write):
+    first, second, *_ = FORMAT_1.read_text("utf-8").splitlines()
+    for end in range(1, len(second)):
+        assert len(read_recording(Path(write("runs.jsonl", f"{second[:end]}\n{first}")))) == 1
+
+
 @pytest.mark.parametrize(
     ("text", "said"),
     [
