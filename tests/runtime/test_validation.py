@@ -60,7 +60,7 @@ def sent(schema, value):
         ({"anyOf": [list_of(STRING), DATE]}, "March 5, 2027", "2027-03-05"),
         (list_of({"properties": {"n": list_of(INTEGER)}}), [{"n": "1, 2"}], [{"n": [1, 2]}]),
         (list_of(STRING), '["a,b"]', ["a,b"]),
-        (list_of(INTEGER), "1,2", [1, 2]),
+        (list_of(INTEGER), "1， 2", [1, 2]),
         (list_of(INTEGER), 7, [7]),
         ({"type": "object", "properties": {"n": INTEGER}}, '{"n": "1"}', {"n": 1}),
         ({"enum": ["Celsius", "Kelvin"]}, "CELSIUS", "Celsius"),
@@ -97,6 +97,10 @@ def test_what_is_repaired(schema, value, meant):
         (INTEGER, "1.000", "must be an integer"),
         (list_of(INTEGER), "1,000, 2,000", "ambiguous"),
         (list_of(INTEGER), "1,00,000", "ambiguous"),
+        *[(list_of(INTEGER), each, "ambiguous") for each in ("1，000", "19，99", "19,99", ",5")],
+        (list_of(STRING | {"format": "uri"}), "https://maps.example/@52.5,13.4", "ambiguous"),
+        (list_of(STRING | {"format": "path"}), "Report, final.pdf", "ambiguous"),
+        (list_of(STRING | {"format": "email"}), "Smith, John <j@x.example>", "ambiguous"),
         (list_of(STRING), "Smith, John", 'send ["Smith, John"] or ["Smith", "John"]'),
         ({"anyOf": [list_of(STRING), {"type": "null"}]}, "Report, final.pdf", 'send ["Report, final.pdf"] or'),
         ({"type": "array"}, "你好，世界", "ambiguous"),
@@ -162,7 +166,7 @@ def test_names_and_arguments_as_they_were_exported():
     (renamed,) = tool["input_schema"]["properties"]
     assert (tool["name"], renamed) != ("odata.list", "$top")
     assert registry.run(tool["name"], {renamed: "5"}).data == {"$top": 5}
-    assert registry.run("total", {"input": "1,2"}).data == 3
+    assert registry.run("total", {"input": "1, 2"}).data == 3
 
 
 def test_references_are_followed_but_never_fetched(endpoint):

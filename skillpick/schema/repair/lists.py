@@ -9,7 +9,8 @@ from skillpick.schema.values import Ambiguous, shown
 
 _COMMAS = re.compile("[,，、]")
 _THOUSANDS = re.compile(r"(?<!\d)(?<!\d,)[1-9]\d{0,2}((,\d{3}){1,30}|(,\d\d){1,30},\d{3})(?!,?\d)")
-_DECIMAL_COMMA = re.compile(r"(?<![\d.])(?<!\d,)\d{1,100}(\.\d{3}){0,30},\d{1,100}(?![.,]?\d)")
+_DECIMAL_COMMA = re.compile(r"(?<![\d.])(?<!\d,)\d{0,100}(\.\d{3}){0,30},\d{1,100}(?![.,]?\d)")
+_FORMATS_WITHOUT_COMMAS = ("date", "date-time", "time", "uuid", "hostname", "ipv4", "ipv6")
 _EMAIL = re.compile(r"[\w.+'-]{1,64}@[\w-]{1,63}(\.[\w-]{1,63}){1,10}")
 
 
@@ -29,8 +30,8 @@ def items_of(text: str, schemas: list[Schema]) -> list[str] | None:
         return items
     refuse_thousands(text)
     types = {name for schema in schemas for name in types_of(schema)}
-    if "number" in types and _DECIMAL_COMMA.search(text):
-        raise Ambiguous("the comma could mark a fraction or a list, so write fractions with a point")
+    if types & {"number", "integer"} and _DECIMAL_COMMA.search(text.replace("，", ",")):
+        raise Ambiguous("the comma could mark a fraction or a list, so send an array, and fractions with a point")
 
     choices = [str(each).casefold() for schema in schemas for each in schema.get("enum", [schema.get("const")])]
     takes_dates = any("format" in schema for schema in schemas)
@@ -44,7 +45,7 @@ def items_of(text: str, schemas: list[Schema]) -> list[str] | None:
 
 
 def refuse_thousands(text: str) -> None:
-    if _THOUSANDS.search(text):
+    if _THOUSANDS.search(text.replace("，", ",")):
         raise Ambiguous("the comma could mark thousands, a fraction or a list")
 
 
@@ -56,5 +57,6 @@ def _is_one_date(text: str) -> bool:
 
 def _takes_any_text(schema: Schema) -> bool:
     if types := types_of(schema):
-        return not {"string", "array"}.isdisjoint(types) and schema.keys().isdisjoint(("enum", "const", "format"))
+        is_narrowed = "enum" in schema or "const" in schema or schema.get("format") in _FORMATS_WITHOUT_COMMAS
+        return not ({"string", "array"}.isdisjoint(types) or is_narrowed)
     return schema.keys().isdisjoint(("enum", "const", "$ref", "allOf", *UNIONS))
