@@ -7,7 +7,7 @@ constraints:
   - A row whose first cell is "Total" is left out.
 read_only: true
 inputs:
-  - {name: path, type: string, required: true, description: A UTF-8 CSV file with a header row.}
+  - {name: path, type: string, required: true, description: A UTF-8 or UTF-16 CSV file with a header row.}
   - {name: columns, type: array, items: string, description: The columns to summarise. The default is every numeric one.}
   - {name: decimal, type: string, enum: [".", ","], description: "The decimal mark, if the numbers leave it open."}
 outputs:
