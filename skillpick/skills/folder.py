@@ -69,6 +69,6 @@ def _leads_up(folder: Path) -> bool:
 
 
 def _may_hold_skills(path: Path) -> bool:
-    is_data = path.name.lower().endswith(SUFFIXES + _UNREAD_SUFFIXES) and not _OTHER_FILES.match(path.name)
+    is_data = path.name.lower().endswith((*SUFFIXES, ".txt", *_UNREAD_SUFFIXES)) and not _OTHER_FILES.match(path.name)
     # A broken link is kept so that it is reported. A pipe is not, because reading it would wait for ever.
     return is_data and (path.is_file() or not path.exists())

@@ -42,6 +42,14 @@ CUT_SHORT = {
     "plural.yaml": ("Skills:\n- {name: b, description: B.}", "not a catalogue"),
     "mapping.yaml": ("skills:\n  b: {description: B.}", "not a catalogue"),
     "deep.json": ({"data": {"items": [SKILL | {"inputSchema": {}}]}}, "not a catalogue"),
+    "prompt.csv": ("Tool,Description,Prompt\nb,Book a room,get me a room", 'header row with a "name" column'),
+    "id.csv": ("id,description\nb,Book", 'header row with a "name" column'),
+    "headless.csv": ("b,Book a room\nc,Cancel a room", 'header row with a "name" column'),
+    "titles.txt": ("Tool\tDescription\nb\tBook", 'header row with a "name" column'),
+    "fields.yaml": ("book: {description: Book a room}", "not a catalogue"),
+    "texts.yaml": ("book: Book a room\nfax: Send a fax", "not a catalogue"),
+    "actions.yaml": ("actions:\n- {name: b, description: B.}", "not a catalogue"),
+    "hashes.yaml": ("name: a\ndescription: Post to ##general now", ':2: "##general" would start'),
     "heading.yaml": ("skills:\n", "not a catalogue"),
 }
 
@@ -52,7 +60,25 @@ def test_what_would_be_lost_is_refused_by_name_and_reported_in_a_folder(write, r
     message = refusal(file := write(f"all/more/{name}", content))
     assert message.startswith(file) and cause in message
     write("all/a.json", SKILL)
-    assert load_catalogue(["all"]).problems == (message,)
+    (problem,) = load_catalogue(["all"]).problems
+    assert problem.startswith(message)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("b.csv", "Name,Beschreibung\nb,Einen Raum buchen"), ("b.yaml", "{name: b, summary: Books}")]
+)
+def test_a_description_under_another_title_leaves_a_folder_incomplete(write, name, content):
+    write("all/a.json", SKILL)
+    write(f"all/{name}", content)
+    assert not load_catalogue(["all"]).complete
+
+
+def test_what_is_never_read_of_openapi_may_have_any_comment(write, refusal):
+    text = (
+        "openapi: 3.0.0\npaths:\n /a:\n  get:\n   summary: %s\n   responses:\n    200:\n     description: OK #success"
+    )
+    assert [skill.description for skill in load_catalogue([write("a.yaml", text % "Get it.")])] == ["Get it."]
+    assert '"#1" would start' in refusal(write("a.yaml", text % "Get #1"))
 
 
 def test_comments_stay_comments(write):
@@ -111,9 +137,7 @@ def test_an_unquoted_description_is_whole_or_refused(name, template, text):
 @pytest.mark.parametrize(
     ("name", "content", "warning"),
     [
-        ("b.csv", "Name,Beschreibung\nb,Einen Raum buchen", "Passed over all/b.csv"),
-        ("b.csv", "b,Book a room\nc,Cancel a room", "Passed over all/b.csv"),
-        ("b.yaml", "actions:\n- {name: b, description: B.}", "Passed over all/b.yaml"),
+        ("b.csv", "name,description,examples\nb,Book a room, get me a room", "which is read as an example"),
         ("b.xls", b"\xd0\xcf", "Passed over all/b.xls"),
         ("b.csv", "b,Book a room\nname,description\nc,C.", "all/b.csv:1: this row is not read"),
         ("b.csv", "name,description,Example 1\nb,B.,hi", '"Example 1" is not read as "examples"'),
@@ -142,7 +166,10 @@ def test_other_files_get_not_even_a_warning(write, caplog):
         "Chart.yaml": "apiVersion: v2\nname: shop\ndescription: A chart.",
         "manifest.json": SKILL | {"tools": [SKILL]},
         "~$skills.xlsx": b"\x05Excel",
-        "changes.yaml": "",
+        "changes.yaml": "a: {description: New.}",
+        "notes.txt": "Hello, this is our description of it\nand, so it goes on",
+        "LICENSE.txt": b"\xa9 Us",
+        "stack.yaml": "AWSTemplateFormatVersion: '2010-09-09'\nDescription: Our own stack\nResources: {A: {Type: B}}",
     }
     for name, content in (others | {"a.json": SKILL}).items():
         write(f"all/{name}", content)
@@ -160,11 +187,12 @@ def test_skills_in_unusual_places_are_read(write):
     write("all/both.yaml", "skills: [{name: a}]\ntools: [{name: b}]")
     write("all/chart.yaml", "- {name: c, description: Draw a chart.}")
     write("all/examples_only.yaml", "{name: d, examples: [do it]}")
+    write("all/excel.txt", "Name\tDescription\ng\tBook")
     write("all/e/SKILL.md", SKILL_MD)
     write("all/e/skills/f/SKILL.md", SKILL_MD)
     write("all/e/templates/new/SKILL.md", SKILL_MD)
     write("all/e/data/tools.json", SKILL)
-    assert [skill.name for skill in load_catalogue(["all"])] == list("abcdef")
+    assert [skill.name for skill in load_catalogue(["all"])] == list("abcdgef")
 
 
 def test_skill_md_fills_in_what_skill_yaml_leaves_out(write):

@@ -31,7 +31,7 @@ def save(write):
 
 def test_cells_read_as_they_do_in_csv(save):
     header = [None, "Name", "Description", "Core", "Version", "Examples", "Since"]
-    row = [None, 404, ' 天气, "now" ', True, 1.2, "one; two\nthree", date(2024, 1, 2)]
+    row = [None, 404, ' 天气, "now" ', True, "1.2", "one; two\nthree", date(2024, 1, 2)]
     (skill,) = load_catalogue([save("a.xlsx", Skills=[["Our skills"], [], header, [], row])])
     assert skill == Skill(
         name="404",
@@ -82,6 +82,17 @@ def test_a_failed_formula_is_not_an_empty_label(save, caplog):
     assert "the formula in B3 has no saved value" in caplog.text
     with pytest.raises(SkillpickError, match=r'^a\.xlsx:3: "expected" holds #N/A'):
         read_cases(save("a.xlsx", Cases=[*CASES, ["I need space", "#N/A"]]))
+
+
+def test_a_version_that_excel_keeps_as_a_fraction_is_refused(save, refusal):
+    assert "Format the column as text" in refusal(save("a.xlsx", Skills=[["Name", "Version"], ["book", 1.10]]))
+    (skill,) = load_catalogue([save("a.xlsx", Skills=[["Name", "Version", "Cost"], ["book", 2, 1.5]])])
+    assert (skill.version, skill.model_extra) == ("2", {"Cost": "1.5"})
+
+
+def test_a_sheet_of_notes_does_not_cost_the_skills(save):
+    notes = [["Column", "Description"], ["core", "Whether it is always offered"]]
+    assert len(load_catalogue([save("a.xlsx", Skills=SKILLS, Notes=notes)])) == 1
 
 
 def test_limits(save, refusal, monkeypatch):

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import logging
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -10,7 +12,10 @@ from skillpick.errors import SkillpickError
 from skillpick.skills.files.document import MAX_BYTES, Document
 from skillpick.skills.files.table import HEADER_WITHIN_ROWS, Columns, Row, find_header, parse_table, without_header
 
+log = logging.getLogger("skillpick")
+
 SEPARATORS = ",;\t|"
+_GOES_ON = re.compile(r"(and|or|but|nor|then|so|which|with|without|such as|including|for|e\.g|i\.e|etc)\b")
 
 
 def parse_csv(text: str, file: Path, columns: Columns) -> Document:
@@ -38,19 +43,21 @@ def _whole_rows(text: str, file: Path, separator: str, header: Row, columns: Col
                     f"Separate cells with {separator!r}, and put quotes around a cell that holds one."
                 )
             if "description" in names and f"{separator} " not in lines[header.line - 1]:
-                _refuse_spill(row, names.index("description"), lines[row.line - 1], separator, file)
+                _check_spill(row, names, lines[row.line - 1], separator, file)
         yield row
 
 
-def _refuse_spill(row: Row, column: int, written: str, separator: str, file: Path) -> None:
+def _check_spill(row: Row, names: list[str], written: str, separator: str, file: Path) -> None:
     """In `post,Post a message, or a file` only the second comma has a space after it, as one in a sentence has."""
+    column = names.index("description")
     both = row.cells[column : column + 2]
-    sentence = f"{separator} ".join(both)
-    if len(both) == 2 and all(both) and f"{separator}{sentence}" in written:
-        raise SkillpickError(
-            f'{file}:{row.line}: the description would end at the {separator!r} before "{both[1]:.40}". '
-            f"Put quotes around the description, or remove the space after that {separator!r}."
-        )
+    if len(both) < 2 or not all(both) or f"{separator}{both[0]}{separator} {both[1]}" not in written:
+        return
+    place, end = f"{file}:{row.line}", f'at the {separator!r} before "{both[1]:.40}"'
+    fix = f"Put quotes around the description, or remove the space after that {separator!r}."
+    if names[column + 1] != "examples" or " " not in both[1] or _GOES_ON.match(both[1]):
+        raise SkillpickError(f"{place}: the description would end {end}. {fix}")
+    log.warning("%s: the description ends %s, which is read as an example. %s", place, end, fix)
 
 
 def _rows(text: str, file: Path, separator: str, *, strict: bool = True) -> Iterator[Row]:

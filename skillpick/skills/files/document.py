@@ -26,10 +26,10 @@ class WrongKindOfFile(SkillpickError):
 
 
 class EmptyFile(SkillpickError):
-    """A file that holds nothing, as a failed save or download leaves it."""
+    """A file that gives nothing: a failed save left it empty, or it is in a shape that we do not read."""
 
-    def __init__(self, file: Path) -> None:
-        super().__init__(f"{file}: the file is empty. Restore what it held, or remove it.")
+    def __init__(self, file: Path, message: str = "") -> None:
+        super().__init__(message or f"{file}: the file is empty. Restore what it held, or remove it.")
 
 
 class WrittenFloat(float):
@@ -49,7 +49,6 @@ class Document:
     file: Path
     data: Any
     lines: dict[int, int]
-    is_table: bool = False
     places: dict[int, str] = field(default_factory=dict)
     """Instead of `lines` in a workbook, where a row's place names its sheet."""
     unread: tuple["Flawed", ...] = ()

@@ -30,6 +30,8 @@ class Columns:
     names: tuple[str, ...] = ()
     sentences: tuple[str, ...] = ()
     json: tuple[str, ...] = ()
+    verbatim: tuple[str, ...] = ()
+    """Those in which 1.10 is not 1.1."""
     fewest_in_a_sheet: int = 1
     """A sheet that names fewer of the columns, while another names more, holds something else."""
 
@@ -41,6 +43,10 @@ class Columns:
         """How many of these columns a row names. None count without the key."""
         named = self.known.intersection(map(self.meant_by, cells))
         return len(named) if self.key in named else 0
+
+
+class Fraction(str):
+    """A workbook's cell that holds a number with a fraction. It may show zeros that are not stored, as 1.10 does."""
 
 
 class Row(NamedTuple):
@@ -60,7 +66,7 @@ def without_header(file: Path, first_rows: Sequence[Row], columns: Columns) -> F
     wanted = f"the columns {needed}" if columns.also_needed else f"a {needed} column"
     titles = ", ".join(f'"{title:.40}"' for row in first_rows[:1] for title in row.cells[:_MOST_SHOWN])
     found = f" The first row has {titles}." if titles else ""
-    document = Document(file, [dict.fromkeys(filter(None, row.cells)) for row in first_rows], {}, is_table=True)
+    document = Document(file, [dict.fromkeys(filter(None, row.cells)) for row in first_rows], {})
     return Flawed(f"{file}:1: expected a header row with {wanted}.{found}", document)
 
 
@@ -70,10 +76,8 @@ def parse_table(rows: Iterable[Row], header: Row, file: Path, columns: Columns) 
         records = list(_records(rows, header, file, columns))
     except SkillpickError as error:
         titles = dict.fromkeys(map(columns.meant_by, header.cells))
-        raise Flawed(str(error), Document(file, [titles], {}, is_table=True)) from None
-    return Document(
-        file, [record for record, _ in records], {id(record): line for record, line in records}, is_table=True
-    )
+        raise Flawed(str(error), Document(file, [titles], {})) from None
+    return Document(file, [record for record, _ in records], {id(record): line for record, line in records})
 
 
 def _records(rows: Iterable[Row], header: Row, file: Path, columns: Columns) -> Iterator[tuple[dict[str, Any], int]]:
@@ -112,6 +116,11 @@ def _cell(column: str, text: str, columns: Columns, file: Path, line: int) -> An
         return None
     if text in _FORMULA_ERRORS and column in columns.known:
         raise SkillpickError(f'{file}:{line}: "{column}" holds {text}, the error of a formula. Write the value itself.')
+    if isinstance(text, Fraction) and column in columns.verbatim:
+        raise SkillpickError(
+            f'{file}:{line}: "{column}" is the number {text}, which could also stand for {text}0. '
+            "Format the column as text, and type the value again."
+        )
     is_list = column in columns.names or column in columns.sentences
     if column in columns.json or (is_list and re.fullmatch(r'\[\s*(".*)?\]', text, re.DOTALL)):
         return json_value(text, file, line)

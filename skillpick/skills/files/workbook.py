@@ -13,7 +13,15 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 
 from skillpick.errors import SkillpickError
 from skillpick.skills.files.document import MAX_BYTES, MAX_MEGABYTES, Document, EmptyFile, Flawed, reading
-from skillpick.skills.files.table import HEADER_WITHIN_ROWS, Columns, Row, find_header, parse_table, without_header
+from skillpick.skills.files.table import (
+    HEADER_WITHIN_ROWS,
+    Columns,
+    Fraction,
+    Row,
+    find_header,
+    parse_table,
+    without_header,
+)
 
 log = logging.getLogger("skillpick")
 
@@ -47,9 +55,7 @@ def read_workbook(file: Path, columns: Columns) -> Document:
         first, *rest = others
         raise Flawed(str(first), replace(first.document, unread=tuple(rest)))
     places = {id(row): table.place(row) for table in tables for row in table.data}
-    return Document(
-        file, [row for table in tables for row in table.data], {}, is_table=True, places=places, unread=tuple(others)
-    )
+    return Document(file, [row for table in tables for row in table.data], {}, places=places, unread=tuple(others))
 
 
 def _sheets(file: Path) -> list[_Sheet]:
@@ -125,7 +131,8 @@ def _text(cell: object) -> str:
         case bool():
             return str(cell).upper()
         case float():
-            return f"{cell:.15g}"  # As many digits as Excel shows.
+            text = f"{cell:.15g}"  # As many digits as Excel shows.
+            return text if cell.is_integer() else Fraction(text)
         case date() | time():
             return cell.isoformat()
         case CellError():

@@ -9,10 +9,19 @@ _PROSE = frozenset(
 )
 _VALUES = frozenset({"default", "const", "enum", "$ref"})
 _NO_TEXT = re.compile(r"true|false|null|-?[\d.]+")
-_HASH = re.compile(r"[ \t]+(#[^\s#]\S{0,30})")
-_HASH_BELOW = re.compile(r"[ \t]*\n( *)(#\w+(?![\w:]))")
+_HASH = re.compile(r"[ \t]+(#{1,6}[^\s#]\S{0,30})")
+_HASH_BELOW = re.compile(r"[ \t]*\n( *)(#{1,6}\w+(?![\w:]))")
 _THOUSANDS = re.compile(r"(?<=\d),\d")
 _COLON = re.compile(r"\s*:")
+OPENAPI = re.compile(r"""(?m)^["']?(openapi|swagger)["']?: *["']?\d""")
+
+
+def is_read_in_openapi(keys: Sequence[str]) -> bool:
+    """Whether what stands below these keys can become part of a skill."""
+    match keys:
+        case ["paths", _, _, "responses" | "callbacks", *_] | ["components", "responses" | "securitySchemes", *_]:
+            return False
+    return not keys or keys[0] not in ("info", "servers", "tags", "externalDocs", "responses", "webhooks")
 
 
 def cut_value(text: str, value: Any, keys: Sequence[str], indent: int) -> str | None:

@@ -22,7 +22,7 @@ from yaml.reader import ReaderError
 from skillpick.errors import SkillpickError
 from skillpick.skills.files.document import Document, Flawed
 from skillpick.skills.files.yaml_scalars import is_known, scalar, type_flags
-from skillpick.skills.files.yaml_slips import cut_at_comma, cut_value
+from skillpick.skills.files.yaml_slips import OPENAPI, cut_at_comma, cut_value, is_read_in_openapi
 
 MAX_DEPTH = 100
 MAX_GROWTH = 20
@@ -78,7 +78,7 @@ class _Builder:
         self.lines: dict[int, int] = {}
         self.flaw: MarkedYAMLError | None = None
         """The first thing that other programs may accept, and we do not."""
-        self._text = text
+        self._text, self._is_openapi = text, bool(OPENAPI.search(text))
         self._path = [""]
         """The keys that lead to the value being read."""
         self._next: Any = CBaseLoader(text).get_event
@@ -171,7 +171,7 @@ class _Builder:
             self._note_slip(cut_value(self._text, value, self._path, parent.start_mark.column), value)
 
     def _note_slip(self, cause: str | None, event: Any) -> None:
-        if cause and not self.flaw:
+        if cause and not self.flaw and (not self._is_openapi or is_read_in_openapi(self._path[1:])):
             self.flaw = _Slip(problem=cause, problem_mark=event.end_mark)
 
     def _note(self, cause: str, event: Any) -> None:

@@ -12,7 +12,7 @@ from skillpick.skills.files.document import Document
 from skillpick.skills.files.table import Columns
 from skillpick.skills.folder import SKILL_MD, SKILL_YAML, skill_file
 from skillpick.skills.names import refuse_repeats
-from skillpick.skills.readers.found import not_a_catalogue, pass_over, read_if_skills
+from skillpick.skills.readers.found import not_a_catalogue, pass_over_sheet, read_if_skills
 from skillpick.skills.readers.openapi import is_openapi, operations
 from skillpick.skills.readers.recognition import holds_skills, lists_servers, unread_fields
 from skillpick.skills.readers.skill_yaml import with_schemas
@@ -33,6 +33,7 @@ _COLUMNS = Columns(
     names=("dependencies", "tags", "aliases"),
     sentences=("examples", "scenarios", "constraints"),
     json=("input_schema", "output_schema", "parameters"),
+    verbatim=("version",),
     fewest_in_a_sheet=2,
 )
 
@@ -54,7 +55,7 @@ def read_file(file: Path, source: str, *, named: bool) -> list[Skill]:
     if document is None:
         return []
     for sheet in document.unread:
-        pass_over(sheet)
+        pass_over_sheet(sheet)
     return _skills(_definitions(document), source, file)
 
 

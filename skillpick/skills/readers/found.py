@@ -5,16 +5,16 @@ from pathlib import Path
 
 from skillpick.errors import SkillpickError
 from skillpick.skills.files import read_document
-from skillpick.skills.files.document import Document, Flawed, WrongKindOfFile
+from skillpick.skills.files.document import Document, EmptyFile, Flawed, WrongKindOfFile
 from skillpick.skills.files.table import Columns
 from skillpick.skills.folder import may_be_a_manifest
 from skillpick.skills.readers.openapi import is_openapi
 from skillpick.skills.readers.recognition import (
+    describes_things,
+    has_titles_of_skills,
     holds_skills,
     is_like_a_manifest,
     lists_servers,
-    may_be_skills,
-    was_meant_as_skills,
 )
 from skillpick.skills.readers.tools import declares_tools, tool_entries
 
@@ -37,6 +37,8 @@ def read_if_skills(file: Path, columns: Columns) -> Document | None:
         log.warning("Passed over %s", error)
         return None
     except SkillpickError as error:
+        if _is_text(file):
+            return None
         if not may_be_a_manifest(file):
             raise
         log.warning("Passed over as another program's manifest: %s", error)
@@ -50,21 +52,25 @@ def read_if_skills(file: Path, columns: Columns) -> Document | None:
         if flaw:
             raise flaw
         return document
-    pass_over(flaw or not_a_catalogue(document))
-    for sheet in document.unread:
-        pass_over(sheet)
+    is_prose = _is_text(file) and not has_titles_of_skills(data)
+    for unread in () if is_prose or lists_servers(data) else (flaw or not_a_catalogue(document), *document.unread):
+        if describes_things(unread.document.data):
+            raise EmptyFile(file, f"{unread} If it holds something else, move it out of the folder.")
+    log.debug("Passed over %s", file)
     return None
 
 
-def pass_over(unread: Flawed) -> None:
-    """Raises it if the data was plainly meant as skills, and warns if it may have been."""
-    data = unread.document.data
-    if lists_servers(data):
-        return
-    if was_meant_as_skills(data):
-        raise unread
-    is_doubtful = may_be_skills(data, is_table=unread.document.is_table)
-    log.log(logging.WARNING if is_doubtful else logging.DEBUG, "Passed over %s", unread)
+def pass_over_sheet(sheet: Flawed) -> None:
+    """Beside the sheets of skills, one that describes other things is most often a page of notes."""
+    if has_titles_of_skills(sheet.document.data):
+        raise sheet
+    if describes_things(sheet.document.data):
+        log.warning("Passed over %s", sheet)
+
+
+def _is_text(file: Path) -> bool:
+    """A .txt file is seldom a table, so it counts only if it has a header."""
+    return file.suffix.lower() == ".txt"
 
 
 def not_a_catalogue(document: Document) -> Flawed:

@@ -1,7 +1,7 @@
 """Telling skills from other data, and noticing what was meant as a skill, or as one of its fields, but is not read."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -16,8 +16,10 @@ _SIGNS_BESIDE_A_NAME = frozenset({"examples", "scenarios"})
 _SKILL_TITLE = re.compile(r"(?i)(skill|tool|function|intent)[ _-]?(name|id)?|(技能|工具|函数|意图)(名称?)?")
 _DESCRIPTION_TITLE = re.compile(r"(?i)descri|\bdesc\b|summary|purpose|what it does|描述|说明")
 _EXAMPLES_TITLE = re.compile(r"(?i)^examples?[ _-]*(\(?\d|request|quer|prompt|utter|phrase)|^utterances$|^示例")
-_CASE_TITLES = frozenset({"request", "expected", "query", "prompt", "question", "utterance"})
+_REQUEST_TITLES = frozenset({"request", "query", "prompt", "question", "utterance"})
 _SENTENCE = re.compile(r"\w \S{1,30} \w|[\u3040-\u9fff]{4}")
+_NAME = re.compile(r"[^\W\d][\w./-]*")
+_BARE_HEADINGS = [{key: None} for key in LISTS]
 _LONGEST_TITLE = 40
 
 
@@ -39,27 +41,17 @@ def is_like_a_manifest(data: Any) -> bool:
     return not data.keys() <= set(LISTS) and data.keys().isdisjoint({"examples", "input_schema"})
 
 
-def was_meant_as_skills(data: Any) -> bool:
-    """For data that is not read as skills: whether it speaks of skills or tools, and describes them."""
-    if data in ({key: None} for key in LISTS):
-        return True
-    for key, value in data.items() if isinstance(data, dict) else ():
-        if nearest(key[:_LONGEST_TITLE], frozenset({"skills", "tools"})) and any(map(_describes, mappings(value))):
-            return True
-    entries = [entry for entry in tool_entries(data) if isinstance(entry, dict)]
+def describes_things(data: Any) -> bool:
+    """Whether data that is not read as skills still gives names with descriptions, and is no case file."""
+    entries = list(_entries(data))
     if any(map(_is_a_case, entries)):
         return False
-    return any(map(_is_a_skill_by_other_titles, entries)) or any(map(_is_a_tool, mappings(data)))
+    return any(map(_is_described, entries)) or any(map(_is_a_tool, mappings(data))) or data in _BARE_HEADINGS
 
 
-def may_be_skills(data: Any, *, is_table: bool) -> bool:
-    """For data that is not read as skills: whether it lists things with a sentence about each, and is no case file."""
-    lists = data.values() if isinstance(data, dict) else [data]
-    rows = [row for each in lists if isinstance(each, list) for row in each[:20] if isinstance(row, dict)]
-    if any(map(_is_a_case, rows)):
-        return False
-    cells = (cell for row in rows if is_table and len(row) > 1 for cell in (*row, *row.values()))
-    return any(map(_describes, rows)) or any(isinstance(cell, str) and _SENTENCE.search(cell) for cell in cells)
+def has_titles_of_skills(data: Any) -> bool:
+    """Whether a table has titles such as "Tool" and "Description"."""
+    return any(any(map(_SKILL_TITLE.fullmatch, row)) and _has_description(row) and not _is_a_case(row) for row in data)
 
 
 def unread_fields(fields: dict[str, Any]) -> Iterator[str]:
@@ -89,16 +81,46 @@ def _signs(fields: dict[str, Any]) -> int:
     return len(signs) + ("inputs" in fields or ("name" in signs and not _SIGNS_BESIDE_A_NAME.isdisjoint(fields)))
 
 
-def _describes(fields: dict[str, Any]) -> bool:
-    return any(len(key) < _LONGEST_TITLE and _DESCRIPTION_TITLE.search(key) for key in fields)
+def _entries(data: Any) -> Iterator[dict[str, Any]]:
+    """The items of a list, of the lists in a mapping, or of a mapping from names, as in `book: Book a room`."""
+    if isinstance(data, list):
+        yield from (each for each in data if isinstance(each, dict))
+    elif isinstance(data, dict):
+        if any(key == "name" or _SKILL_TITLE.fullmatch(key) for key in data):
+            yield data
+        elif all(isinstance(each, dict) or _is_a_sentence(each) for each in data.values()):
+            yield from (
+                {name: None} | (each if isinstance(each, dict) else {each: None}) for name, each in data.items()
+            )
+        for key, value in data.items():
+            if isinstance(value, list) or nearest(key[:_LONGEST_TITLE], frozenset(LISTS)):
+                yield from _entries(value)
 
 
-def _is_a_case(fields: Iterable[str]) -> bool:
-    return not _CASE_TITLES.isdisjoint(map(str.casefold, fields))
+def _is_described(entry: dict[str, Any]) -> bool:
+    """It has a description's title, or begins with a name and a sentence. A row without a header has only keys."""
+    cells = list(entry.values() if any(entry.values()) else entry)
+    return len(cells) > 1 and (
+        _has_description(entry) or (bool(_NAME.fullmatch(str(cells[0]))) and _is_a_sentence(cells[1]))
+    )
 
 
-def _is_a_skill_by_other_titles(fields: dict[str, Any]) -> bool:
-    return any(map(_SKILL_TITLE.fullmatch, fields)) and _describes(fields)
+def _has_description(entry: dict[str, Any]) -> bool:
+    titles = (key for key, value in entry.items() if len(key) < _LONGEST_TITLE and not isinstance(value, dict))
+    return any(map(_DESCRIPTION_TITLE.search, titles))
+
+
+def _is_a_sentence(value: object) -> bool:
+    return isinstance(value, str) and bool(_SENTENCE.search(value))
+
+
+def _is_a_case(entry: dict[str, Any]) -> bool:
+    """Under "Tool, Description, Prompt", the prompt is a skill's example."""
+    titles = [title.casefold() for title in entry]
+    is_titled_as_a_skill = (
+        titles and (titles[0] == "name" or _SKILL_TITLE.fullmatch(titles[0])) and _has_description(entry)
+    )
+    return "expected" in titles or not (is_titled_as_a_skill or _REQUEST_TITLES.isdisjoint(titles))
 
 
 def _is_a_tool(fields: dict[str, Any]) -> bool:
