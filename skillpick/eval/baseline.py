@@ -1,21 +1,24 @@
 """How a release did on each case, kept so that the next one can be held to it."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, NamedTuple, Self
 
-from pydantic import BaseModel, StringConstraints, ValidationError
+from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from skillpick.errors import SkillpickError
-from skillpick.eval.descriptions import description_lengths
+from skillpick.eval.descriptions import Match, matches
 from skillpick.eval.evaluation import Evaluation
-from skillpick.eval.result import Result, Selection
-from skillpick.eval.screening import identity, once
+from skillpick.eval.result import Selection
+from skillpick.eval.screening import identity, once, screen
 from skillpick.index.bundles import fingerprint
 from skillpick.skills.case import Case
 from skillpick.skills.files.document import read_text
+from skillpick.skills.skill import Skill
 
-_OUTCOME = "[0-9a-f]{12}:[01]{2}[rwn]?m?"
-_DESCRIPTION = "[0-9a-f]{12}:[0-9]{1,4}"
+_MARKS = r"([01])([01])([rwn]?)(m?)(s?)(?:,([01])([-+][0-9]+\.[0-9]))?"
+_OUTCOME = f"[0-9a-f]{{12}}:{_MARKS}"
 _SELECTIONS: dict[str, Selection] = {"r": "right", "w": "wrong", "n": "none"}
 
 
@@ -27,17 +30,20 @@ class Marks(NamedTuple):
     selection: Selection | None
     """None in a baseline of version 0.1.0."""
     model_labelled: bool
-
-    @classmethod
-    def of(cls, result: Result) -> Self:
-        return cls(result.right, result.recalled, result.selection, result.case.labelled_by == "model")
+    seen: bool
+    """Whether the router had seen the case."""
+    match: Match | None
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        return cls(text[0] == "1", text[1] == "1", _SELECTIONS.get(text[2:3]), text.endswith("m"))
+        right, recalled, selection, model, seen, first, z_score = re.findall(_MARKS, text)[0]
+        match = Match(first == "1", float(z_score)) if first else None
+        return cls(right == "1", recalled == "1", _SELECTIONS.get(selection), bool(model), bool(seen), match)
 
     def __str__(self) -> str:
-        return f"{self.right:d}{self.recalled:d}{(self.selection or '')[:1]}{'m' if self.model_labelled else ''}"
+        flags = f"{(self.selection or '')[:1]}{'m' * self.model_labelled}{'s' * self.seen}"
+        match = f",{self.match.first:d}{self.match.z_score:+.1f}" if self.match else ""
+        return f"{self.right:d}{self.recalled:d}{flags}{match}"
 
 
 class Baseline(BaseModel):
@@ -46,19 +52,26 @@ class Baseline(BaseModel):
     revision: str
     outcomes: Annotated[str, StringConstraints(pattern=f"^{_OUTCOME}( {_OUTCOME})*$")]
     """The hash of each case, with its marks."""
-    descriptions: Annotated[str, StringConstraints(pattern=f"^({_DESCRIPTION}( {_DESCRIPTION})*)?$")] = ""
-    """The hash of each skill's name, with the length of its description."""
+    descriptions: str = ""
+    """The hash of each skill's name, with that of its description."""
     tools_offered: float | None = None
     """The mean number."""
+    select_precision: float | None = Field(default=None, ge=0, le=1, exclude=True)
+    coverage: float | None = Field(default=None, ge=0, le=1, exclude=True)
+    """These two are all that the JSON of version 0.1.0 tells about selects."""
 
     @classmethod
     def of(cls, evaluation: Evaluation) -> Self:
-        router, results = evaluation.router, once(evaluation.results).values()
-        lengths = description_lengths(router)
+        router, results = evaluation.router, list(once(evaluation.results).values())
+        seen = {case_key(leak.case) for leak in screen([each.case for each in results], router).fitted}
+        outcomes = []
+        for each, match in zip(results, matches(router, results), strict=True):
+            key, by_model = case_key(each.case), each.case.labelled_by == "model"
+            outcomes.append(f"{key}:{Marks(each.right, each.recalled, each.selection, by_model, key in seen, match)}")
         return cls(
             revision=router.revision,
-            outcomes=" ".join(sorted(f"{case_key(each.case)}:{Marks.of(each)}" for each in results)),
-            descriptions=" ".join(sorted(f"{skill_key(name)}:{length}" for name, length in lengths.items())),
+            outcomes=" ".join(sorted(outcomes)),
+            descriptions=" ".join(sorted(":".join(_hashes(skill)) for skill in router.catalogue)),
             tools_offered=evaluation.tools_offered,
         )
 
@@ -73,9 +86,11 @@ class Baseline(BaseModel):
         """By `case_key`."""
         return {key: Marks.parse(text) for key, text in (word.split(":") for word in self.outcomes.split())}
 
-    def lengths(self) -> dict[str, int]:
-        """By `skill_key`."""
-        return {key: int(text) for key, text in (word.split(":") for word in self.descriptions.split())}
+    def redescribed(self, skills: Iterable[Skill]) -> set[str]:
+        """The names of those that had another description. A new skill had none."""
+        known = {name: text for name, _, text in (word.partition(":") for word in self.descriptions.split())}
+        hashes = {skill.name: _hashes(skill) for skill in skills}
+        return {name for name, (key, text) in hashes.items() if known.get(key, text) != text}
 
 
 def case_key(case: Case) -> str:
@@ -83,5 +98,5 @@ def case_key(case: Case) -> str:
     return fingerprint(identity(case.request, case.history), sorted(case.expected), case.needs_all)[:12]
 
 
-def skill_key(name: str) -> str:
-    return fingerprint(name)[:12]
+def _hashes(skill: Skill) -> tuple[str, str]:
+    return fingerprint(skill.name)[:12], fingerprint(skill.description)[:8]

@@ -17,7 +17,7 @@ _CHINESE_FILLER = re.compile(
     "工具|助手|功能|函数|接口|服务|数据|信息|通用|[的了和与或是]"
 )
 PLACEHOLDER = re.compile(
-    r"\W*(todo\s*[:-]|(todo|tbd|fixme|n/a|none|no description)\W*$|lorem ipsum|replace with description"
+    r"\W*((todo|tbd|fixme)\s*[:,.(-]|(todo|tbd|fixme|n/a|none|no description)\W*$|lorem ipsum|replace with description"
     r"|待补充|待完善|暂无)",
     re.IGNORECASE,
 )

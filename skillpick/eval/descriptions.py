@@ -1,78 +1,88 @@
 """Whether descriptions still say something. Examples can carry the routing, but a model sees only descriptions."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import chain
+from typing import NamedTuple
 
 from skillpick.eval.content_words import PLACEHOLDER, content_words
 from skillpick.eval.copies import wording
 from skillpick.eval.reports.wording import one_line
+from skillpick.eval.result import Result
+from skillpick.index.encoders import load_encoder
+from skillpick.index.encoders.cached import CachedEncoder
 from skillpick.index.language import is_english
-from skillpick.index.terms import spaced, terms
+from skillpick.index.terms import spaced
+from skillpick.router.models import Models
 from skillpick.router.router import Router
+from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.skill import Skill
 
 _OPENING = 500
 """Characters. A description that says anything has begun to by then."""
+_DOES_STUFF = re.compile(r"\W*(do|does|handles?) (\w+ )?(stuff|things|something)\b", re.IGNORECASE)
 _GENERAL = content_words(
     "action anything description everything job needed nothing request skill task user whatever work "
     "东西 事情 某些 任务 请求 用户 描述 做 做事"
 ).keys()
 _SHARED_BY = 3
-_ENOUGH_EXAMPLES = 5
-_MOST_UNRELATED = 0.25
-"""Of the catalogue. A good description can miss every word of its skill's name and examples, but few do."""
+_CASES_AT_ONCE = 256
 
 
-def useless_descriptions(router: Router) -> dict[str, str]:
-    """The skills whose description tells a model nothing, each with the reason. A bare label is not one."""
-    skills, examples = router.catalogue.skills, defaultdict[int, list[str]](list)
-    for example in router.lessons.examples:
-        for position in example.expected:
-            examples[position].append(example.request)
+class Match(NamedTuple):
+    """How well a case finds its skill among the descriptions alone."""
+
+    first: bool
+    """Whether its own description is the nearest."""
+    z_score: float
+    """Of the cosine with its own description, among those with all descriptions. A useless one scores about 0."""
+
+
+def matches(router: Router, results: Sequence[Result]) -> list[Match | None]:
+    """None for a case that does not stand on its own or is not about a single skill."""
+    positions = {skill.name: position for position, skill in enumerate(router.catalogue)}
+    texts = [_opening(skill) or "-" for skill in router.catalogue]
+    models, all_english = Models.of(router.catalogue, router.settings), all(map(is_english, texts))
+    by_language = defaultdict[bool, list[int]](list)
+    for number, each in enumerate(results):
+        if len(each.expected) == 1 and each.expected[0] in positions and not each.case.history:
+            by_language[all_english and is_english(each.case.request)].append(number)
+
+    found: list[Match | None] = [None] * len(results)
+    for english, numbers in by_language.items():
+        encoder = CachedEncoder(load_encoder(models.reading(english=english)))
+        descriptions = encoder.encode(texts)[:, 0]
+        for start in range(0, len(numbers), _CASES_AT_ONCE):
+            chunk = numbers[start : start + _CASES_AT_ONCE]
+            requests = encoder.encode([results[number].case.request for number in chunk])[:, 0]
+            for number, row in zip(chunk, requests @ descriptions.T, strict=True):
+                own = row[positions[results[number].expected[0]]]
+                found[number] = Match(bool((row >= own).sum() == 1), float((own - row.mean()) / (row.std() + 1e-4)))
+    return found
+
+
+def placeholders(catalogue: Catalogue) -> dict[str, str]:
+    """The skills whose description was never really written, each with the reason. A bare label is not one."""
     # Several sources may have the same skill, so only different names count.
-    sharers = Counter(text for text, _ in {(skill.description, skill.bare_name) for skill in skills})
-
-    useless: dict[str, str] = {}
-    unrelated: dict[str, str] = {}
-    for position, skill in enumerate(skills):
-        text = _opening(skill)
-        if wording(spaced(text)) == wording(spaced(skill.bare_name)):
-            continue
-        shown, words = f'"{one_line(text, 40)}"', content_words(text)
-        if not text or PLACEHOLDER.match(text):
-            useless[skill.name] = f"{shown} is a placeholder" if text else "empty"
-        elif not words.keys().isdisjoint(content_words(skill.bare_name)):
-            continue
-        elif words.keys() <= _GENERAL:
-            useless[skill.name] = f"{shown} says nothing"
-        elif sharers[skill.description] >= _SHARED_BY:
-            useless[skill.name] = f"{shown} is the same for {sharers[skill.description]:,} skills"
-        elif _is_unrelated(" ".join(words.values()), text, examples[position]):
-            (useless if len(words) <= 2 else unrelated)[skill.name] = f"{shown} has no word of its name or examples"
-    return useless | unrelated if len(unrelated) > _MOST_UNRELATED * len(skills) else useless
+    sharers = Counter(text for text, _ in {(skill.description, skill.bare_name) for skill in catalogue})
+    return {skill.name: why for skill in catalogue if (why := _reason(skill, sharers[skill.description]))}
 
 
-def description_lengths(router: Router) -> dict[str, int]:
-    """In words, by skill. A useless description has none."""
-    useless = useless_descriptions(router)
-    return {skill.name: 0 if skill.name in useless else len(wording(_opening(skill))) for skill in router.catalogue}
-
-
-def is_gutted(skill: Skill, before: int, after: int) -> bool:
-    """From its lengths. Shortening is fine, until little is left but the name."""
-    if 2 * after >= before:
-        return False
-    added = content_words(_opening(skill)).keys() - content_words(skill.bare_name).keys()
-    return not added or (len(added) == 1 and after <= before / 4) or after <= min(5, before / 5)
+def _reason(skill: Skill, sharers: int) -> str | None:
+    text, name = _opening(skill), skill.bare_name
+    if not text:
+        return "empty"
+    if wording(spaced(text)) == wording(spaced(name)):
+        return None
+    shown, words = f'"{one_line(text, 40)}"', content_words(text).keys()
+    if any(pattern.match(text.removeprefix(name)) for pattern in (PLACEHOLDER, _DOES_STUFF)):
+        return f"{shown} is a placeholder"
+    if not words.isdisjoint(content_words(name)):
+        return None
+    if words <= _GENERAL:
+        return f"{shown} says nothing"
+    return f"{shown} is the same for {sharers:,} skills" if sharers >= _SHARED_BY else None
 
 
 def _opening(skill: Skill) -> str:
     return skill.description.strip()[:_OPENING]
-
-
-def _is_unrelated(words: str, description: str, examples: Sequence[str]) -> bool:
-    """Words can be compared only within a language."""
-    english = is_english(description)
-    examples = [example for example in examples if is_english(example) == english]
-    return len(examples) >= _ENOUGH_EXAMPLES and set(terms(words)).isdisjoint(chain.from_iterable(map(terms, examples)))

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
+from skillpick.errors import SkillpickError
 from skillpick.eval.copies import Originals, Words, is_distinctive, wording
 from skillpick.eval.result import Result
 from skillpick.router.conversation import recent_turns
@@ -44,6 +46,8 @@ class Screened:
     distinct: int
     """The number of different requests, those in `fitted` included."""
     duplicates: int
+    copies: frozenset[str]
+    """Every text that gave a case away."""
 
 
 def screen(cases: Sequence[Case], *routers: Router) -> Screened:
@@ -55,17 +59,50 @@ def screen(cases: Sequence[Case], *routers: Router) -> Screened:
     requests = {key: next(iter(by_label.values())) for key, by_label in groups.items()}
     copies = _copies(requests, routers)
     unseen = [case for key, by_label in groups.items() if key not in copies for case in by_label.values()]
-    fitted = [Leak(case, copies[key]) for key, case in requests.items() if key in copies]
-    return Screened(unseen, fitted, len(groups), len(cases) - len(groups))
+    fitted = [_closest(case, copies[key]) for key, case in requests.items() if key in copies]
+    return Screened(unseen, fitted, len(groups), len(cases) - len(groups), frozenset(chain(*copies.values())))
 
 
-def _copies(cases: Mapping[Identity, Case], routers: Sequence[Router]) -> dict[Identity, str]:
-    """For each case that a router has seen, the text that gave it away."""
+def without(router: Router, copies: frozenset[str]) -> Router:
+    """The router as it would be if it had never seen these texts."""
+    lessons, settings, seen = router.lessons, router.settings, set(map(bare, copies))
+
+    def is_new(text: str) -> bool:
+        return bare(text) not in seen
+
+    lessons = replace(
+        lessons,
+        examples=tuple(case for case in lessons.examples if is_new(case.request)),
+        calibration=tuple(case for case in lessons.calibration if is_new(case.request)),
+        traffic=tuple(filter(is_new, lessons.traffic)),
+    )
+    skills = [
+        skill.revised(
+            description=skill.description if is_new(skill.description) else "",
+            scenarios=tuple(filter(is_new, skill.scenarios)),
+        )
+        for skill in router.catalogue
+    ]
+    catalogue = router.catalogue.revised(skills)
+    if (tuning := Tuning.of(settings.model)) and not set(tuning.requests).isdisjoint(map(digest, copies)):
+        settings = settings.model_copy(update={"model": tuning.original if tuning.alone else None})
+    try:
+        return Router(catalogue, settings, lessons)
+    except SkillpickError:  # Too few calibration cases are left to reach a target.
+        return Router(catalogue, settings.model_copy(update={"target_precision": None, "target_recall": None}), lessons)
+
+
+def _closest(case: Case, copies: Iterable[str]) -> Leak:
+    return max((Leak(case, copy) for copy in copies), key=lambda leak: leak.verbatim)
+
+
+def _copies(cases: Mapping[Identity, Case], routers: Sequence[Router]) -> dict[Identity, list[str]]:
+    """For each case that a router has seen, the texts that gave it away."""
     learnt = {identity(request, history): request for router in routers for request, history in _learnt(router)}
-    found = {key: request for key, request in learnt.items() if key in cases}
+    found = {key: [request] for key, request in learnt.items() if key in cases}
     for tuning in filter(None, (Tuning.of(router.settings.model) for router in routers)):
         digests = set(tuning.requests)
-        found |= {key: case.request for key, case in cases.items() if len(key) == 1 and digest(case.request) in digests}
+        found |= {key: [it.request] for key, it in cases.items() if len(key) == 1 and digest(it.request) in digests}
 
     originals, conversations = Originals(cases.values()), defaultdict[Words, dict[Identity, Identity]](dict)
     for key, case in cases.items():
@@ -76,8 +113,7 @@ def _copies(cases: Mapping[Identity, Case], routers: Sequence[Router]) -> dict[I
         # In another conversation, "yes please" is another request.
         histories = ((history, ()) if history else keys) if is_distinctive(original.request) else (history,)
         for key in filter(None, map(keys.get, histories)):
-            if key not in found or not Leak(original, found[key]).verbatim:
-                found[key] = copy
+            found.setdefault(key, []).append(copy)
     return found
 
 

@@ -1,10 +1,16 @@
+from collections import defaultdict
+from dataclasses import replace
 from random import Random
 
 import pytest
 
 from skillpick import Router
+from skillpick.eval.baseline import Baseline
 from skillpick.eval.copies import Originals, _common_subsequence
+from skillpick.eval.evaluation import Evaluation, evaluate
+from skillpick.eval.gate import gate
 from skillpick.eval.screening import screen
+from skillpick.settings import Gate
 from skillpick.skills.case import Case, read_cases
 
 ENGLISH, CHINESE = "book the large meeting room for Friday", "帮我订一间周五的大会议室"
@@ -103,3 +109,45 @@ def test_the_gate_leaves_copies_out_and_fails_on_many(cli, workplace, write, opt
     assert len(listed) >= 0.95 * len(cases) and verdict["cases"] == 408 - len(listed)
     assert all(each["copy"] == disguise(each["request"]) for each in listed)
     assert next(check["passed"] for check in verdict["checks"] if check["name"] == "unseen cases") == passes
+
+
+class TestCopyingTheFailures:
+    """Leaving them out would lift the accuracy of the rest."""
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def cases(cls, workplace):
+        return read_cases(workplace / "cases.jsonl")
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def honest(cls, router, cases):
+        return gate(router, cases, Gate(allow_model_labels=True)).evaluation
+
+    def copied(self, router, results, field):
+        texts = defaultdict(list)
+        for result in results:
+            first, *rest = result.case.request.split()
+            if len(rest) > 5 and result.expected:
+                texts[result.expected[0]].append(" ".join([first, "please", *rest]))
+        skills = [skill.revised(**{field: (*getattr(skill, field), *texts[skill.name])}) for skill in router.catalogue]
+        return Router(router.catalogue.revised(skills), router.settings)
+
+    @pytest.mark.parametrize(("field", "count"), [("examples", 15), ("examples", 100), ("scenarios", 30)])
+    def test_does_not_meet_a_floor(self, router, cases, honest, field, count):
+        copier = self.copied(router, honest.failures[:count], field)
+        reached = gate(copier, cases, Gate(allow_model_labels=True)).evaluation.shares["accuracy"]
+        (reason,) = gate(copier, cases, Gate(allow_model_labels=True, min_accuracy=reached)).reasons
+        assert "of 408), under the floor" in reason and "seen cases put back" in reason
+
+    def test_does_not_hide_a_drop(self, router, cases, honest):
+        mended = [replace(each, first=each.expected[0], decision="ask") for each in honest.failures if each.expected]
+        better = Baseline.of(Evaluation(router, [each for each in honest.results if each.right] + mended))
+        verdict = gate(self.copied(router, mended, "examples"), cases, Gate(allow_model_labels=True), better)
+        seen = {leak.case for leak in verdict.screened.fitted}
+        assert len(seen & {each.result.case for each in verdict.broken}) > 0.9 * len(seen) > 20
+
+    def test_a_router_passes_a_baseline_that_holds_its_seen_cases(self, router, cases, honest):
+        copier = self.copied(router, honest.failures[:100], "examples")
+        rules, own = Gate(allow_model_labels=True, min_accuracy=0), Baseline.of(evaluate(copier, cases))
+        assert gate(copier, cases, rules, own).passed

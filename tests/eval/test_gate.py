@@ -303,7 +303,7 @@ class TestBaseline:
         said = " ".join(check["message"] for check in same["checks"])
         assert f"gained 0, of {len(cases)} " in said and "Save it again" in said
         worse = gate(cases, *options, "--overlay", folder / "worse.yaml", source=folder / "skills.json")
-        assert "8 cases broke" in reason(worse) and len(worse["broken"]) == 8
+        assert "8 cases broke" in worse["reasons"][0] and len(worse["broken"]) == 8
 
     def test_offering_less_is_a_drop_too(self, gate, cli, four_skills, mixed, write):
         cases = mixed(190, 10)

@@ -118,3 +118,19 @@ class TestTradeOffs:
             moves = [" > ".join(dice.choices(kinds, [2, 3, 3, 1], k=2)) for _ in range(60)]
             failures += bool(verdict({"right select": 140} | {move: moves.count(move) for move in moves}))
         assert failures <= 3
+
+
+@pytest.mark.parametrize("form", ["baseline", "eval"])
+@pytest.mark.parametrize(
+    ("threshold", "expected"), [(0.8, []), (0.78, []), (0.08, ["wrong selects"]), (1, ["right selects"])]
+)
+def test_a_baseline_of_version_0_1_0_holds_the_threshold(release, cases, form, threshold, expected):
+    evaluation = evaluate(release(), cases)
+    outcomes = re.sub(r"(:[01]{2})\S+", r"\1m", Baseline.of(evaluation).outcomes)
+    old = Baseline(revision="old", outcomes=outcomes, **evaluation.shares if form == "eval" else {})
+    assert failed(gate(release(threshold=threshold), cases, RULES, old).checks) == expected
+
+
+def test_a_case_that_is_no_longer_selected_shows_its_decision(release, cases, baseline):
+    broken = gate(release(threshold=1), cases, RULES, baseline).broken[0]
+    assert f"and got {broken.result.first} (ask)" in str(broken)

@@ -10,7 +10,7 @@ from skillpick.eval.gate.regression import Broken, Regression
 from skillpick.eval.gate.soundness import described, no_dead_skill, soundness, unseen
 from skillpick.eval.gate.verdict import Verdict
 from skillpick.eval.result import Result
-from skillpick.eval.screening import once, screen
+from skillpick.eval.screening import once, screen, without
 from skillpick.router.router import Router
 from skillpick.settings import Gate
 from skillpick.skills.case import Case
@@ -29,18 +29,32 @@ def gate(router: Router, cases: Sequence[Case], rules: Gate | None = None, basel
     evaluation = Evaluation(router, _results(router, screened.cases))
 
     checks = [*soundness(router.catalogue, cases), unseen(screened)]
-    checks += [described(router, cases)] if rules.require_descriptions else []
+    checks += [described(router.catalogue, cases)] if rules.require_descriptions else []
     leaked = [leak.case for leak in screened.fitted]
-    regression = baseline and Regression(baseline, evaluation, cases, _results(router, leaked))
+    unaided = _results(without(router, screened.copies), leaked) if leaked and evaluation.results else []
+    regression = baseline and Regression(baseline, evaluation, cases, _results(router, leaked), unaided)
     if evaluation.rates["top1"].total:
-        checks += [*floor_checks(evaluation, rules), no_dead_skill(evaluation)]
+        checks += _floors(evaluation, unaided, rules)
         checks += regression.checks() if regression else ()
+        checks += regression.description_checks() if regression and rules.require_descriptions else ()
     else:
         fix = "Add real requests with their skills, by hand or with skillpick label"
         if len(trusted) < len(cases):
             fix += ". A model's labels count only with --allow-model-labels or gate.allow_model_labels"
         checks.append(Check("cases", False, f"No case that counts expects a skill. {fix}."))
     return Verdict(checks, evaluation, screened, len(cases) - len(trusted), regression.broken() if regression else [])
+
+
+def _floors(evaluation: Evaluation, unaided: list[Result], rules: Gate) -> list[Check]:
+    """They must also hold with the seen cases put back. Otherwise, copying the failures would take them out."""
+    checks = {check.name: check for check in (*floor_checks(evaluation, rules), no_dead_skill(evaluation))}
+    if unaided:
+        whole = Evaluation(evaluation.router, evaluation.results + unaided)
+        how = f"That is with the {len(unaided):,} seen cases put back, and routed without their copies."
+        for check in (*floor_checks(whole, rules.model_copy(update={"max_latency_ms": None})), no_dead_skill(whole)):
+            if not check.passed and check.name in checks and checks[check.name].passed:
+                checks[check.name] = check._replace(message=f"{check.message} {how}")
+    return list(checks.values())
 
 
 def _results(router: Router, cases: Sequence[Case]) -> list[Result]:

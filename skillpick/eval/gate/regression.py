@@ -1,15 +1,19 @@
 """Whether a release does worse than its baseline, in any way that a caller would notice."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from statistics import fmean
 from typing import Any, Literal, NamedTuple, get_args
 
-from skillpick.eval.baseline import Baseline, Marks, case_key, skill_key
+from skillpick.eval.baseline import Baseline, Marks, case_key
 from skillpick.eval.checks import Check, none_of
-from skillpick.eval.descriptions import description_lengths, is_gutted
+from skillpick.eval.descriptions import matches, placeholders
 from skillpick.eval.evaluation import Evaluation
 from skillpick.eval.reports.wording import NO_SKILL, one_line, skills
 from skillpick.eval.result import Result
+from skillpick.eval.screening import once
 from skillpick.eval.stats import Paired, paired_test
+from skillpick.settings import Settings
 from skillpick.skills.case import Case
 
 AGAINST = " against the baseline"
@@ -21,6 +25,7 @@ _MOST_WRONG_GAINED, _MOST_RIGHT_LOST = 0.1, 0.25
 _RIGHT_FOR_A_WRONG = 4
 """The odds that the default threshold of 0.8 stands for."""
 _MOST_OFFERED_TIMES, _FEW_OFFERED = 3, 15
+_DEFAULT_THRESHOLD = Settings.model_fields["threshold"].default
 
 
 class Broken(NamedTuple):
@@ -32,7 +37,8 @@ class Broken(NamedTuple):
     @property
     def row(self) -> tuple[str, str, str, str]:
         """How it broke, the request, what is expected and what it got."""
-        return self.how, self.result.case.request, skills(self.result.expected), self.result.got or NO_SKILL
+        got = f"{self.result.got} ({self.result.decision})" if self.result.got else NO_SKILL
+        return self.how, self.result.case.request, skills(self.result.expected), got
 
     def to_dict(self) -> dict[str, Any]:
         return self.result.to_dict() | {"how": self.how}
@@ -40,20 +46,33 @@ class Broken(NamedTuple):
     def __str__(self) -> str:
         how, request, expected, got = self.row
         said = f'{how}: "{one_line(request, 200)}" expects {expected}, and got {got}'
-        return f"{said} ({place})." if (place := self.result.case.place) else f"{said}."
+        return f"{said} at {place}." if (place := self.result.case.place) else f"{said}."
 
 
 class Regression:
     def __init__(
-        self, baseline: Baseline, evaluation: Evaluation, given: Iterable[Case], leaked: Iterable[Result] = ()
+        self,
+        baseline: Baseline,
+        evaluation: Evaluation,
+        given: Iterable[Case],
+        leaked: Iterable[Result] = (),
+        unaided: Iterable[Result] = (),
     ) -> None:
-        """`given` also holds the cases that were left out of the evaluation. Of those, the router has seen `leaked`."""
+        """`given` also holds the cases that were left out of the evaluation.
+
+        Of those, the router has seen `leaked`. `unaided` is how they go without their copies.
+        """
         self._baseline, self._evaluation = baseline, evaluation
         before, after = baseline.marks(), {case_key(each.case): each for each in evaluation.results}
         self._pairs = [(before[key], result) for key, result in after.items() if key in before]
-        # Having seen a case can only flatter the router, so one that broke all the same is evidence.
-        seen = ((before.get(case_key(result.case)), result) for result in leaked)
-        self._pairs += [(marks, result) for marks, result in seen if marks and _how(marks, result)]
+        leaked = list(leaked)
+        for result, worst in zip(leaked, once([*leaked, *unaided]).values(), strict=True):
+            if not (marks := before.get(case_key(result.case))):
+                continue
+            if marks.selection and not marks.seen:
+                self._pairs.append((marks, worst))
+            elif _how(marks, result):  # The baseline may have been flattered too, so only a break is evidence.
+                self._pairs.append((marks, result))
         missing = {key: marks for key, marks in before.items() if key not in after}
         for case in given if missing else ():
             # Passing a person's label off as a model's takes the case out as surely as deleting it.
@@ -72,15 +91,39 @@ class Regression:
         yield self._metric("accuracy", lambda each: each.right)
         yield self._metric("recall_at_k", lambda each: each.recalled)
         if self._baseline.tools_offered is None:
-            lacks = "decisions, offers or descriptions, so those are not compared"
-            yield Check("baseline", True, f"The baseline is too old to hold {lacks}. Save it again.")
+            yield from self._selects_without_marks()
             return
         yield self._wrong_selects("wrong selects", self._pairs)
         if out_of_scope := [(before, after) for before, after in self._pairs if not after.expected]:
             yield self._wrong_selects("out-of-scope selects", out_of_scope)
-        yield self._right_selects()
+        before = sum(marks.selection == "right" for marks, _ in self._pairs)
+        yield _kept("right selects", before, _paired(self._pairs, lambda each: each.selection == "right"))
         yield self._offered(self._baseline.tools_offered)
-        yield self._descriptions()
+
+    def description_checks(self) -> Iterator[Check]:
+        """Only descriptions that changed are judged, so that a new rival is not held against an old one."""
+        if not self._baseline.descriptions:
+            return
+        router = self._evaluation.router
+        changed = self._baseline.redescribed(router.catalogue)
+        pairs = [(marks.match, each) for marks, each in self._pairs if marks.match and changed & {*each.expected}]
+        firsts, scores = [], defaultdict[str, list[tuple[float, float]]](list)
+        for (before, result), after in zip(pairs, matches(router, [each for _, each in pairs]), strict=True):
+            if after:
+                firsts.append((before.first, after.first))
+                scores[result.expected[0]].append((before.z_score, after.z_score))
+
+        faults = {name: why for name, why in placeholders(router.catalogue).items() if name in changed}
+        for name, its in scores.items():
+            old, new = map(fmean, zip(*its, strict=True))
+            if new < min(1, old - 1):
+                faults.setdefault(name, f"its score fell from {old:.1f} to {new:.1f}")
+        listed = [f"{name} ({why})" for name, why in faults.items()]
+        heading = "These descriptions no longer say what their skills are for:"
+        yield none_of(f"descriptions{AGAINST}", listed, "No description has become useless.", heading, ", ")
+        if firsts:
+            were, are = zip(*firsts, strict=True)
+            yield _kept("cases that changed descriptions attract", sum(were), paired_test(were, are))
 
     def _metric(self, name: str, counts: Callable[[Marks | Result], bool]) -> Check:
         test, lost = _paired(self._pairs, counts), sum(map(counts, self._gone))
@@ -97,25 +140,19 @@ class Regression:
         return Check(name + AGAINST, True, f"{name} shows no drop{against}: {moved}, {size}.")
 
     def _wrong_selects(self, name: str, pairs: list[tuple[Marks, Result]]) -> Check:
-        """A router that learnt more selects more, and so may make more mistakes. A lower threshold learns nothing."""
-        test = _paired(pairs, lambda each: each.selection != "wrong")
-        before, more = sum(marks.selection == "wrong" for marks, _ in pairs), test.broken - test.fixed
+        before = sum(marks.selection == "wrong" for marks, _ in pairs)
         right = _paired(self._pairs, lambda each: each.selection == "right")
-        gained = right.fixed - right.broken
-        said = f"{name} went from {before:,} to {before + more:,}{AGAINST} (p = {test.p_value:.2g})"
+        return self._wrong_check(name, before, _paired(pairs, lambda each: each.selection != "wrong"), right, AGAINST)
+
+    def _wrong_check(self, name: str, before: int, test: Paired, right: Paired, against: str) -> Check:
+        """A router that learnt more selects more, and so may make more mistakes. A lower threshold learns nothing."""
+        more, gained = test.broken - test.fixed, right.fixed - right.broken
+        said = f"{name} went from {before:,} to {before + more:,}{against} (p = {test.p_value:.2g})"
         if not test.worse or more <= _MOST_WRONG_GAINED * before:
             return Check(name + AGAINST, True, f"{said}.")
         if gained >= _RIGHT_FOR_A_WRONG * more and _paired(self._pairs, lambda each: each.right).better:
             return Check(name + AGAINST, True, f"{said}, but accuracy rose and {gained:,} more selects are right.")
         return Check(name + AGAINST, False, f"{said}, so a caller would act on a wrong skill more often.")
-
-    def _right_selects(self) -> Check:
-        test = _paired(self._pairs, lambda each: each.selection == "right")
-        before, lost = sum(marks.selection == "right" for marks, _ in self._pairs), test.broken - test.fixed
-        said = f"right selects went from {before:,} to {before - lost:,}{AGAINST} (p = {test.p_value:.2g})"
-        if test.worse and lost > _MOST_RIGHT_LOST * before:
-            return Check(f"right selects{AGAINST}", False, f"{said}, which is a loss of over {_MOST_RIGHT_LOST:.0%}.")
-        return Check(f"right selects{AGAINST}", True, f"{said}.")
 
     def _offered(self, before: float) -> Check:
         """Offering everything has perfect recall."""
@@ -125,13 +162,38 @@ class Regression:
             return Check(f"skills offered{AGAINST}", False, f"{said}, over {_MOST_OFFERED_TIMES} times as many.")
         return Check(f"skills offered{AGAINST}", True, f"{said}.")
 
-    def _descriptions(self) -> Check:
-        router = self._evaluation.router
-        before, after = self._baseline.lengths(), description_lengths(router)
-        lengths = ((skill, before.get(skill_key(skill.name), 0), after[skill.name]) for skill in router.catalogue)
-        gutted = [skill.name for skill, old, new in lengths if is_gutted(skill, old, new)]
-        heading = "These descriptions have lost what they said in the baseline:"
-        return none_of(f"descriptions{AGAINST}", gutted, "No description was gutted since the baseline.", heading, ", ")
+    def _selects_without_marks(self) -> Iterator[Check]:
+        """A baseline of version 0.1.0 does not say which cases were selected."""
+        results, router = self._evaluation.results, self._evaluation.router
+        now = [each.selection for each in results]
+        if (coverage := self._baseline.coverage) is not None:
+            selects, precision = coverage * len(results), self._baseline.select_precision or 0
+            right, wrong = round(selects * precision), round(selects * (1 - precision))
+            # Two counts are tested as if no case were in both, which errs on the side of passing.
+            of_wrong = Paired(len(results), fixed=wrong, broken=now.count("wrong"))
+            of_right = Paired(len(results), fixed=now.count("right"), broken=right)
+            yield self._wrong_check("wrong selects", wrong, of_wrong, of_right, AGAINST)
+            yield _kept("right selects", right, of_right)
+        else:
+            loose = [each for each in results if router.threshold(each.first) <= each.confidence < _DEFAULT_THRESHOLD]
+            extra = sum(each.selection == "wrong" for each in loose)
+            test, nothing = Paired(len(results), fixed=0, broken=extra), Paired(len(results), fixed=0, broken=0)
+            against = " against the default threshold"
+            yield self._wrong_check("wrong selects", now.count("wrong") - extra, test, nothing, against)
+            can_select = "right" in now or not any(
+                each.right and each.confidence >= _DEFAULT_THRESHOLD for each in results
+            )
+            yield Check(f"right selects{AGAINST}", can_select, f"{now.count('right'):,} cases select their skill.")
+        lacks = "the decision of each case, offers or descriptions"
+        yield Check("baseline", True, f"The baseline is too old to hold {lacks}. Save it again.")
+
+
+def _kept(name: str, before: int, test: Paired) -> Check:
+    lost = test.broken - test.fixed
+    said = f"{name} went from {before:,} to {before - lost:,}{AGAINST} (p = {test.p_value:.2g})"
+    if test.worse and lost > _MOST_RIGHT_LOST * before:
+        return Check(name + AGAINST, False, f"{said}, which is a loss of over {_MOST_RIGHT_LOST:.0%}.")
+    return Check(name + AGAINST, True, f"{said}.")
 
 
 def _paired(pairs: list[tuple[Marks, Result]], is_good: Callable[[Marks | Result], bool]) -> Paired:

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from skillpick.eval.checks import Check, none_of
-from skillpick.eval.descriptions import useless_descriptions
+from skillpick.eval.descriptions import placeholders
 from skillpick.eval.evaluation import Evaluation
 from skillpick.eval.screening import Screened
 from skillpick.eval.unknown import unknown_skills
-from skillpick.router.router import Router
 from skillpick.skills.case import Case
 from skillpick.skills.catalogue import Catalogue
 
@@ -26,7 +25,7 @@ def soundness(catalogue: Catalogue, cases: Sequence[Case]) -> Iterator[Check]:
 
 
 def unseen(screened: Screened) -> Check:
-    """Leaving leaked cases out is not enough: if they are the ones that failed, the rest flatter the router."""
+    """Past these shares, the cases were copied, and tell little about new requests."""
     fitted, distinct = len(screened.fitted), screened.distinct
     verbatim = sum(leak.verbatim for leak in screened.fitted)
     said = f"The router was fitted on {verbatim:,} of the {distinct:,} cases"
@@ -39,13 +38,13 @@ def unseen(screened: Screened) -> Check:
     return Check("unseen cases", True, f"{said} and on {near}." if fitted > verbatim else f"{said}.")
 
 
-def described(router: Router, cases: Sequence[Case]) -> Check:
+def described(catalogue: Catalogue, cases: Sequence[Case]) -> Check:
     """Others' catalogues have a few such skills. Those that no case expects are let through."""
-    catalogue, useless = router.catalogue, useless_descriptions(router)
+    useless = placeholders(catalogue)
     tested = {catalogue[name].name for name in {name for case in cases for name in case.expected} if name in catalogue}
     are_many = len(useless) > _MOST_UNDESCRIBED * len(catalogue)
     faults = [f"{name} ({why})" for name, why in useless.items() if are_many or name in tested]
-    fine = f"{len(catalogue) - len(useless):,} of {len(catalogue):,} skills have a description that a model can use."
+    fine = f"{len(catalogue) - len(useless):,} of {len(catalogue):,} skills have a description."
     heading = "A model chooses by descriptions, so say what these skills do:"
     return none_of("descriptions", faults, fine, heading, ", ")
 
