@@ -21,7 +21,7 @@ def index(
     """Download the models and build the index. Later runs then work offline."""
     router = Router.from_settings(settings)
     router.prepare(multilingual=multilingual)
-    skills, examples = len(router.catalogue), len(router.lessons.examples)
+    skills, examples = len(router.catalogue), len(router.training.examples)
     if json:
         print_json({"skills": skills, "examples": examples, "revision": router.revision, "cache": cache_dir()})
     else:

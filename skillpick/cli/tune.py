@@ -18,7 +18,7 @@ def tune(
     json: Json = False,
 ) -> None:
     """Fine-tune the model on the examples. It takes minutes and the torch extra; routing with it takes neither."""
-    from skillpick.router.tuning import write_tuned_model
+    from skillpick.router.learn.fine_tuning import write_tuned_model
 
     tuned = write_tuned_model(catalogue_of(settings), settings, folder)
     if json:

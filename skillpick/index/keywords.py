@@ -11,16 +11,14 @@ from typing import Self
 import numpy as np
 
 from skillpick.index.arrays import Bytes, Floats, Integers
-from skillpick.index.language import ENGLISH_SMALL_WORDS
-from skillpick.index.terms import terms
+from skillpick.index.terms import STOP_WORDS, terms
 
-SMALL_TERMS = frozenset(terms(" ".join(ENGLISH_SMALL_WORDS)))
-_K1, _B = 1.5, 0.75
+STOP_TERMS = frozenset(terms(" ".join(STOP_WORDS)))
+_K1, _B = 1.5, 0.75  # BM25's usual values.
 
 
-def telling(found: Iterable[str]) -> list[str]:
-    """The terms without the small words."""
-    return [term for term in found if term not in SMALL_TERMS]
+def without_stop_words(found: Iterable[str]) -> list[str]:
+    return [term for term in found if term not in STOP_TERMS]
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class Counts:
 
     vocabulary: Bytes
     terms: Integers
-    """Places in the vocabulary, document after document."""
+    """Positions in the vocabulary, document after document."""
     times: Integers
     distinct: Integers
     """How many of `terms` each document has."""
@@ -66,26 +64,26 @@ class KeywordIndex:
     starts: Integers
     documents: Integers
     weights: Floats
-    rarity: Floats
+    idf: Floats
     size: int
 
     @classmethod
     def bm25(cls, counts: Counts) -> Self:
         """An index to read with `total`."""
         lengths = np.bincount(counts.documents, counts.times)[counts.documents]
-        usual_length = counts.times.sum() / max(1, np.count_nonzero(counts.distinct))
-        spread = np.bincount(counts.terms)
-        rarity = np.log1p((len(counts.distinct) - spread + 0.5) / (spread + 0.5))
-        saturated = counts.times / (counts.times + _K1 * (1 - _B + _B * lengths / usual_length))
-        return cls._of(counts, rarity[counts.terms] * saturated, rarity)
+        mean_length = counts.times.sum() / max(1, np.count_nonzero(counts.distinct))
+        frequency = np.bincount(counts.terms)
+        idf = np.log1p((len(counts.distinct) - frequency + 0.5) / (frequency + 0.5))
+        saturated = counts.times / (counts.times + _K1 * (1 - _B + _B * lengths / mean_length))
+        return cls._of(counts, idf[counts.terms] * saturated, idf)
 
     @classmethod
     def tf_idf(cls, counts: Counts) -> Self:
         """An index to read with `cosine`."""
-        rarity = 1 + np.log((1 + len(counts.distinct)) / (1 + np.bincount(counts.terms)))
-        weights = rarity[counts.terms]
+        idf = 1 + np.log((1 + len(counts.distinct)) / (1 + np.bincount(counts.terms)))
+        weights = idf[counts.terms]
         weights /= np.sqrt(np.bincount(counts.documents, weights**2))[counts.documents]
-        return cls._of(counts, weights * rarity[counts.terms], rarity)
+        return cls._of(counts, weights * idf[counts.terms], idf)
 
     def total(self, query: Collection[str]) -> Floats:
         """For each document, the sum of its weights for the terms of the query."""
@@ -93,12 +91,12 @@ class KeywordIndex:
 
     def relative(self, query: Collection[str]) -> Floats:
         """`total` on one scale for long and short queries, in large and small indexes: a unique term scores up to 1."""
-        length = len(set(query) - SMALL_TERMS) or 1
+        length = len(set(query) - STOP_TERMS) or 1
         return self.total(query) / (sqrt(length) * log1p(self.size / 1.5))
 
     def cosine(self, query: Collection[str]) -> Floats:
         found = self._find(query)
-        return self._sum(found) / (sum(rarity * rarity for _, rarity in found) ** 0.5 or 1)
+        return self._sum(found) / (sum(idf * idf for _, idf in found) ** 0.5 or 1)
 
     def _find(self, query: Collection[str]) -> list[tuple[slice, float]]:
         return list(filter(None, map(self._postings.get, dict.fromkeys(query))))
@@ -113,14 +111,14 @@ class KeywordIndex:
     @cached_property
     def _postings(self) -> dict[str, tuple[slice, float]]:
         starts = self.starts.tolist()
-        entries = zip(map(slice, starts, starts[1:]), self.rarity.tolist(), strict=True)
+        entries = zip(map(slice, starts, starts[1:]), self.idf.tolist(), strict=True)
         return dict(zip(_unpacked(self.vocabulary), entries, strict=True))
 
     @classmethod
-    def _of(cls, counts: Counts, weights: Floats, rarity: Floats) -> Self:
+    def _of(cls, counts: Counts, weights: Floats, idf: Floats) -> Self:
         by_term = np.argsort(counts.terms, kind="stable")
-        starts = np.searchsorted(counts.terms[by_term], np.arange(len(rarity) + 1))
-        return cls(counts.vocabulary, starts, counts.documents[by_term], weights[by_term], rarity, len(counts.distinct))
+        starts = np.searchsorted(counts.terms[by_term], np.arange(len(idf) + 1))
+        return cls(counts.vocabulary, starts, counts.documents[by_term], weights[by_term], idf, len(counts.distinct))
 
 
 def _packed(vocabulary: Iterable[str]) -> Bytes:

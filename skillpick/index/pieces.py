@@ -15,7 +15,7 @@ def sentences(text: str) -> list[str]:
 
 
 def clauses(text: str) -> list[str]:
-    """The parts that could each be an ask. One that is too short for that joins its neighbour."""
+    """The parts that could each be an intent. One that is too short for that joins its neighbour."""
     found: list[str] = []
     for part in filter(None, map(str.strip, _CLAUSES.split(text))):
         if found and (_is_one_word(found[-1]) or _is_one_word(part)):

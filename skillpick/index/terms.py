@@ -10,10 +10,17 @@ import Stemmer
 UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 """Kana, Chinese characters and Hangul, in which spaces do not tell the words apart."""
 
+STOP_WORDS = frozenset(
+    """a about am an and any are as at be been but by can could d did do does for from had has have he her here him
+    his how i if in into is it its just ll m me my of on or our please re s she should so some t than that the their
+    them then there these they this those to us ve very was we were what when where which who whom why will with would
+    you your""".split()  # noqa: SIM905
+)
+
 _TOKEN = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
 _IS_UNSPACED = re.compile(rf"[{UNSPACED}]")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_JOINT = re.compile(r"[\s_\-./:]+")
+_CAMEL_CASE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_SEPARATOR = re.compile(r"[\s_\-./:]+")
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
@@ -21,7 +28,7 @@ _stemmer_lock = threading.Lock()
 
 def spaced(identifier: str) -> str:
     """`getUser_info` as `get User info`."""
-    return _JOINT.sub(" ", _HUMP.sub(" ", identifier)).strip() or identifier
+    return _SEPARATOR.sub(" ", _CAMEL_CASE.sub(" ", identifier)).strip() or identifier
 
 
 def terms(text: str) -> list[str]:
@@ -47,6 +54,6 @@ def words(text: str) -> list[str]:
 @lru_cache(maxsize=50_000)
 def _stems(word: str) -> tuple[str, ...]:
     # "GitHub" must meet both "github" and "git hub".
-    spellings = dict.fromkeys([word.casefold(), *_HUMP.sub(" ", word).casefold().split()])
+    spellings = dict.fromkeys([word.casefold(), *_CAMEL_CASE.sub(" ", word).casefold().split()])
     with _stemmer_lock:
         return tuple(_stemmer.stemWords(list(spellings)))

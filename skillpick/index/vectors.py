@@ -9,25 +9,27 @@ import numpy as np
 from skillpick.index.arrays import Bytes, Floats, Integers, Mask, highest
 
 MOST_EXACT = 2000
-"""Vectors. Past them, FAISS scans a sketch with 2 bits a dimension, and what it finds is then measured exactly."""
+"""Vectors. Past them, FAISS scans product-quantised codes of 2 bits a dimension, and its finds are rescored exactly."""
 _TRAINING_VECTORS, _TRAINING_ROUNDS = 1024, 4
 
 
 @dataclass(frozen=True)
 class VectorIndex:
-    """Documents with a main vector and any number of further ones. The nearest of them speaks for the document."""
+    """Documents with a main vector and any number of further ones. A document scores as its nearest vector."""
 
     vectors: Floats
     """The main ones in the order of their documents, then the further ones."""
     owners: Integers
     """The document of each vector."""
     size: int
-    sketch: Bytes
+    quantised: Bytes
+    """The serialised approximate index. Empty while the search is exact."""
 
     @classmethod
     def of(cls, vectors: Floats, owners: Integers) -> Self:
-        pays = len(vectors) > MOST_EXACT and vectors.shape[1] % 2 == 0
-        return cls(vectors, owners, int(owners.max()) + 1, _sketch(vectors) if pays else np.empty(0, np.uint8))
+        approximate = len(vectors) > MOST_EXACT and vectors.shape[1] % 2 == 0
+        quantised = _quantised(vectors) if approximate else np.empty(0, np.uint8)
+        return cls(vectors, owners, int(owners.max()) + 1, quantised)
 
     @property
     def main(self) -> Floats:
@@ -36,16 +38,16 @@ class VectorIndex:
     def with_main(self, main: Floats) -> Self:
         return self.of(np.concatenate([main, self.vectors[self.size :]], dtype=np.float32), self.owners)
 
-    def similarities(self, query: Floats, reach: int, among: Mask | None, *hints: Floats) -> Floats:
+    def similarities(self, query: Floats, k: int, among: Mask | None, *hints: Floats) -> Floats:
         """The cosine to each document.
 
-        With a sketch, only to those `among` the nearest `reach` vectors and to half as many that each of the `hints`
+        With quantisation, only to those `among` the nearest `k` vectors and to half as many that each of the `hints`
         scores highest. The others then get the lowest of these.
         """
         # One query a call: FAISS then stays on this thread, and rounds alike whatever else is being routed.
-        if len(self.sketch):
-            hinted = [highest(each if among is None else np.where(among, each, -np.inf), reach // 2) for each in hints]
-            rows = np.concatenate([self._nearest(query, reach, among), *hinted])
+        if len(self.quantised):
+            hinted = [highest(each if among is None else np.where(among, each, -np.inf), k // 2) for each in hints]
+            rows = np.concatenate([self._nearest(query, k, among), *hinted])
             cosines = np.vecdot(self.vectors.take(rows, axis=0), query)
             found = np.full(self.size, cosines.min())
         else:
@@ -54,22 +56,22 @@ class VectorIndex:
         np.maximum.at(found, self.owners.take(rows), cosines)
         return found
 
-    def _nearest(self, query: Floats, reach: int, among: Mask | None) -> Integers:
-        """The rows of the nearest `reach` vectors of the documents `among`."""
+    def _nearest(self, query: Floats, k: int, among: Mask | None) -> Integers:
+        """The rows of the nearest `k` vectors of the documents `among`."""
         if among is None:
-            return self._scan(query, reach)
+            return self._scan(query, k)
         # FAISS cannot filter a scan before 1.16, and macOS 14 has no later wheel. So we fetch more, and filter that.
         allowed = among.take(self.owners)
         count = int(np.count_nonzero(allowed))
-        fetched = 2 * reach * len(allowed) // max(count, 1)
+        fetched = 2 * k * len(allowed) // max(count, 1)
         while fetched < count:
             rows = self._scan(query, fetched)
-            if len(kept := rows[allowed.take(rows)]) >= reach:
-                return kept[:reach]
+            if len(kept := rows[allowed.take(rows)]) >= k:
+                return kept[:k]
             fetched *= 4
         # Measuring them all now costs no more than another scan.
         rows = np.flatnonzero(allowed)
-        return rows.take(highest(np.vecdot(self.vectors.take(rows, axis=0), query), reach))
+        return rows.take(highest(np.vecdot(self.vectors.take(rows, axis=0), query), k))
 
     def _scan(self, query: Floats, count: int) -> Integers:
         rows: Integers = self._faiss.search(query[None], count)[1]
@@ -79,15 +81,15 @@ class VectorIndex:
     def _faiss(self) -> Any:
         import faiss
 
-        if len(self.sketch):
-            return faiss.deserialize_index(self.sketch)
+        if len(self.quantised):
+            return faiss.deserialize_index(self.quantised)
         index = faiss.IndexFlatIP(self.vectors.shape[1])
         index.add(self.vectors)
         return index
 
 
-def _sketch(vectors: Floats) -> Bytes:
-    """A scan of it misses less than a graph or inverted lists do, and it is built fast enough to follow each edit."""
+def _quantised(vectors: Floats) -> Bytes:
+    """A PQ scan misses less than a graph or inverted lists do, and it is built fast enough to follow each edit."""
     import faiss
 
     width = vectors.shape[1]
@@ -95,5 +97,4 @@ def _sketch(vectors: Floats) -> Bytes:
     index.pq.cp.niter = _TRAINING_ROUNDS
     index.train(vectors[:: len(vectors) // _TRAINING_VECTORS])
     index.add(vectors)
-    sketch: Bytes = faiss.serialize_index(index)
-    return sketch
+    return np.asarray(faiss.serialize_index(index))

@@ -1,1 +1,1 @@
-"""A catalogue and an index in, a Route out."""
+"""From a request to a Route: parse the query, retrieve and rerank skills, calibrate, and choose what to offer."""

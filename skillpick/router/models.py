@@ -1,14 +1,18 @@
-"""Which model reads which request."""
+"""Which model encodes which language, and what a tuned model records about itself."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ValidationError
 
 from skillpick.errors import SkillpickError, explain
-from skillpick.index.encoders import ENGLISH, MULTILINGUAL
-from skillpick.router.views import described_in_english
+from skillpick.index.encoders import ENGLISH, MULTILINGUAL, parse_model
+from skillpick.router.query.identity import digest, identity
+from skillpick.router.retrieve.views import described_in_english
 from skillpick.settings import Embeddings, Settings
+from skillpick.skills.case import Message
 from skillpick.skills.catalogue import Catalogue
 
 TUNING_FILE = "tuning.json"
@@ -26,14 +30,22 @@ class Tuning(BaseModel):
 
     @classmethod
     def of(cls, model: str | Embeddings | None) -> Self | None:
-        if not isinstance(model, str):
+        if not model or isinstance(parsed := parse_model(model), Embeddings):
             return None
-        if not (file := Path(model.removeprefix("torch:"), TUNING_FILE).expanduser()).is_file():
+        if not (file := Path(parsed.name, TUNING_FILE).expanduser()).is_file():
             return None
         try:
             return cls.model_validate_json(file.read_bytes())
         except ValidationError as error:
             raise SkillpickError(f"{file}: {explain(error)} Tune the model again, into a new folder.") from None
+
+    def saw(self, request: str, history: Sequence[Message]) -> bool:
+        """Whether the model was tuned on this request."""
+        return len(identity(request, history)) == 1 and digest(request) in self._digests
+
+    @cached_property
+    def _digests(self) -> set[str]:
+        return set(self.requests)
 
 
 class Models(NamedTuple):
@@ -60,5 +72,5 @@ class Models(NamedTuple):
     def single(self) -> bool:
         return self.english == self.other
 
-    def reading(self, *, english: bool) -> str | Embeddings:
+    def for_language(self, *, english: bool) -> str | Embeddings:
         return self.english if english else self.other

@@ -1,12 +1,20 @@
 """The answer to a request."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal
 
+from skillpick.index.terms import spaced
+from skillpick.router.query.language import Language
 from skillpick.skills.skill import Skill
 from skillpick.skills.writers import Platform, Toolbox
 
 Decision = Literal["select", "ask", "none"]
+
+_FIRST_CLAUSE = re.compile(r"[.!?;:,](?:\s|$)|[\n。！？；：，(（]")
+_LONGEST_HINT = 70
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,3 +53,22 @@ class Route:
 
     def __repr__(self) -> str:
         return f"Route({', '.join(f'{key}={value!r}' for key, value in self.to_dict().items())})"
+
+
+def clarifying_question(matches: Sequence[Match], language: Language) -> str:
+    """One sentence that offers the best two matches, and the third unless it is far behind."""
+    plausible = [*matches[:2], *(third for third in matches[2:3] if third.confidence > matches[0].confidence / 4)]
+    *others, last = (_choice(match.name, match.skill.description) for match in plausible)
+    if language == "chinese":
+        return f"您是想用 {'、'.join(others)}，还是 {last}？" if others else f"您是想用 {last} 吗？"
+    return f"Do you mean {', '.join(others)} or {last}?" if others else f"Do you mean {last}?"
+
+
+@lru_cache(maxsize=4096)
+def _choice(name: str, description: str) -> str:
+    hint = _FIRST_CLAUSE.split(description.strip(), maxsplit=1)[0].strip()
+    if len(hint) > _LONGEST_HINT:
+        hint = hint[:_LONGEST_HINT].rsplit(" ", 1)[0] + "…"
+    if not hint or hint.casefold() == spaced(name).casefold():
+        return name
+    return f"{name} ({hint[0].lower() + hint[1:] if hint.split()[0].istitle() else hint})"

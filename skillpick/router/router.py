@@ -11,19 +11,18 @@ from pydantic import TypeAdapter, ValidationError
 
 from skillpick.errors import SkillpickError, explain
 from skillpick.index.arrays import Mask
-from skillpick.index.bundles import fingerprint
-from skillpick.router.confidence import RIVALS, of_matches, shares
-from skillpick.router.fitting import method
-from skillpick.router.lane import Lane
-from skillpick.router.lanes import Lanes
-from skillpick.router.lessons import Lessons, in_english, language_sample
-from skillpick.router.question import question
-from skillpick.router.ranking import Ranking
-from skillpick.router.reasons import Reason, reason
-from skillpick.router.route import Match, Route
-from skillpick.router.second_opinion import SecondOpinion
-from skillpick.router.targets import MOST_OFFERED, Record
-from skillpick.router.tiers import Names, Tiers, names_in
+from skillpick.index.cache import fingerprint
+from skillpick.router.calibrate.confidence import TopMatch, match_confidences, softmax
+from skillpick.router.calibrate.second_opinion import SecondOpinion
+from skillpick.router.calibrate.thresholds import CalibrationResults
+from skillpick.router.learn.data import TrainingData
+from skillpick.router.offer import Names, OfferPolicy, names_in
+from skillpick.router.parameters import Calibration, method
+from skillpick.router.pipeline import Asked, Pipelines
+from skillpick.router.query.language import Language, detect_language
+from skillpick.router.retrieve.ranking import Ranking
+from skillpick.router.retrieve.reasons import Reason, reason
+from skillpick.router.route import Match, Route, clarifying_question
 from skillpick.settings import SETTINGS_FILE, Settings
 from skillpick.skills.case import Message
 from skillpick.skills.catalogue import Catalogue
@@ -45,27 +44,27 @@ class Router:
         self,
         catalogue: Catalogue,
         settings: Settings | None = None,
-        lessons: Lessons | None = None,
+        training: TrainingData | None = None,
         *,
         transient: bool = False,
     ) -> None:
         """A `transient` router, such as one over the tools of a single request, caches in memory only."""
         self.catalogue = catalogue
         self.settings = settings = settings or Settings()
-        self.lessons = lessons or Lessons.load(catalogue, settings)
+        self.training = training or TrainingData.load(catalogue, settings)
         self._thresholds = {
             catalogue.skills[catalogue.position(name, "thresholds")].name: value
             for name, value in settings.thresholds.items()
         }
-        self._tiers = Tiers(catalogue, settings.mode)
+        self._policy = OfferPolicy(catalogue, settings.mode)
         self._toolbox = Toolbox(catalogue.skills)
         self._second_opinion = settings.second_opinion and SecondOpinion(settings.second_opinion, self.threshold)
-        self._lanes = Lanes(catalogue, self.lessons, settings, transient)
+        self._pipelines = Pipelines(catalogue, self.training, settings, transient)
 
-        record = Record.joined([lane.fit.record for lane in self._lanes.calibrated()])
+        results = CalibrationResults.joined([each.fit.results for each in self._pipelines.calibrated()])
         precision, recall = settings.target_precision, settings.target_recall
-        self._threshold = record.threshold(precision) if precision else settings.threshold
-        self._least_share = record.least_share(recall) if recall else None
+        self._threshold = results.select_threshold(precision) if precision else settings.threshold
+        self._offer_threshold = results.offer_threshold(recall) if recall else None
 
     @classmethod
     def load(cls, *sources: SourceLike, settings: str | PathLike[str] | None = None, **overrides: Any) -> Self:
@@ -84,12 +83,12 @@ class Router:
         self, request: str, top_k: int | None = None, history: History | None = None, only: Names | None = None
     ) -> Route:
         """`history` holds the chat messages before the request, and `only` the names or tags of the caller's skills."""
-        messages, among = checked(request, history), self._tiers.allowed(only)
+        messages, among = checked(request, history), self._policy.allowed(only)
         if among is not None and not among.any():
             return Route("none", [], [], None, self._toolbox)
-        lane = self._lanes.get(english=in_english(request, messages))
-        ranking = lane.rank(request, messages, among, self._depth(top_k))
-        return self._decided(request, messages, lane, ranking, top_k, among)
+        language = detect_language(request, messages)
+        ranking = self._pipelines.get(language).rank(request, messages, among, self._depth(top_k))
+        return self._decided((request, messages), language, ranking, top_k, among)
 
     def route_many(
         self,
@@ -108,36 +107,37 @@ class Router:
         if len(given) != len(texts):
             raise SkillpickError(f"there are {len(texts)} requests but {len(given)} histories. Give one for each.")
         asked = [(text, checked(text, history)) for text, history in zip(texts, given, strict=True)]
-        among = self._tiers.allowed(only)
+        among = self._policy.allowed(only)
         if among is not None and not among.any():
             return [self.route(text, only=()) for text in texts]
 
-        lanes = [self._lanes.get(english=in_english(*each)) for each in asked]
+        languages = [detect_language(*each) for each in asked]
         routes: dict[int, Route] = {}
-        for lane in dict.fromkeys(lanes):
-            indices = [index for index, its in enumerate(lanes) if its is lane]
-            rankings = lane.rank_many([asked[index] for index in indices], among, self._depth(top_k), cache=cache)
+        for language in dict.fromkeys(languages):
+            pipeline = self._pipelines.get(language)
+            indices = [index for index, its in enumerate(languages) if its == language]
+            rankings = pipeline.rank_many([asked[index] for index in indices], among, self._depth(top_k), cache=cache)
             for index, ranking in zip(indices, rankings, strict=True):
-                routes[index] = self._decided(*asked[index], lane, ranking, top_k, among)
+                routes[index] = self._decided(asked[index], language, ranking, top_k, among)
         return [routes[index] for index in range(len(asked))]
 
     def explain(self, request: str, names: Names, history: History | None = None) -> list[Reason]:
-        """What speaks for each of these skills."""
-        lane = self._lanes.get(english=in_english(request, checked(request, history)))
-        vector, reasons = lane.encoder.encode([request])[0, 0], []
+        """For each of these skills, the words that it shares with the request, and its nearest text."""
+        pipeline = self._pipelines.get(detect_language(request, checked(request, history)))
+        vector, reasons = pipeline.encoder.encode([request])[0, 0], []
         for position in map(self.catalogue.position, names_in(names)):
-            examples = [example.request for example in self.lessons.examples if position in example.expected]
-            reasons.append(reason(lane, request, vector, self.catalogue.skills[position], examples))
+            examples = [example.request for example in self.training.examples if position in example.expected]
+            reasons.append(reason(pipeline.cached_encoder, request, vector, self.catalogue.skills[position], examples))
         return reasons
 
     def prepare(self, *, multilingual: bool = False) -> None:
-        """Builds the index for other languages now, if asked to or if the catalogue, lessons or settings show one."""
-        if multilingual or self._lanes.shows_other_languages():
-            self._lanes.get(english=False)
+        """Builds the index for other languages now, if asked to or if the skills, requests or settings show one."""
+        if multilingual or self._pipelines.expects_other_languages():
+            self._pipelines.get("other")
 
     def ready_for(self, request: str, history: History | None = None) -> bool:
         """Whether the index for the request's language is built."""
-        return self._lanes.has(english=False) or in_english(request, checked(request, history))
+        return self._pipelines.has("other") or detect_language(request, checked(request, history)) == "english"
 
     def tools(self, platform: Platform, *, max_description: int | None = None) -> Any:
         """The whole catalogue, ready for that platform's `tools`."""
@@ -156,52 +156,48 @@ class Router:
         return self._thresholds.get(name, self._threshold)
 
     def count_tokens(self, text: str) -> int:
-        return self._lanes.get(english=True).encoder.count_tokens(text)
+        return self._pipelines.get("english").encoder.count_tokens(text)
 
     @cached_property
     def revision(self) -> str:
         """A fingerprint of all that decides a route."""
         settings = self.settings.model_dump(include=_DECISIVE)
         judge = self.settings.second_opinion and self.settings.second_opinion.model
-        return fingerprint(self._lanes.content, self._lanes.weights, settings, judge, method())[:16]
+        weights = self._pipelines.weights("english"), self._pipelines.weights("other")
+        return fingerprint(self._pipelines.content, weights, settings, judge, method())[:16]
 
     def _depth(self, top_k: int | None) -> int:
         if top_k is not None and (not isinstance(top_k, int) or top_k < 1):
             raise SkillpickError(f"top_k must be a whole number from 1 up, not {top_k!r}.")
-        wanted = top_k or max(self.settings.top_k, MOST_OFFERED if self._least_share else 0)
-        return max(wanted + len(self._tiers.core), RIVALS + 1)
+        wanted = top_k or max(self.settings.top_k, Calibration.max_offered if self._offer_threshold else 0)
+        return max(wanted + len(self._policy.core), Calibration.depth + 1)
 
     def _decided(
-        self,
-        request: str,
-        history: Sequence[Message],
-        lane: Lane,
-        ranking: Ranking,
-        top_k: int | None,
-        among: Mask | None,
+        self, asked: Asked, language: Language, ranking: Ranking, top_k: int | None, among: Mask | None
     ) -> Route:
-        count = top_k or self.settings.top_k
-        ranked = ranking.order
-        if self._least_share and not top_k:
-            count = max(ranking.asks, sum(share >= self._least_share for share in shares(ranking.scores)))
+        """Calibrates a ranking, decides, and chooses what to offer."""
+        fit = self._pipelines.get(language).fit
+        count, ranked = top_k or self.settings.top_k, ranking.order
+        if self._offer_threshold and not top_k:
+            count = max(ranking.intents, sum(each >= self._offer_threshold for each in softmax(ranking.scores)))
             ranked = ranked[:count]
 
-        in_scope, right = lane.fit.confidence.chances(ranking.signals)
-        confidences = of_matches(in_scope, right, ranking.scores, max(count, 2))
+        in_scope, right = fit.confidence.probabilities(TopMatch.of(ranking, fit.ranker))
+        confidences = match_confidences(in_scope, right, ranking.scores, max(count, 2))
         skills = map(self.catalogue.skills.__getitem__, ranking.order)
         matches = [Match(skill.name, each, skill) for each, skill in zip(confidences, skills, strict=False)]
-        offered = self._tiers.offered(ranked, count, among)
+        offered = self._policy.offered(ranked, count, among)
 
         if in_scope < 0.5:
             return Route("none", matches[:count], offered, None, self._toolbox)
         if matches[0].confidence >= self.threshold(matches[0].name):
             return Route("select", matches[:count], offered, None, self._toolbox)
-        route = Route("ask", matches, offered, question(language_sample(request, history), matches), self._toolbox)
+        route = Route("ask", matches, offered, clarifying_question(matches, language), self._toolbox)
         if self._second_opinion:
-            route = self._second_opinion.reconsider(route, request, history)
+            route = self._second_opinion.reconsider(route, *asked)
             if route.matches[0].skill not in offered:
                 chosen = self.catalogue.position(route.matches[0].name)
-                route = replace(route, offered=self._tiers.offered([chosen], count, among))
+                route = replace(route, offered=self._policy.offered([chosen], count, among))
         return route if len(matches) <= count else replace(route, matches=route.matches[:count])
 
 

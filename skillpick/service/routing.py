@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from skillpick.errors import SkillpickError
+from skillpick.index.encoders import parse_model
 from skillpick.index.encoders.fast import CORES
 from skillpick.live.catalogue import LiveCatalogue
 from skillpick.router.router import History, Router
 from skillpick.service.background import Build, aside
 from skillpick.service.queues import ConcurrencyLimit, OnTheLoop, OnThreads, Value
+from skillpick.settings import Embeddings
 from skillpick.store.errors import Unavailable
 
 _SHORT_TEXT = 1500
@@ -29,7 +31,8 @@ class Routing:
     def __init__(self, live: LiveCatalogue) -> None:
         self._live = live
         settings, most_waiting = live.settings, live.settings.service.max_waiting
-        remote = settings.second_opinion or settings.embeddings or (settings.model or "").startswith("openai:")
+        model = settings.model or settings.embeddings
+        remote = settings.second_opinion or (model and isinstance(parse_model(model), Embeddings))
         self._light = not remote and not settings.model and settings.mode != "full"
         self._loop = OnTheLoop(most_waiting)
         self._threads = OnThreads(_NETWORK_THREADS if remote else min(CORES, 8), most_waiting)

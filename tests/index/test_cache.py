@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 
 from skillpick import Router
-from skillpick.index import bundles
-from skillpick.index.embedding_cache import MemoryCache
+from skillpick.index import cache
 from skillpick.index.encoders import _shared
+from skillpick.index.encoders.cached import MemoryCache
 from skillpick.skills.sources import load_catalogue
 
 BEFORE = [
@@ -82,7 +82,7 @@ def test_a_cache_that_cannot_be_written_costs_only_time(empty_cache, caplog):
 
 
 def test_old_fits_make_room(empty_cache, monkeypatch):
-    monkeypatch.setattr(bundles, "KEPT_BYTES", 2 * bundles._LEAST_COUNTED)
+    monkeypatch.setattr(cache, "KEPT_BYTES", 2 * cache._LEAST_COUNTED)
     for skill in BEFORE:
         Router.load(skill)
     assert len(list(empty_cache.glob("fit/*"))) == 2
@@ -118,3 +118,10 @@ def test_the_memory_cache_drops_what_was_used_longest_ago():
     cache.get(["a"])
     cache.put({"c": b"3"})
     assert cache.get(["a", "b", "c"]) == {"a": b"1", "c": b"3"}
+
+
+def test_a_fit_that_holds_words_of_requests_is_its_owners_alone(empty_cache):
+    Router.load(BEFORE[0] | {"examples": ["umbrella for Dr Zhivago?"]})
+    (file,) = empty_cache.glob("fit/*")
+    assert b"zhivago" in file.read_bytes()
+    assert file.stat().st_mode & 0o077 == 0

@@ -18,4 +18,4 @@ def test_a_search_among_some_finds_their_nearest_even_if_all_others_are_nearer(c
         found = np.where(among, index.similarities(query, 256, among), -1)
         best = found.argmax()
         assert found[best] == pytest.approx(exact[best], abs=1e-6)
-        assert found[best] == pytest.approx(exact[among].max(), abs=0.005)  # A sketch cannot order near ties.
+        assert found[best] == pytest.approx(exact[among].max(), abs=0.005)  # PQ codes cannot order near ties.

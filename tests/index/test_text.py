@@ -4,8 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillpick.index.arrays import highest
-from skillpick.index.keywords import Counts, KeywordIndex, telling
-from skillpick.index.language import is_chinese, is_english
+from skillpick.index.keywords import Counts, KeywordIndex, without_stop_words
 from skillpick.index.pieces import clauses, passages, size
 from skillpick.index.terms import terms
 
@@ -26,59 +25,13 @@ def test_terms_take_identifiers_and_chinese_apart(text, some):
 
 
 def test_bm25_is_the_textbook_formula():
-    index = KeywordIndex.bm25(Counts.of(map(telling, [["red", "fish", "fish"], ["blue", "fish"], ["the", "sky"]])))
-    rarity = np.log(1 + (3 - 2 + 0.5) / (2 + 0.5))
-    expected = [rarity * 2 / (2 + 1.5 * (0.25 + 0.75 * 3 / 2)), rarity / (1 + 1.5), 0]
+    index = KeywordIndex.bm25(
+        Counts.of(map(without_stop_words, [["red", "fish", "fish"], ["blue", "fish"], ["the", "sky"]]))
+    )
+    idf = np.log(1 + (3 - 2 + 0.5) / (2 + 0.5))
+    expected = [idf * 2 / (2 + 1.5 * (0.25 + 0.75 * 3 / 2)), idf / (1 + 1.5), 0]
     assert index.total(["fish", "the", "unseen"]) == pytest.approx(expected)
     assert index.total([]).tolist() == [0, 0, 0]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "ok",
-        "book a flight to Los Angeles",
-        "flights Las Vegas to El Paso",
-        "MIT license",
-        "email José García",
-        "call Dan 3pm ET",
-        "im free 3pm EST",
-        "Los Angeles Las Vegas flights",
-        "Based on Kovács et al.",
-        "email the résumé to José at the café",
-        "how do you say 你好 in French",
-        "what does por favor mean",
-        "👍 12345",
-        "convert 5 µm to Å",
-    ],
-)
-def test_english(text):
-    assert is_english(text)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "好",
-        "帮我 review 这个 pull request",
-        "查询 get_user_info 的 user_id",
-        "какая погода",
-        "天気はどう",
-        "¿Qué tiempo hace mañana?",
-        "quiero reservar una sala",
-        "Wie wird das Wetter morgen",
-        "je veux annuler ma commande",
-        "Ich will mein Passwort in Outlook ändern",
-        "Was ist das Wetter in Berlin?",
-        "Wat is het weer in Amsterdam?",
-    ],
-)
-def test_not_english(text):
-    assert not is_english(text)
-
-
-def test_japanese_is_not_chinese():
-    assert [is_chinese(text) for text in ("明天天气", "明日の天気", "weather")] == [True, False, False]
 
 
 def test_clauses_keep_short_parts_together():

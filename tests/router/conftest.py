@@ -26,7 +26,7 @@ def small(tools):
 
 
 @pytest.fixture(scope="session")
-def taught(workplace, cache):
+def trained(workplace, cache):
     return Router.load(workplace / "skills", examples=workplace / "examples.jsonl")
 
 

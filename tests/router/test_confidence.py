@@ -5,10 +5,11 @@ import pytest
 
 from skillpick import Router, SkillpickError
 from skillpick.eval.evaluation import evaluate
-from skillpick.router.confidence import Confidence, Outcome, Signals
-from skillpick.router.lessons import Lessons
-from skillpick.router.targets import Record
+from skillpick.router.calibrate.confidence import Confidence, Features, Observation, TopMatch
+from skillpick.router.calibrate.thresholds import CalibrationResults
+from skillpick.router.learn.data import TrainingData
 from skillpick.settings import Settings
+from skillpick.skills.case import Case
 
 TWINS = [
     {"name": "cancel_meeting", "description": "Cancel a meeting. Everyone is told."},
@@ -51,18 +52,20 @@ def test_a_risky_skill_can_need_more():
         Router.load(TWINS, thresholds={"cancel_ordr": 1})
 
 
-def test_confidence_is_about_right_with_and_without_examples(router, taught, cases):
+def test_confidence_is_about_right_with_and_without_examples(router, trained, cases):
     assert evaluate(router, cases).metrics["ece"] < 0.15
-    assert evaluate(taught, cases).metrics["ece"] < 0.15
+    assert evaluate(trained, cases).metrics["ece"] < 0.15
 
 
 def test_calibration_recovers_the_truth():
     random = np.random.default_rng(0)
     margins = random.uniform(0, 3, 4000)
     truth = 1 / (1 + np.exp(2 - margins))
-    said = [Signals((1, margin, 0, 1, 1, 0, 0, 0, 0, 0), 0) for margin in margins]
-    fitted = Confidence.shipped().calibrated(list(map(Outcome, said, [True] * 4000, random.random(4000) < truth)))
-    assert [np.prod(fitted.chances(each)) for each in said] == pytest.approx(truth, abs=0.04)
+    matches = [TopMatch(Features(1, margin, 0, 1, 1, 0, 0, 0, 0, 0), 0) for margin in margins]
+    fitted = Confidence.shipped().calibrated(
+        list(map(Observation, matches, [True] * 4000, random.random(4000) < truth))
+    )
+    assert [np.prod(fitted.probabilities(each)) for each in matches] == pytest.approx(truth, abs=0.04)
 
 
 def test_a_calibration_file_moves_the_confidence(workplace, router, examples, cases):
@@ -72,8 +75,8 @@ def test_a_calibration_file_moves_the_confidence(workplace, router, examples, ca
 
 
 def test_targets_are_met_on_new_cases(router, examples):
-    lessons = Lessons.of(router.catalogue, calibration=examples[::2])
-    router = Router(router.catalogue, Settings(target_precision=0.9, target_recall=0.95), lessons)
+    training = TrainingData.of(router.catalogue, calibration=examples[::2])
+    router = Router(router.catalogue, Settings(target_precision=0.9, target_recall=0.95), training)
     rates = evaluate(router, examples[1::2]).rates
     assert rates["select_precision"].value >= 0.88
     assert rates["coverage"].value > 0.2
@@ -86,9 +89,9 @@ def test_targets_hold_in_a_simulation():
     random, precise, recalls = np.random.default_rng(0), [], []
     for _ in range(200):
         confidence = random.uniform(0.5, 1, 600)
-        record = Record(confidence, random.random(600) < confidence, needed=random.random(600))
-        precise.append((1 + record.threshold(0.85)) / 2 >= 0.85)
-        recalls.append(1 - record.least_share(0.98))
+        results = CalibrationResults(confidence, random.random(600) < confidence, needed=random.random(600))
+        precise.append((1 + results.select_threshold(0.85)) / 2 >= 0.85)
+        recalls.append(1 - results.offer_threshold(0.98))
     assert np.mean(precise) > 0.9
     assert np.mean(recalls) == pytest.approx(0.98, abs=0.002)
 
@@ -178,10 +181,21 @@ def test_a_slow_second_opinion_is_not_waited_for(endpoint):
 
 
 def test_examples_for_half_of_the_skills_cast_no_doubt_on_the_others(router, examples, cases):
-    taught = {skill.name for skill in router.catalogue.skills[::2]}
-    some = [example for example in examples if example.expected and taught.issuperset(example.expected)]
-    half = Router(router.catalogue, lessons=Lessons.of(router.catalogue, examples=some))
-    others = [case for case in cases if case.expected and taught.isdisjoint(case.expected) and case.request.isascii()]
+    trained = {skill.name for skill in router.catalogue.skills[::2]}
+    some = [example for example in examples if example.expected and trained.issuperset(example.expected)]
+    half = Router(router.catalogue, training=TrainingData.of(router.catalogue, examples=some))
+    others = [case for case in cases if case.expected and trained.isdisjoint(case.expected) and case.request.isascii()]
     firsts = [route.matches[0] for route in half.route_many(case.request for case in others)]
     right = np.mean([first.name in case.expected for first, case in zip(firsts, others, strict=True)])
     assert np.mean([first.confidence for first in firsts]) == pytest.approx(right, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    "again", ["Cancel my order, please!", "cancel-my-order  please", "ＣＡＮＣＥＬ my order please"]
+)
+def test_an_example_is_no_calibration_case_however_it_is_typed(router, again):
+    def cases(*requests):
+        return [Case(request=request, expected=("reset_password",)) for request in requests]
+
+    data = TrainingData.of(router.catalogue, examples=cases("cancel my order please"), calibration=cases(again, "new"))
+    assert [case.request for case in data.calibration] == ["new"]

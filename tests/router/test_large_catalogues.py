@@ -8,7 +8,8 @@ from skillpick import Router
 from skillpick.index import vectors
 from skillpick.index.arrays import highest, unit
 from skillpick.index.vectors import VectorIndex
-from skillpick.router import indexing, lanes, shelves, teaching
+from skillpick.router.parameters import Indexing, Ridge
+from skillpick.router.retrieve import indexing
 from skillpick.skills.sources import load_catalogue
 
 ACTIONS = "create delete rename export share print archive restore count sign".split()  # noqa: SIM905
@@ -20,15 +21,14 @@ PLACES = "school clinic harbour farm theatre factory library airport bakery stad
 def skills(monkeypatch):
     """1,200 of them, with the sizes lowered so that they count as a large catalogue."""
     monkeypatch.setattr(vectors, "MOST_EXACT", 1100)
-    monkeypatch.setattr(shelves, "USUAL_LENGTH", 100)
-    monkeypatch.setattr(lanes, "USUAL_LENGTH", 100)
+    monkeypatch.setattr(Indexing, "segment_size", 100)
     return [
         {"name": f"{place}_{thing}_{action}", "tags": [place]}
         for place, thing, action in itertools.product(PLACES, THINGS, ACTIONS)
     ]
 
 
-def test_an_edit_indexes_one_shelf_and_routes_as_a_fresh_build_does(skills, monkeypatch, empty_cache, write):
+def test_an_edit_indexes_one_segment_and_routes_as_a_fresh_build_does(skills, monkeypatch, empty_cache, write):
     for skill in skills:
         skill["description"] = "A record."
     Router.load(write("skills.jsonl", skills))
@@ -67,8 +67,8 @@ def test_follow_ups_and_long_requests_get_what_exact_search_gives(skills, monkey
             assert (ours.name, ours.confidence) == (theirs.name, pytest.approx(theirs.confidence, abs=0.02))
 
 
-def test_skills_beyond_the_learners_room_still_learn_from_their_examples(tools, monkeypatch):
-    monkeypatch.setattr(teaching, "LANDMARKS", 1)
+def test_skills_that_the_regression_leaves_out_still_learn_from_their_examples(tools, monkeypatch):
+    monkeypatch.setattr(Ridge, "landmarks", 1)
     tools[0]["examples"] = ["do I need an umbrella", "is it a day for the beach"]
     tools[3]["examples"] = ["where is my stuff"]
     router = Router.load(tools)
@@ -82,7 +82,7 @@ def test_a_search_finds_the_nearest_and_gives_their_exact_cosines(width):
     points = unit(chance.normal(size=(5000, width)).astype(np.float32))
     owners = np.concatenate([np.arange(4000), chance.integers(4000, size=1000)])
     index = VectorIndex.of(points, owners)
-    assert bool(len(index.sketch)) == (width == 64)
+    assert bool(len(index.quantised)) == (width == 64)
     for query, among in zip(points[:30], itertools.cycle([None, chance.random(4000) < 0.3, np.arange(4000) < 7])):
         exact = np.full(4000, -1, np.float32)
         np.maximum.at(exact, owners, points @ query)

@@ -4,17 +4,18 @@ import pytest
 from skillpick import Router, SkillpickError
 from skillpick.eval.evaluation import evaluate
 from skillpick.index.encoders import ENGLISH, load_encoder
-from skillpick.router import lanes, learner
-from skillpick.router.lessons import Lessons
-from skillpick.router.reading import read_whole
+from skillpick.router.learn.data import TrainingData
+from skillpick.router.learn.kernel_ridge import Sample, _stratified, fit_ridge
+from skillpick.router.parameters import Ridge
+from skillpick.router.query.parsing import as_queries
 
 
 def top1(router, cases):
     return evaluate(router, cases).rates["top1"].value
 
 
-def with_lessons(router, **lessons):
-    return Router(router.catalogue, lessons=Lessons.of(router.catalogue, **lessons))
+def with_data(router, **training):
+    return Router(router.catalogue, training=TrainingData.of(router.catalogue, **training))
 
 
 @pytest.fixture(scope="module")
@@ -22,8 +23,8 @@ def english(cases):
     return [case for case in cases if case.request.isascii() and case.expected]
 
 
-def test_examples_raise_accuracy(router, taught, cases):
-    assert top1(taught, cases) > top1(router, cases) + 0.04
+def test_examples_raise_accuracy(router, trained, cases):
+    assert top1(trained, cases) > top1(router, cases) + 0.04
 
 
 def test_examples_on_a_skill_teach_what_its_description_does_not_say(tools):
@@ -37,7 +38,7 @@ def test_examples_on_a_skill_teach_what_its_description_does_not_say(tools):
 @pytest.mark.parametrize("step", [2, 10])
 def test_skills_without_examples_are_still_found(router, examples, english, step):
     some = {skill.name for skill in router.catalogue.skills[::step]}
-    partly = with_lessons(router, examples=[case for case in examples if some.issuperset(case.expected)])
+    partly = with_data(router, examples=[case for case in examples if some.issuperset(case.expected)])
     others = [case for case in english if some.isdisjoint(case.expected)]
     assert top1(partly, others) > top1(router, others) - 0.05
 
@@ -52,25 +53,24 @@ def test_examples_that_expect_nothing_teach_what_is_out_of_scope(tools, write):
 
 
 def test_more_examples_than_landmarks_all_count(router, examples, english, monkeypatch):
-    monkeypatch.setattr(learner, "LANDMARKS", 300)
-    monkeypatch.setattr(lanes, "cached", lambda kind, key, build: build())
-    few = with_lessons(router, examples=[case for case in examples if case.request.isascii()])
+    monkeypatch.setattr(Ridge, "landmarks", 300)
+    few = with_data(router, examples=[case for case in examples if case.request.isascii()])
     assert top1(few, english) > top1(router, english) + 0.02
 
 
 def test_the_closed_form_equals_fitting_without_the_row(examples):
-    queries = read_whole(load_encoder(ENGLISH.name), [case.request for case in examples[:40]])
-    rows = [learner.Row(query, (index // 5,)) for index, query in enumerate(queries)]
-    fitted, (predicted,) = learner.learn(rows, np.full(8, 5.0), held_out=[0])
-    likeness = fitted.kernel.rows(queries)
+    queries = as_queries(load_encoder(ENGLISH.name), [case.request for case in examples[:40]])
+    rows = [Sample(query, (index // 5,)) for index, query in enumerate(queries)]
+    fitted, (predicted,) = fit_ridge(rows, np.full(8, 5.0), held_out=[0])
+    kernel = fitted.kernel.rows(queries)
     targets = np.eye(8)[np.arange(40) // 5][1:]
-    between = fitted.kernel.rows([row.query for row in learner._spread(rows)])
-    weights = np.linalg.solve(likeness[1:].T @ likeness[1:] + learner._RIDGE * between, likeness[1:].T @ targets)
-    assert predicted[:8] == pytest.approx(likeness[0] @ weights, abs=0.01)
+    gram = fitted.kernel.rows([row.query for row in _stratified(rows)])
+    weights = np.linalg.solve(kernel[1:].T @ kernel[1:] + Ridge.l2 * gram, kernel[1:].T @ targets)
+    assert predicted[:8] == pytest.approx(kernel[0] @ weights, abs=0.01)
 
 
 def test_order_and_repeats_of_examples_change_nothing(router, examples):
-    plain, messy = (with_lessons(router, examples=rows) for rows in (examples[:50], examples[49::-1] * 2))
+    plain, messy = (with_data(router, examples=rows) for rows in (examples[:50], examples[49::-1] * 2))
     assert plain.revision == messy.revision
 
 
@@ -83,10 +83,10 @@ def test_an_unknown_skill_in_an_example_is_placed(tools, write):
 def test_examples_of_a_hidden_skill_are_passed_over(tools, write):
     examples = write("examples.jsonl", [{"request": "rain?", "expected": "get_forecast"}])
     overlay = write("overlay.yaml", "get_forecast: {hidden: true}")
-    assert Router.load(tools, examples=examples, overlay=overlay).lessons.examples == ()
+    assert Router.load(tools, examples=examples, overlay=overlay).training.examples == ()
 
 
-def test_traffic_sharpens_the_router(tools):
+def test_traffic_improves_the_router(tools):
     subjects = ["weather", "currency exchange", "meeting room", "parcel", "refund", "translation", "server", "recipe"]
     slang = ["brolly", "forex", "huddle", "courier", "chargeback", "subtitles", "kraken", "supper"]
     forms = [
@@ -99,7 +99,7 @@ def test_traffic_sharpens_the_router(tools):
     ]
     traffic = [form.format(*pair) for pair in zip(subjects, slang, strict=True) for form in forms]
     plain = Router.load(tools)
-    before, after = (router.route_many(slang) for router in (plain, with_lessons(plain, traffic=traffic)))
+    before, after = (router.route_many(slang) for router in (plain, with_data(plain, traffic=traffic)))
     assert [route.matches[0].name for route in after] == [tool["name"] for tool in tools]
     assert [route.matches[0].name for route in before] != [tool["name"] for tool in tools]
 
@@ -112,12 +112,12 @@ def test_bad_traffic_does_no_harm(router, examples, english, kind):
         "off topic": [case.request for case in examples if not case.expected],
         "one line": ["hello"],
     }[kind]
-    assert top1(with_lessons(router, traffic=traffic), english) >= top1(router, english) - 0.005
+    assert top1(with_data(router, traffic=traffic), english) >= top1(router, english) - 0.005
 
 
-def test_traffic_on_top_of_examples_does_no_harm(router, taught, examples, english):
-    both = with_lessons(router, examples=examples, traffic=[case.request for case in english[::2]])
-    assert top1(both, english[1::2]) >= top1(taught, english[1::2]) - 0.02
+def test_traffic_on_top_of_examples_does_no_harm(router, trained, examples, english):
+    both = with_data(router, examples=examples, traffic=[case.request for case in english[::2]])
+    assert top1(both, english[1::2]) >= top1(trained, english[1::2]) - 0.02
 
 
 def test_the_labels_of_traffic_are_not_read(tools, write):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from skillpick import Router, SkillpickError
 from skillpick.eval.evaluation import evaluate
-from skillpick.router.views import views
+from skillpick.router.retrieve.views import views
 from skillpick.skills.case import read_cases
 
 
@@ -35,28 +35,28 @@ def test_a_request_finds_its_skill(router, request_, expected):
     assert names(router.route(request_))[0] == expected
 
 
-def test_a_route_is_the_same_alone_in_a_batch_and_on_any_thread(taught, cases):
+def test_a_route_is_the_same_alone_in_a_batch_and_on_any_thread(trained, cases):
     def alone(case):
-        return taught.route(case.request, history=case.history)
+        return trained.route(case.request, history=case.history)
 
     expected = list(map(alone, cases))
     for cache in (False, True, True):
-        assert taught.route_many([c.request for c in cases], None, [c.history for c in cases], cache=cache) == expected
+        assert trained.route_many([c.request for c in cases], None, [c.history for c in cases], cache=cache) == expected
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(alone, cases)) == expected
 
 
-def test_top_k_changes_only_the_length(taught, cases):
+def test_top_k_changes_only_the_length(trained, cases):
     for case in cases[::5]:
-        one, five, all_ = (taught.route(case.request, top_k) for top_k in (1, 5, 1000))
+        one, five, all_ = (trained.route(case.request, top_k) for top_k in (1, 5, 1000))
         assert (one.matches, five.matches, one.decision) == (all_.matches[:1], all_.matches[:5], all_.decision)
-        assert len(set(names(all_))) == len(taught.catalogue)
+        assert len(set(names(all_))) == len(trained.catalogue)
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=150)
 @given(st.text(st.characters(), min_size=1).filter(str.strip) | st.text("a_. \"'`,\n天", min_size=1).filter(str.strip))
-def test_any_text_gets_a_sound_route(taught, text):
-    route = taught.route(text, history=[{"role": "user", "content": text}])
+def test_any_text_gets_a_sound_route(trained, text):
+    route = trained.route(text, history=[{"role": "user", "content": text}])
     confidences = [match.confidence for match in route.matches]
     assert len(confidences) == 5
     assert confidences == sorted(confidences, reverse=True)
@@ -165,7 +165,7 @@ def test_a_large_catalogue_is_searched_for_each_caller(tools):
     ]
 
 
-def test_several_asks_each_get_their_skill(small, router):
+def test_several_intents_each_get_their_skill(small, router):
     text = "Reserve the Birch meeting room at ten, check whether it will rain in Elmford, and convert 40 euros to yen."
     assert set(names(small.route(text, top_k=3))) == {"book_room", "get_forecast", "convert_currency"}
     for text in ("book a meeting room for Friday and reset my password", "帮我订一间会议室，然后重置我的密码"):
@@ -201,7 +201,7 @@ def test_a_pasted_text_does_not_crowd_out_the_ask(router, pasted, layout, ask, n
 
 
 def test_a_foreign_sentence_in_an_english_description_needs_no_second_model(tools, monkeypatch):
-    monkeypatch.delattr("skillpick.router.lanes.Bridge")
+    monkeypatch.delattr("skillpick.router.pipeline.CrossLingualMap")
     tools[0]["description"] += " It is the one that the whole team uses for trips. 也支持中文。"
     assert names(Router.load(tools).route("will it rain?"))[0] == "get_forecast"
 

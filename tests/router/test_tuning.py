@@ -3,11 +3,12 @@ import sys
 
 import pytest
 
-from skillpick import Router
+from skillpick import Router, SkillpickError
 from skillpick.eval.screening import screen
 from skillpick.index.encoders import ENGLISH, MULTILINGUAL, load_encoder
 from skillpick.index.encoders.fast import FastEncoder
 from skillpick.router.models import Models, Tuning
+from skillpick.router.query.identity import digest
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases
 
@@ -51,7 +52,7 @@ def test_a_tuned_model_learns_the_examples_and_runs_on_the_fast_path(cli, option
 
     seen = Case(request="The VIOLIN one!", expected=("red_desk",))
     screened = screen([seen, *read_cases(cases)], Router.load(options[1], model=str(folder)))
-    assert (screened.fitted, len(screened.cases)) == ([seen], 1)
+    assert ([leak.case for leak in screened.fitted], len(screened.cases)) == ([seen], 1)
 
 
 @pytest.mark.parametrize(
@@ -84,3 +85,13 @@ def test_what_cannot_be_tuned_is_refused_and_nothing_is_replaced(cli, options, t
         assert (done.code, message in done.err) == (2, True), done.err
     assert notes.read_text() == "keep me"
     assert sorted(each.name for each in tmp_path.iterdir()) == ["examples.jsonl", "notes", "skills.jsonl"]
+
+
+def test_what_a_model_was_tuned_on_is_no_calibration_case(tools, write, tmp_path, empty_cache):
+    rows = [{"request": f"rain on day {day}?", "expected": "get_forecast"} for day in range(30)]
+    seen = [digest(f"Rain on day {day}") for day in range(25)]
+    write("tuned/tuning.json", {"original": ENGLISH.name, "alone": True, "requests": seen})
+    for name in ("config.json", "tokenizer.json", "model.safetensors"):
+        (tmp_path / "tuned" / name).symlink_to(ENGLISH.find(name))
+    with pytest.raises(SkillpickError, match="there are 5 "):
+        Router.load(tools, model=str(tmp_path / "tuned"), calibrate=write("val.jsonl", rows), target_recall=0.9)

@@ -1,6 +1,8 @@
 """Encoders, and which one a model's name means."""
 
+from contextlib import suppress
 from functools import lru_cache
+from typing import NamedTuple
 
 from skillpick.index.encoders.base import Encoder
 from skillpick.index.encoders.convert import Unconvertible, converted
@@ -18,18 +20,29 @@ MULTILINGUAL = ModelFiles(
 _PINNED = {name: files for files in (ENGLISH, MULTILINGUAL) for name in (files.name, files.name.partition("/")[2])}
 
 
-def load_encoder(model: str | Embeddings) -> Encoder:
-    """An endpoint, `openai:NAME`, `torch:NAME`, or a hub model or folder, on the fast path if it can be."""
+class LocalModel(NamedTuple):
+    name: str
+    """A hub model or a folder."""
+    torch: bool
+
+
+def parse_model(model: str | Embeddings) -> LocalModel | Embeddings:
+    """What a `model` setting means: `openai:NAME` is an endpoint, and `torch:NAME` must run on torch."""
     if isinstance(model, Embeddings):
-        return RemoteEncoder(model)
+        return model
     if model.startswith("openai:"):
-        return RemoteEncoder(Embeddings(model=model.removeprefix("openai:")))
-    if not model.startswith("torch:"):
-        try:
-            return fast_encoder(model_files(model))
-        except Unconvertible:
-            pass
-    return TorchEncoder(model_files(model.removeprefix("torch:")))
+        return Embeddings(model=model.removeprefix("openai:"))
+    return LocalModel(model.removeprefix("torch:"), torch=model.startswith("torch:"))
+
+
+def load_encoder(model: str | Embeddings) -> Encoder:
+    """The model's encoder. A local model runs on onnxruntime if it can be converted."""
+    if isinstance(parsed := parse_model(model), Embeddings):
+        return RemoteEncoder(parsed)
+    if not parsed.torch:
+        with suppress(Unconvertible):
+            return fast_encoder(model_files(parsed.name))
+    return TorchEncoder(model_files(parsed.name))
 
 
 def model_files(name: str) -> ModelFiles:

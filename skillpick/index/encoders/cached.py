@@ -1,23 +1,31 @@
-"""An encoder that embeds each text once."""
+"""An encoder that embeds each text once, and its two caches. They hold hashes of the texts, never the texts."""
 
-from collections.abc import Iterator, Sequence
+import sqlite3
+import threading
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from functools import cache
+from itertools import islice
+from typing import TypeVar
 
 import numpy as np
+from cachetools import LRUCache
 
 from skillpick.index.arrays import Floats
-from skillpick.index.bundles import fingerprint
-from skillpick.index.embedding_cache import DiskCache, MemoryCache
+from skillpick.index.cache import fingerprint, warn_unwritable
 from skillpick.index.encoders.base import Encoder, Passage
 from skillpick.index.progress import tracked
+from skillpick.settings import cache_dir
 
+Result = TypeVar("Result")
+
+_SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, value BLOB, checksum INTEGER)"
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_KEYS_A_QUERY = 500
+_PATIENCE_SECONDS = 60
 _CHUNK = 2000
 """Passages between two saves: the most that an interrupted build loses."""
-
-
-@cache
-def _in_memory(model_fingerprint: str) -> MemoryCache:
-    return MemoryCache()
 
 
 class CachedEncoder(Encoder):
@@ -51,3 +59,73 @@ class CachedEncoder(Encoder):
                     self._cache.put({key: known[key] for key in missing})
             rows = 1 + len(passage) if len(passage) > 1 else 1
             yield np.frombuffer(known[key], np.float32).reshape(rows, self.depth, -1)
+
+
+class MemoryCache:
+    """The embeddings that were used last, for texts that callers send and that must not fill the disk."""
+
+    def __init__(self, capacity: int = 40_000) -> None:
+        self._values = LRUCache[str, bytes](capacity)
+        self._lock = threading.Lock()
+
+    def get(self, keys: Sequence[str]) -> dict[str, bytes]:
+        with self._lock:
+            return {key: self._values[key] for key in keys if key in self._values}
+
+    def put(self, values: Mapping[str, bytes]) -> None:
+        with self._lock:
+            self._values.update(values)
+
+
+@cache
+def _in_memory(model_fingerprint: str) -> MemoryCache:
+    return MemoryCache()
+
+
+class DiskCache:
+    """A SQLite file that processes can share."""
+
+    def __init__(self, model_fingerprint: str) -> None:
+        self._file = cache_dir() / "embeddings" / f"{model_fingerprint}.sqlite"
+        self._usable = True
+
+    def get(self, keys: Sequence[str]) -> dict[str, bytes]:
+        """What is stored whole under any of these keys."""
+
+        def select(db: sqlite3.Connection) -> dict[str, bytes]:
+            found: dict[str, bytes] = {}
+            remaining = iter(keys)
+            while batch := list(islice(remaining, _KEYS_A_QUERY)):
+                rows = db.execute(f"SELECT * FROM vectors WHERE key IN ({','.join('?' * len(batch))})", batch)
+                found |= {key: value for key, value, checksum in rows if checksum == _checksum(key, value)}
+            return found
+
+        return (self._transaction(select, create=False) or {}) if keys else {}
+
+    def put(self, values: Mapping[str, bytes]) -> None:
+        rows = [(key, value, _checksum(key, value)) for key, value in values.items()]
+        if rows:
+            self._transaction(lambda db: db.executemany("REPLACE INTO vectors VALUES (?, ?, ?)", rows).rowcount)
+
+    def _transaction(self, work: Callable[[sqlite3.Connection], Result], *, create: bool = True) -> Result | None:
+        if not self._usable:
+            return None
+        try:
+            if not (create or self._file.exists()):
+                return None
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self._file, timeout=_PATIENCE_SECONDS)) as db, db:
+                db.execute("PRAGMA synchronous = OFF")
+                db.execute(_SCHEMA)
+                return work(db)
+        except (OSError, sqlite3.Error) as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+                self._file.unlink(missing_ok=True)
+            else:
+                self._usable = False
+                warn_unwritable(error)
+            return None
+
+
+def _checksum(key: str, value: object) -> int | None:
+    return zlib.crc32(value, zlib.crc32(key.encode())) if isinstance(value, bytes) else -1

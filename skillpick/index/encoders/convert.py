@@ -10,11 +10,11 @@ import numpy as np
 
 from skillpick.errors import SkillpickError
 from skillpick.index.arrays import Bytes
-from skillpick.index.bundles import cached, fingerprint
+from skillpick.index.cache import cached, fingerprint
 from skillpick.index.encoders.hub import ModelFiles
 from skillpick.index.encoders.tokenizer import Tokenizer
 
-_RECIPE = 3
+_VERSION = 3
 """Raise it when a change here, in the graph or in the fast encoder changes the vectors."""
 
 
@@ -32,7 +32,7 @@ class Unconvertible(Exception):
 
 
 def converted(files: ModelFiles) -> Model:
-    return cached(Model, fingerprint(files.key, _RECIPE), lambda: _convert(files))
+    return cached(Model, fingerprint(files.key, _VERSION), lambda: _convert(files))
 
 
 def _convert(files: ModelFiles) -> Model:
@@ -61,7 +61,7 @@ def _convert(files: ModelFiles) -> Model:
         raise SkillpickError(f'the model "{files.name}" is damaged ({error}). Download it again.') from None
     max_tokens = min(max_tokens or 512, config["max_position_embeddings"])
     with weights_file.open("rb") as stream:
-        identity = fingerprint(hashlib.file_digest(stream, "sha256").digest(), tokenizer, max_tokens, _RECIPE)
+        identity = fingerprint(hashlib.file_digest(stream, "sha256").digest(), tokenizer, max_tokens, _VERSION)
     arrays = [np.frombuffer(content, np.uint8) for content in (graph, tokenizer, overflow_probe())]
     return Model(arrays[0], arrays[1], arrays[2], max_tokens, identity)
 

@@ -20,7 +20,7 @@ from skillpick.index.encoders.tokenizer import Tokenizer
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 # Every token has attended to the whole passage. Taking half of that back out of a clause's tokens tells
-# asks apart as well as encoding each clause again would, at no cost.
+# intents apart as well as encoding each clause again would, at no cost.
 _CONTEXT_REMOVED = 0.5
 _WORTH_A_POOL, _LARGEST_JOB = 8, 32
 
@@ -82,7 +82,7 @@ class FastEncoder(Encoder):
         if len(ids) > self._window:
             first, second = self._states(session, ids[: len(ids) // 2]), self._states(session, ids[len(ids) // 2 :])
             return np.concatenate([first[:, :-1], second[:, 1:]], axis=1)
-        states: Floats = session.run(None, {"ids": self.tokenizer.framed(ids)})[0]
+        states: Floats = session.run(None, {"ids": self.tokenizer.with_special_tokens(ids)})[0]
         return states
 
     @cached_property

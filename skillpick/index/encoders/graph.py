@@ -42,7 +42,7 @@ def bert_graph(config: Mapping[str, Any], weights: Mapping[str, Floats], tokeniz
 
 def _peaks(draft: "_Graph", tokenizer: Tokenizer) -> dict[str, Floats]:
     session = open_session(draft.serialized(draft.inputs.values()), threads=1)
-    runs = [session.run(None, {"ids": tokenizer.framed(tokenizer.ids(text))}) for text in _SAMPLE_TEXTS]
+    runs = [session.run(None, {"ids": tokenizer.with_special_tokens(tokenizer.ids(text))}) for text in _SAMPLE_TEXTS]
     peaks = (np.abs(np.concatenate(values, axis=1)).max(axis=(0, 1)) for values in zip(*runs, strict=True))
     return dict(zip(draft.inputs, peaks, strict=True))
 
@@ -85,9 +85,9 @@ class _Graph:
         table, scales = quantized(self._weights["embeddings.word_embeddings.weight"])
         words = self._add("Cast", self._add("Gather", table, "ids"), to=TensorProto.FLOAT)
         words = self._add("Mul", words, self._add("Gather", scales[:, None], "ids"))
-        places = self._weights["embeddings.position_embeddings.weight"]
-        places = places + self._weights["embeddings.token_type_embeddings.weight"][0]
-        used = self._add("Slice", places[None], np.array([0]), self._add("Shape", "ids", start=1), np.array([1]))
+        positions = self._weights["embeddings.position_embeddings.weight"]
+        positions = positions + self._weights["embeddings.token_type_embeddings.weight"][0]
+        used = self._add("Slice", positions[None], np.array([0]), self._add("Shape", "ids", start=1), np.array([1]))
         return self._normalized(words, used, "embeddings")
 
     def _layer(self, state: str, name: str, heads: int) -> str:

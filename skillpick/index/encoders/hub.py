@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skillpick.errors import SkillpickError
-from skillpick.index.bundles import fingerprint
+from skillpick.index.cache import fingerprint
 
 # The hub's client would tell the hub which coding agent runs it. It reads the variable once, when it is imported.
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"

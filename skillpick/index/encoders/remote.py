@@ -6,9 +6,9 @@ import numpy as np
 
 from skillpick.clients.embeddings import EmbeddingClient
 from skillpick.index.arrays import Floats
-from skillpick.index.bundles import fingerprint
-from skillpick.index.embedding_cache import DiskCache
+from skillpick.index.cache import fingerprint
 from skillpick.index.encoders.base import BatchEncoder
+from skillpick.index.encoders.cached import DiskCache
 from skillpick.index.pieces import size
 from skillpick.settings import Embeddings, cache_dir
 

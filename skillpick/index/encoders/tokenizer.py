@@ -1,4 +1,4 @@
-"""One face for tokenizers before and after 1.0: sentence-transformers needs the older API."""
+"""One interface for tokenizers before and after 1.0: sentence-transformers needs the older API."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ class Tokenizer:
         ids: list[int] = self._tokenizer.encode(well_formed(text), add_special_tokens=False).ids
         return ids
 
-    def framed(self, ids: list[int]) -> Integers:
+    def with_special_tokens(self, ids: list[int]) -> Integers:
         """As the model takes them."""
         return np.array([[self._opening, *ids, self._closing]], np.int64)
 

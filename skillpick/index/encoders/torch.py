@@ -9,7 +9,7 @@ import numpy as np
 
 from skillpick.errors import SkillpickError
 from skillpick.index.arrays import Floats
-from skillpick.index.bundles import fingerprint
+from skillpick.index.cache import fingerprint
 from skillpick.index.encoders.base import BatchEncoder
 from skillpick.index.encoders.hub import ModelFiles
 

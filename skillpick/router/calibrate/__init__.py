@@ -1,0 +1,1 @@
+"""Calibration: from a ranking to probabilities, thresholds and a decision."""

@@ -1,0 +1,1 @@
+"""Learning from examples and traffic: Rocchio centroids, kernel ridge regression, self-training, fine-tuning."""

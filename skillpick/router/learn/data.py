@@ -1,0 +1,88 @@
+"""What a router learns from beyond the descriptions: examples, traffic and calibration cases."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from skillpick.errors import SkillpickError
+from skillpick.router.query.identity import identity
+from skillpick.router.query.language import detect_language, is_english
+from skillpick.settings import Settings
+from skillpick.skills.case import Case, Message, read_cases, read_traffic
+from skillpick.skills.catalogue import Catalogue
+
+
+class Labelled(NamedTuple):
+    """A case whose expected skills are positions in the catalogue."""
+
+    request: str
+    expected: tuple[int, ...]
+    needs_all: bool = False
+    history: tuple[Message, ...] = ()
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    examples: tuple[Labelled, ...] = ()
+    traffic: tuple[str, ...] = ()
+    calibration: tuple[Labelled, ...] = ()
+
+    @classmethod
+    def load(cls, catalogue: Catalogue, settings: Settings) -> Self:
+        """From the skills themselves and the files that the settings name."""
+        data = cls.of(
+            catalogue,
+            examples=(case for file in settings.examples for case in read_cases(file)),
+            traffic=(request for file in settings.traffic for request in read_traffic(file)),
+            calibration=(case for file in settings.calibrate for case in read_cases(file)),
+        )
+        if settings.calibrate and not any(case.expected for case in data.calibration):
+            raise SkillpickError(
+                f"{settings.calibrate[0]}: there is nothing to calibrate on. It takes cases that expect a skill and "
+                "are not examples too."
+            )
+        return data
+
+    @classmethod
+    def of(
+        cls,
+        catalogue: Catalogue,
+        *,
+        examples: Iterable[Case] = (),
+        traffic: Iterable[str] = (),
+        calibration: Iterable[Case] = (),
+    ) -> Self:
+        """Repeats count once, and the order of the rows does not matter."""
+        own = (Labelled(text, (position,)) for position, skill in enumerate(catalogue) for text in skill.examples)
+        rows = _sorted([*own, *_labelled(examples, catalogue)])
+        learnt = tuple({(_spelling(row.request), row.expected, row.history): row for row in rows}.values())
+        seen = {identity(example.request, example.history) for example in learnt}
+        # A case that the router was fitted on says nothing about how sure it may be of a new one.
+        cases = {(identity(c.request, c.history), c.expected): c for c in _sorted(_labelled(calibration, catalogue))}
+        unseen = tuple(case for (request, _), case in cases.items() if request not in seen)
+        return cls(learnt, tuple({_spelling(request): request for request in sorted(traffic)}.values()), unseen)
+
+    def in_language(self, *, english: bool) -> Self:
+        """The part for one of the two default models. The multilingual one learns from English examples too."""
+        return type(self)(
+            tuple(example for example in self.examples if not english or is_english(example.request)),
+            tuple(request for request in self.traffic if is_english(request) == english),
+            tuple(c for c in self.calibration if (detect_language(c.request, c.history) == "english") == english),
+        )
+
+
+def _labelled(cases: Iterable[Case], catalogue: Catalogue) -> Iterator[Labelled]:
+    for case in cases:
+        shown = [name for name in case.expected if name not in catalogue.hidden]
+        if shown or not case.expected:
+            positions = sorted({catalogue.position(name, case.place) for name in shown})
+            yield Labelled(case.request, tuple(positions), case.needs_all, case.history)
+
+
+def _sorted(cases: Iterable[Labelled]) -> list[Labelled]:
+    return sorted(cases, key=lambda case: case[:3])
+
+
+def _spelling(request: str) -> str:
+    """Each spelling of a request is learnt from, since "what's" and "whats" have different vectors and terms."""
+    return " ".join(request.casefold().split()).rstrip(".?!。？！ ")

@@ -1,0 +1,65 @@
+"""The policy of what a model sees: which skills a caller may have, and which of them are offered."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+from itertools import islice
+
+import numpy as np
+
+from skillpick.errors import SkillpickError
+from skillpick.index.arrays import Mask
+from skillpick.settings import Mode
+from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.names import suggestion
+from skillpick.skills.skill import Skill
+
+Names = str | Iterable[str | Skill]
+
+
+def names_in(given: Names) -> tuple[str, ...]:
+    items = given if isinstance(given, Iterable) and not isinstance(given, str | Skill) else [given]
+    names = tuple([each.name if isinstance(each, Skill) else each for each in items])
+    if not all(isinstance(name, str) for name in names):
+        raise SkillpickError(f"expected names of skills, not {given!r:.60}.")
+    return names
+
+
+class OfferPolicy:
+    def __init__(self, catalogue: Catalogue, mode: Mode) -> None:
+        self._catalogue, self._mode = catalogue, mode
+        self.core = dict.fromkeys(catalogue.core if mode == "tiered" else ())
+        self._mask = lru_cache(maxsize=256)(self._mask_of)
+
+    def allowed(self, only: Names | None) -> Mask | None:
+        """The skills with one of these names or tags."""
+        return None if only is None else self._mask(names_in(only))
+
+    def offered(self, ranked: Iterable[int], count: int, among: Mask | None) -> list[Skill]:
+        """Core skills, the best `count` others, and what these depend on. Never a skill that the caller lacks."""
+        positions: Iterable[int] = range(len(self._catalogue))
+        if self._mode != "full":
+            core = [position for position in self.core if among is None or among[position]]
+            others = islice((position for position in ranked if position not in self.core), count)
+            positions = self._catalogue.with_dependencies([*core, *others])
+        skills = self._catalogue.skills
+        return [skills[position] for position in positions if among is None or among[position]]
+
+    def _mask_of(self, only: tuple[str, ...]) -> Mask:
+        mask = np.zeros(len(self._catalogue), bool)
+        for name in only:
+            mask[self._tagged.get(name, [])] = True
+            if name in self._catalogue:
+                mask[self._catalogue.position(name, "only")] = True
+            elif name not in self._tagged and name not in self._catalogue.hidden:
+                known = [*self._tagged, *(skill.name for skill in self._catalogue)]
+                raise SkillpickError(f'only: there is no skill or tag "{name}".{suggestion(name, known)}')
+        return mask
+
+    @cached_property
+    def _tagged(self) -> dict[str, list[int]]:
+        tagged = defaultdict(list)
+        for position, skill in enumerate(self._catalogue):
+            for tag in skill.tags:
+                tagged[tag].append(position)
+        return dict(tagged)

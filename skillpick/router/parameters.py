@@ -1,0 +1,126 @@
+"""The numbers that shape a route. Those here were chosen, and coefficients.json holds the regressions' coefficients.
+
+A score is on the scale of a cosine. Sizes of text are in UTF-8 bytes, which follow tokens better than characters do.
+"""
+
+import json
+from pathlib import Path
+
+from skillpick.index.cache import fingerprint
+
+METHOD_VERSION = 1
+"""Raise it when code in router/ or index/ changes a route. tests/router/test_recorded_routes.py tells you when."""
+
+COEFFICIENTS_FILE = Path(__file__).with_name("coefficients.json")
+COEFFICIENTS = json.loads(COEFFICIENTS_FILE.read_bytes())["coefficients"]
+
+
+class Parsing:
+    short_bytes = 300  # An instruction fits in this, so a longer first or last line is taken for content.
+    pasted_bytes = 600  # Past this, a request of several lines is likely a pasted text with an instruction.
+    long_bytes = 1000  # About the 256 tokens that the English encoder takes at once.
+    passage_bytes = 400  # Small enough that one sentence still shows in the passage's vector.
+    max_clauses = 32  # Each costs a search, and so many are a list rather than separate intents.
+
+
+class Indexing:
+    passage_bytes = 800  # Leaves room for the skill's name in the encoder's window.
+    max_details = 40  # Sentences that get a vector each: this bounds what one long description adds to the index.
+    outline_weight = 0.5  # A body says how a skill works, and only in part what it is for.
+    segment_size = 1000  # Skills, on average. An edit indexes one segment again.
+    # These show what cosine a model gives to unrelated texts, and are negatives for the reranker.
+    unrelated = (
+        "the old bridge was painted green last spring", "how do whales sleep", "pour the batter into a warm pan",
+        "which team won in extra time", "quarterly interest is added to the principal",
+        "my knee hurts when I climb stairs", "compile the driver with debug symbols", "a sonnet has fourteen lines",
+    )  # fmt: skip
+
+
+class Hybrid:
+    bm25_weight = 0.03  # Brings BM25 to the scale of cosines, where it settles close calls.
+    bm25_ceiling = 0.8  # A long request shares many words with a long description by chance.
+    body_weight = 0.2  # Low, so that a long body cannot drown a description.
+    candidates = 256  # Vectors that approximate search fetches for a ranking.
+    clause_candidates = 64  # Fewer for a clause, of which only the best skill is wanted.
+
+
+class Intents:
+    min_score = 0.3  # A clause whose best skill scores less is taken to ask for nothing.
+    most = 10  # So that the clauses of a rambling request cannot fill a whole ranking.
+    best_passage_weight = 0.7  # Against the whole of a long request, whose mean vector blurs what it asks.
+    edge_bonus = 0.1  # People put what they want before or after the text that they paste.
+    mention_margin = 0.15  # A named skill leads by this, which is enough for it to be selected.
+
+
+class FollowUps:
+    turns, turn_characters = 6, 1000  # They bound the time to embed a conversation.
+    role_weights = (("user", 1.0), ("assistant", 0.5), ("tool", 0.25))  # It is the user who sets the subject.
+    history_weight = 2.0  # Against the request's 1, if that surely is a follow-up and so says little itself.
+    decay = 0.6  # How much a turn that states a subject discounts those before it, so that the latest subject wins.
+    max_penalty = 0.15  # The history favours its subject, but must not choose among skills unrelated to it.
+    smoothing = 0.05  # A history in which no turn states a subject should count for little.
+    # A low score alone does not make a follow-up, since many a new subject has one. It must also resemble these.
+    typical = (
+        "yes please", "no thanks", "thank you, that's all", "ok, that sounds good", "that's correct",
+        "go ahead and do it", "what about tomorrow?", "make it 3 pm instead", "are there any other options?",
+        "tell me more about that one", "how much does it cost?", "what is their address and phone number?",
+        "the first one", "for two people", "on the 5th of March", "in New York", "try again",
+        "do the same for the next one", "same again, but for last week",
+    )  # fmt: skip
+
+
+class Rocchio:
+    description_weight = 2.0  # In examples, so that a single odd example cannot take over a skill's vector.
+    shared_shift = 0.5  # Of the mean shift, given to skills without examples so that they can still compete.
+    shift_smoothing = 10  # In skills. Among few, the mean shift is their subject rather than the style of requests.
+
+
+class Ridge:
+    landmarks = 2304  # Bounds the cost of a route, which compares the request with each.
+    landmarks_per_skill = 4  # With fewer, the kernel cannot tell skills apart, so the blend weight shrinks.
+    components = 192  # Principal components kept: a quarter of the default encoders' 768, for speed.
+    layer_weights, term_weight = (1.0, 0.4), 0.2  # Meaning (the last layer) leads; wording and shared terms refine it.
+    l2 = 0.015  # Small, since examples are few and mostly right.
+    rerank_depth = 24  # The right skill is seldom further down, and each costs a product with all landmarks.
+    max_blend, examples_at_half_blend = 0.9, 4.0  # The more examples a skill has, the more they decide its score.
+    offset = 0.05  # Lifts predictions to the range of cosines, so that skills with and without examples compete.
+    out_of_scope_bias = 0.15  # If few skills have examples, any request resembles those seen: the out-of-scope ones.
+    max_negatives = 500  # Descriptions of skills without examples. More would crowd out the examples as landmarks.
+
+
+class SelfTraining:
+    max_requests, candidates, rounds = 30_000, 12, 15  # They bound time and memory, which grow with their product.
+    temperature = 0.035  # Low, so that most of a request goes to one skill.
+    step = 0.8  # How far scores follow the moving centroids. The rest keeps them tied to the first scores.
+    relevance = (0.15, 0.8)  # Over these similarities a request goes from no weight to full: k-means has no "none".
+    prior_weight, max_weight = 1.5, 20.0  # In requests. The cap keeps a popular skill anchored to its description.
+    negative_weight = 0.25  # Rocchio's negative feedback, from nearby requests that went to other skills.
+    max_bias = 0.02  # Favours skills with few requests, so that a popular neighbour does not absorb them.
+    plausible, certain = (0.35, 0.5), (0.35, 0.6)  # Scores over which a request comes to count as such for a skill.
+    certain_temperature, certain_probability = 0.02, 0.9  # A certain request also has no close runner-up.
+    some_coverage = (0.38, 0.62)  # Over these shares of skills reached, centroids go from fixed to free.
+    full_coverage = (0.65, 0.73)  # Over these, skills without certain requests are freed too.
+    label_coverage = 0.9  # Pseudo-labels need nearly full coverage, or they favour the skills that traffic reached.
+    label_probability, label_score = 0.7, 0.4  # A pseudo-label must be both clear of its rivals and on topic.
+    labels_per_skill = 40  # So that popular skills do not dominate the regression.
+
+
+class Calibration:
+    temperature = 0.05  # A gap in score of this size is a factor of e in the odds.
+    depth = 20  # Matches that count. Further ones have next to no probability.
+    chance_score = 0.1  # A rival that is always there, so that a catalogue of one skill is not sure of everything.
+    min_examples = 3  # From this many, a skill's scores spread like those of skills with examples.
+    held_out, held_out_of_scope = 500, 100  # Examples to cross-validate on. The second kind is rare, so has a quota.
+    min_coverage = 0.85  # Of skills with examples. One without is never right among examples, which would bias the fit.
+    examples_l2, cases_l2 = 60, 2  # Examples are tidier than real requests, so they move the coefficients less.
+    min_cases = 10  # Of a kind, before a regression is refitted on them.
+    out_of_scope_share = 0.15  # The least assumed, since case files hold far fewer such cases than traffic does.
+    tuned_scope_offset, tuned_right_offset = 1.0, 0.25  # In log-odds: a tuned model scores everything higher.
+    max_offered = 100  # For `target_recall`, so that a vague request cannot bring in the whole catalogue.
+
+
+def method() -> str:
+    """A fingerprint of the version and all the numbers. The revision and the cached fits rest on it."""
+    groups = [vars(each) for each in globals().values() if isinstance(each, type) and each.__module__ == __name__]
+    chosen = [sorted(item for item in group.items() if not item[0].startswith("_")) for group in groups]
+    return fingerprint(METHOD_VERSION, chosen, COEFFICIENTS)

@@ -1,0 +1,48 @@
+"""Skills that a request calls by name."""
+
+import re
+from collections import defaultdict
+
+from skillpick.skills.catalogue import Catalogue
+
+_AROUND_A_NAME = " \t\r\n`\"'“”‘’.!?。！？"
+_MAY_MENTION = re.compile(r"""[_./@`"'“‘「『(-]|[a-z0-9][A-Z]""")
+_MENTION = re.compile(
+    r"""[`"“「『]([^`"“”「」『』\n]{1,200})[`"”」』]"""
+    r"""|(?<![A-Za-z0-9])['‘]([^'‘’\n]{1,200})['’](?![A-Za-z0-9])"""
+    r"""|(?<![\w./@-])([/@]?\w+(?:[./-]\w+)*(?:\(\))?)""",
+    re.ASCII,
+)
+_IDENTIFIER = re.compile(r"[_./@(-]|[a-z0-9][A-Z]")
+_PLAIN_COMPOUND = re.compile(r"[a-z]+-(?:up|in|on|off|out|down|over|back)|(?:e|re|to|co)-[a-z]+", re.IGNORECASE)
+
+
+class Mentions:
+    def __init__(self, catalogue: Catalogue) -> None:
+        positions = defaultdict[str, list[int]](list)
+        for position, skill in enumerate(catalogue):
+            for name in {skill.bare_name, skill.full_name, *skill.aliases}:
+                positions[name].append(position)
+        folded = defaultdict[str, list[int]](list)
+        for name, found in positions.items():
+            folded[name.casefold()] += found
+        self._exact, self._folded = dict(positions), dict(folded)
+
+    def find(self, request: str) -> list[list[int]]:
+        """For each name that is the whole request, in quotes or an identifier, the skills that go by it."""
+        if whole := self._called(request.strip()) or self._called(request.strip(_AROUND_A_NAME)):
+            return [whole]
+        return [self._called(name) for name in _names(request)] if _MAY_MENTION.search(request) else []
+
+    def _called(self, name: str) -> list[int]:
+        return self._exact.get(name) or self._folded.get(name.casefold(), [])
+
+
+def _names(text: str) -> list[str]:
+    names = []
+    for quoted, single_quoted, word in _MENTION.findall(text):
+        if not word:
+            names += [(quoted or single_quoted).strip(), *_names(quoted or single_quoted)]
+        elif _IDENTIFIER.search(word) and not _PLAIN_COMPOUND.fullmatch(word):
+            names.append(word.lstrip("/@").removesuffix("()"))
+    return names

@@ -1,0 +1,1 @@
+"""Hybrid retrieval: indexing the skills, scoring them for a query, and putting them in order."""
