@@ -1,10 +1,9 @@
 """How much a number of cases can prove."""
 
 from collections.abc import Iterable, Sequence
-from math import sqrt
+from itertools import accumulate, count
+from math import exp, lgamma, log, log1p, sqrt
 from typing import NamedTuple
-
-from scipy.special import bdtr, betaincinv
 
 ALPHA = 0.05
 _Z = 1.96
@@ -25,8 +24,32 @@ class Rate(NamedTuple):
 
 
 def at_least(hits: float, total: float, risk: float = ALPHA) -> float:
-    """The exact (Clopper-Pearson) lower bound of a rate."""
-    return float(betaincinv(hits, total - hits + 1, risk)) if hits else 0.0
+    """The exact (Clopper-Pearson) lower bound of a rate: the one at which so many hits have the probability `risk`."""
+    rate, step = hits / (total + 1), 1.0
+    # Newton's method on the logarithms, in which the tail is concave, so that it always converges.
+    while rate and abs(step) > 1e-10:
+        log_tail, slope = _binomial_tail(hits, total, rate)
+        step = (log(risk) - log_tail) / slope
+        rate *= exp(step)
+    return rate
+
+
+def _binomial_tail(hits: float, total: float, rate: float) -> tuple[float, float]:
+    """The log of the probability of `hits` or more, and its slope against the log of `rate`.
+
+    That is the regularised incomplete beta function, here by its continued fraction (DLMF 8.17.22, Lentz's method).
+    """
+    a, b = hits, total - hits + 1
+    fraction, c, d = 1.0, 1.0, 0.0
+    for step in count(1):
+        m = step // 2
+        term = rate * (-(a + m) * (a + b + m) if step % 2 else m * (b - m)) / ((a + step - 1) * (a + step))
+        c, d = 1 + term / c, 1 / (1 + term * d)
+        fraction *= c * d
+        if step % 2 and abs(c * d - 1) < 1e-14:
+            break
+    log_beta = lgamma(a) + lgamma(b) - lgamma(a + b)
+    return a * log(rate) + b * log1p(-rate) - log_beta - log(a * fraction), a * fraction / (1 - rate)
 
 
 class Paired(NamedTuple):
@@ -45,7 +68,9 @@ class Paired(NamedTuple):
         """McNemar's exact test, two-sided."""
         if self.fixed == self.broken:
             return 1.0
-        return min(1.0, 2 * float(bdtr(min(self.fixed, self.broken), self.fixed + self.broken, 0.5)))
+        moved, fewer = self.fixed + self.broken, min(self.fixed, self.broken)
+        binomials = accumulate(range(fewer), lambda last, k: last * (moved - k) // (k + 1), initial=1)
+        return 2 * sum(binomials) / (1 << moved)
 
     @property
     def interval(self) -> tuple[float, float]:

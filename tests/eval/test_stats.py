@@ -1,14 +1,21 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest
 
 from skillpick.eval.stats import Paired, Rate, at_least, holm, paired_test
 
 
-@pytest.mark.parametrize(("hits", "total"), [(0, 10), (10, 10), (17, 20), (2677, 3079)])
-def test_bounds_are_the_exact_ones(hits, total):
-    assert Rate(hits, total).interval == pytest.approx(tuple(binomtest(hits, total).proportion_ci()))
-    assert at_least(hits, total) == pytest.approx(binomtest(hits, total, alternative="greater").proportion_ci().low)
+@pytest.mark.parametrize(
+    ("hits", "total", "low", "high", "one_sided"),
+    [
+        (0, 10, 0, 0.30849711, 0),
+        (10, 10, 0.69150289, 1, 0.74113445),
+        (17, 20, 0.62107317, 0.96792906, 0.65633620),
+        (2677, 3079, 0.85702355, 0.88114600, 0.85902790),
+        (1, 100_000, 2.5317805e-7, 5.5715160e-5, 5.1293281e-7),
+    ],
+)
+def test_bounds_are_the_exact_ones(hits, total, low, high, one_sided):
+    assert (*Rate(hits, total).interval, at_least(hits, total)) == pytest.approx((low, high, one_sided))
 
 
 def test_only_cases_that_moved_are_evidence():
