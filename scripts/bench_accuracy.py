@@ -18,9 +18,9 @@ from skillpick import Router
 from skillpick.eval import metrics
 from skillpick.eval.evaluation import evaluate
 from skillpick.eval.result import Result
-from skillpick.router import ranking
-from skillpick.router.lessons import Lessons
-from skillpick.router.tuning import write_tuned_model
+from skillpick.router.learn.data import TrainingData
+from skillpick.router.learn.fine_tuning import write_tuned_model
+from skillpick.router.retrieve import ranking
 from skillpick.skills.case import Case, read_cases
 
 FARM = Path(__file__).parent.parent / "examples" / "farm"
@@ -45,9 +45,9 @@ class Sets:
     def router(self, name: str, **parts: str) -> Router:
         return Router.load(self.file(name, "skills"), **{key: self.file(name, part) for key, part in parts.items()})
 
-    def taught(self, name: str, **lessons: list) -> Router:
+    def taught(self, name: str, **training: list) -> Router:
         catalogue = self.router(name).catalogue
-        return Router(catalogue, lessons=Lessons.of(catalogue, **lessons))
+        return Router(catalogue, training=TrainingData.of(catalogue, **training))
 
     def results(self, name: str, router: Router) -> list[Result]:
         return evaluate(router, self.cases(name)).results
@@ -173,7 +173,7 @@ def several_asks(sets: Sets) -> Table:
     yield ["every needed skill among 5", "the request as a whole", "and its clauses"]
     for name in ("metatool", "seal_tools"):
         router, cases = sets.router(name), sets.cases(name, "multi")
-        with patch.object(ranking, "_leaders", return_value=[]):
+        with patch.object(ranking, "_best_of_each", return_value=[]):
             before = evaluate(router, cases).results
         yield [name, percent(before, "recall_at_k"), percent(evaluate(router, cases).results, "recall_at_k")]
 

@@ -11,7 +11,7 @@ from statistics import mean
 from skillpick import Router
 from skillpick.eval.evaluation import evaluate
 from skillpick.improve.label.order import questions
-from skillpick.router.lessons import Lessons
+from skillpick.router.learn.data import TrainingData
 from skillpick.skills.case import Case, read_cases
 
 SETS = ("banking77", "clinc150", "metatool")
@@ -21,8 +21,8 @@ REQUESTS, LABELS, DRAWS = 2000, 200, 3
 def top1(router: Router, pool: list[Case], tests: list[Case], *, random: bool) -> float:
     answers = {case.request: case for case in pool}
     asked = questions(router, list(answers), random=random)[:LABELS]
-    lessons = Lessons.of(router.catalogue, examples=[answers[question.request] for question in asked])
-    return evaluate(Router(router.catalogue, lessons=lessons), tests).rates["top1"].value or 0
+    training = TrainingData.of(router.catalogue, examples=[answers[question.request] for question in asked])
+    return evaluate(Router(router.catalogue, training=training), tests).rates["top1"].value or 0
 
 
 def main(sets: Path, split: str) -> None:

@@ -18,7 +18,7 @@ import uvloop
 from doors.clients import ROOT, Http, Reply, serving
 
 from skillpick import Router
-from skillpick.index.language import is_english
+from skillpick.router.query.language import is_english
 from skillpick.skills.case import read_traffic
 
 WORKPLACE = ROOT / "examples" / "workplace"

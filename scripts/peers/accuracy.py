@@ -16,7 +16,7 @@ from peers.contenders import Contender
 from peers.environments import WORK
 from peers.models import full_precision
 from peers.task import TOP, Embed, Job, Row, Settings, Task
-from skillpick.index.bundles import fingerprint
+from skillpick.index.cache import fingerprint
 
 VAL_CASES = 1000
 

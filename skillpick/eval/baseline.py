@@ -11,8 +11,9 @@ from skillpick.errors import SkillpickError
 from skillpick.eval.descriptions import Match, matches
 from skillpick.eval.evaluation import Evaluation
 from skillpick.eval.result import Selection
-from skillpick.eval.screening import identity, once, screen
-from skillpick.index.bundles import fingerprint
+from skillpick.eval.screening import once, screen
+from skillpick.index.cache import fingerprint
+from skillpick.router.query.identity import identity
 from skillpick.skills.case import Case
 from skillpick.skills.files.document import read_text
 from skillpick.skills.skill import Skill

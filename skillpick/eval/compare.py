@@ -156,7 +156,7 @@ def _summary(evaluation: Evaluation) -> dict[str, Any]:
 
 def _definitions(router: Router) -> dict[str, object]:
     examples = defaultdict[int, set[str]](set)
-    for example in router.lessons.examples:
+    for example in router.training.examples:
         for position in example.expected:
             examples[position].add(example.request)
     return {skill.name: (skill, examples[position]) for position, skill in enumerate(router.catalogue)}

@@ -3,10 +3,9 @@
 import re
 from functools import lru_cache
 
-from skillpick.index.language import ENGLISH_SMALL_WORDS
-from skillpick.index.terms import UNSPACED, spaced, terms
+from skillpick.index.terms import STOP_WORDS, UNSPACED, spaced, terms
 
-_FILLER = ENGLISH_SMALL_WORDS | frozenset(
+_FILLER = STOP_WORDS | frozenset(
     """all api data default do execute exec existing func function general generic get given handle handler helper
     info information item main manage manager misc my object op operation perform process provide return run some
     something specific specified stuff temp thing tmp tool use used useful util utility various""".split()  # noqa: SIM905

@@ -11,9 +11,9 @@ from skillpick.eval.reports.wording import one_line
 from skillpick.eval.result import Result
 from skillpick.index.encoders import load_encoder
 from skillpick.index.encoders.cached import CachedEncoder
-from skillpick.index.language import is_english
 from skillpick.index.terms import spaced
 from skillpick.router.models import Models
+from skillpick.router.query.language import is_english
 from skillpick.router.router import Router
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.skill import Skill
@@ -50,7 +50,7 @@ def matches(router: Router, results: Sequence[Result]) -> list[Match | None]:
 
     found: list[Match | None] = [None] * len(results)
     for english, numbers in by_language.items():
-        encoder = CachedEncoder(load_encoder(models.reading(english=english)))
+        encoder = CachedEncoder(load_encoder(models.for_language(english=english)))
         descriptions = encoder.encode(texts)[:, 0]
         for start in range(0, len(numbers), _CASES_AT_ONCE):
             chunk = numbers[start : start + _CASES_AT_ONCE]

@@ -136,7 +136,7 @@ def _routes(router: Router, cases: Sequence[Case], top_k: int | None) -> Iterato
 
 def _with(router: Router, **changes: object) -> Router:
     settings = router.settings.model_copy(update=changes)
-    return router if settings == router.settings else Router(router.catalogue, settings, router.lessons)
+    return router if settings == router.settings else Router(router.catalogue, settings, router.training)
 
 
 def _as_named(catalogue: Catalogue, names: Iterable[str]) -> tuple[str, ...]:

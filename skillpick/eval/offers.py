@@ -4,8 +4,8 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
+from skillpick.router.offer import OfferPolicy
 from skillpick.router.router import Router
-from skillpick.router.tiers import Tiers
 from skillpick.settings import Mode
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.writers import Toolbox
@@ -13,7 +13,7 @@ from skillpick.skills.writers import Toolbox
 
 class Offers:
     def __init__(self, catalogue: Catalogue, mode: Mode) -> None:
-        self._tiers = Tiers(catalogue, mode)
+        self._policy = OfferPolicy(catalogue, mode)
         # Shared by all cases: a list for each would take memory by cases times skills.
         self._everything = dict.fromkeys(self._names((), 0)) if mode == "full" else None
 
@@ -21,7 +21,7 @@ class Offers:
         return self._everything or self._names(ranked, k)
 
     def _names(self, ranked: Iterable[int], k: int) -> list[str]:
-        return [skill.name for skill in self._tiers.offered(ranked, k, None)]
+        return [skill.name for skill in self._policy.offered(ranked, k, None)]
 
 
 class Tokens:

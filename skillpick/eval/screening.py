@@ -9,18 +9,10 @@ from typing import NamedTuple
 from skillpick.errors import SkillpickError
 from skillpick.eval.copies import Originals, Words, is_distinctive, wording
 from skillpick.eval.result import Result
-from skillpick.router.conversation import recent_turns
 from skillpick.router.models import Tuning
+from skillpick.router.query.identity import Identity, bare, digest, identity
 from skillpick.router.router import Router
-from skillpick.router.sameness import bare, digest
 from skillpick.skills.case import Case, Message
-
-Identity = tuple[str, ...]
-
-
-def identity(request: str, history: Sequence[Message] = ()) -> Identity:
-    """Equal for cases that differ only in case, spacing, punctuation or turns that the router does not read."""
-    return (bare(request), *(bare(turn.text) for turn in recent_turns(history))) if history else (bare(request),)
 
 
 class Leak(NamedTuple):
@@ -65,16 +57,16 @@ def screen(cases: Sequence[Case], *routers: Router) -> Screened:
 
 def without(router: Router, copies: frozenset[str]) -> Router:
     """The router as it would be if it had never seen these texts."""
-    lessons, settings, seen = router.lessons, router.settings, set(map(bare, copies))
+    training, settings, seen = router.training, router.settings, set(map(bare, copies))
 
     def is_new(text: str) -> bool:
         return bare(text) not in seen
 
-    lessons = replace(
-        lessons,
-        examples=tuple(case for case in lessons.examples if is_new(case.request)),
-        calibration=tuple(case for case in lessons.calibration if is_new(case.request)),
-        traffic=tuple(filter(is_new, lessons.traffic)),
+    training = replace(
+        training,
+        examples=tuple(case for case in training.examples if is_new(case.request)),
+        calibration=tuple(case for case in training.calibration if is_new(case.request)),
+        traffic=tuple(filter(is_new, training.traffic)),
     )
     skills = [
         skill.revised(
@@ -87,9 +79,11 @@ def without(router: Router, copies: frozenset[str]) -> Router:
     if (tuning := Tuning.of(settings.model)) and not set(tuning.requests).isdisjoint(map(digest, copies)):
         settings = settings.model_copy(update={"model": tuning.original if tuning.alone else None})
     try:
-        return Router(catalogue, settings, lessons)
+        return Router(catalogue, settings, training)
     except SkillpickError:  # Too few calibration cases are left to reach a target.
-        return Router(catalogue, settings.model_copy(update={"target_precision": None, "target_recall": None}), lessons)
+        return Router(
+            catalogue, settings.model_copy(update={"target_precision": None, "target_recall": None}), training
+        )
 
 
 def _closest(case: Case, copies: Iterable[str]) -> Leak:
@@ -101,8 +95,7 @@ def _copies(cases: Mapping[Identity, Case], routers: Sequence[Router]) -> dict[I
     learnt = {identity(request, history): request for router in routers for request, history in _learnt(router)}
     found = {key: [request] for key, request in learnt.items() if key in cases}
     for tuning in filter(None, (Tuning.of(router.settings.model) for router in routers)):
-        digests = set(tuning.requests)
-        found |= {key: [it.request] for key, it in cases.items() if len(key) == 1 and digest(it.request) in digests}
+        found |= {key: [it.request] for key, it in cases.items() if tuning.saw(it.request, it.history)}
 
     originals, conversations = Originals(cases.values()), defaultdict[Words, dict[Identity, Identity]](dict)
     for key, case in cases.items():
@@ -130,9 +123,9 @@ def _near_copies(
 
 def _learnt(router: Router) -> Iterator[tuple[str, Sequence[Message]]]:
     """Traffic counts too: its labels are not read, but the router has been drawn towards those very requests."""
-    lessons = router.lessons
-    yield from ((case.request, case.history) for case in lessons.examples + lessons.calibration)
-    yield from ((request, ()) for request in lessons.traffic)
+    training = router.training
+    yield from ((case.request, case.history) for case in training.examples + training.calibration)
+    yield from ((request, ()) for request in training.traffic)
     yield from ((scenario, ()) for skill in router.catalogue for scenario in skill.scenarios)
 
 

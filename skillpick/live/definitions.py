@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from skillpick.index.bundles import fingerprint
+from skillpick.index.cache import fingerprint
 from skillpick.skills.skill import Origin, Skill
 from skillpick.store.changes import Version
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from skillpick.errors import SkillpickError
 from skillpick.eval.copies import Originals
-from skillpick.eval.screening import identity
 from skillpick.live.definitions import PUBLISHED, content, etag
 from skillpick.live.gate import configured_cases
 from skillpick.live.release import Release
 from skillpick.live.undo import examples_of
+from skillpick.router.query.identity import identity
 from skillpick.skills.skill import Origin, Skill
 from skillpick.store.changes import Version
 from skillpick.store.errors import Conflict, NotFound

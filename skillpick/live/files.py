@@ -9,7 +9,7 @@ from time import monotonic
 from typing import Any, Self
 
 from skillpick.errors import SkillpickError
-from skillpick.index.bundles import fingerprint
+from skillpick.index.cache import fingerprint
 from skillpick.live.definitions import content
 from skillpick.settings import Settings, Source
 from skillpick.skills.case import Case, read_cases, read_traffic

@@ -6,8 +6,8 @@ from time import monotonic
 from typing import Any
 
 from skillpick.eval.copies import Originals
-from skillpick.eval.screening import identity
 from skillpick.live.gate import configured_cases
+from skillpick.router.query.identity import identity
 from skillpick.settings import Recording, Settings
 from skillpick.store import feedback, requests
 from skillpick.store.changes import History

@@ -10,7 +10,7 @@ from skillpick.live.files import Files
 from skillpick.live.merge import same
 from skillpick.live.moves import current_key
 from skillpick.live.setup import Setup
-from skillpick.router.lessons import Lessons
+from skillpick.router.learn.data import TrainingData
 from skillpick.router.router import Router
 from skillpick.settings import Settings
 from skillpick.skills.case import Case
@@ -68,9 +68,9 @@ class Release:
         examples, calibration = (list(self._cases(self.state.listed(name))) for name in ("examples", "calibration"))
         examples += self.accepted
         traffic = self.state.listed("traffic")
-        lessons = Lessons.of(self.catalogue, examples=examples, traffic=traffic, calibration=calibration)
+        training = TrainingData.of(self.catalogue, examples=examples, traffic=traffic, calibration=calibration)
         thresholds = {name: value for name, value in self.settings.thresholds.items() if not self._is_out(name)}
-        return Router(self.catalogue, self.settings.model_copy(update={"thresholds": thresholds}), lessons)
+        return Router(self.catalogue, self.settings.model_copy(update={"thresholds": thresholds}), training)
 
     @property
     def revision(self) -> str | None:

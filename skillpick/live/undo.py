@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
-from skillpick.eval.screening import identity
 from skillpick.live.definitions import redefined
 from skillpick.live.merge import ABSENT, KeyPath, at, conflicts, keyed, patched, same
 from skillpick.live.moves import current_key, under_current_names
 from skillpick.live.release import Release
 from skillpick.live.setup import Paths, followed
+from skillpick.router.query.identity import identity
 from skillpick.store.changes import History, Key, State, Version
 from skillpick.store.errors import Conflict
 

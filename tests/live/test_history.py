@@ -43,7 +43,9 @@ def accept(client, request, expected):
 
 def learnt(client):
     release = client.app.state.service.live.release
-    return [(each.request, release.catalogue.skills[each.expected[0]].name) for each in release.router.lessons.examples]
+    return [
+        (each.request, release.catalogue.skills[each.expected[0]].name) for each in release.router.training.examples
+    ]
 
 
 def test_a_retirement_outlasts_edits_to_the_file_and_its_absence(app, save, caplog):

@@ -183,7 +183,7 @@ def test_recorded_requests_are_limited_and_come_back_as_traffic(app, cli, write)
     requests = ["the oldest", "an example to be", CASES[0]["request"], "play some jazz", "Play some jazz!"]
     client.post("/v1/route/batch", json={"requests": requests})
     printed = eventually(lambda: cli("recorded").out)
-    assert Router.load(traffic=write("traffic.jsonl", printed)).lessons.traffic == ("Play some jazz!",)
+    assert Router.load(traffic=write("traffic.jsonl", printed)).training.traffic == ("Play some jazz!",)
 
     write("brief.toml", "[recording]\nmax_days = 1e-9")
     assert cli("recorded", "--settings", "brief.toml").out == ""

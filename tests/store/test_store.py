@@ -98,9 +98,9 @@ def test_the_first_format_still_opens(address):
         assert [skill.name for skill in release.catalogue] == ["get_weather", "send_email", "book_room", "order_lunch"]
         assert release.catalogue["book_room"].description == "Reserves a meeting room or a desk."
         assert [skill.name for skill in release.retired] == ["convert_currency"]
-        lessons = release.router.lessons
-        assert [example.request for example in lessons.examples] == ["I am hungry", "write to Zoë"]
-        assert (lessons.traffic, release.catalogue.hidden > {"play_music"}) == (("is it cold outside",), True)
+        training = release.router.training
+        assert [example.request for example in training.examples] == ["I am hungry", "write to Zoë"]
+        assert (training.traffic, release.catalogue.hidden > {"play_music"}) == (("is it cold outside",), True)
         assert [change.reason for change in history.listed(skill="skills/book_room", limit=9)] == [
             "Back to change 2",
             "A mistake",

@@ -9,8 +9,8 @@ import numpy as np
 from skillpick.index.arrays import Floats
 from skillpick.index.encoders import load_encoder
 from skillpick.index.encoders.cached import CachedEncoder
-from skillpick.index.language import is_english
 from skillpick.router.models import Models
+from skillpick.router.query.language import is_english
 
 
 class Likeness(NamedTuple):
@@ -23,7 +23,7 @@ class Likeness(NamedTuple):
 def likeness(models: Models, requests: Sequence[str], labelled: Sequence[str]) -> Likeness:
     """Requests that different models read are not alike at all."""
     texts = [*requests, *labelled]
-    readers = [models.reading(english=is_english(text)) for text in texts]
+    readers = [models.for_language(english=is_english(text)) for text in texts]
     pairs, covered = np.zeros((len(requests), len(requests)), np.float32), np.zeros(len(requests), np.float32)
     for model in dict.fromkeys(readers[: len(requests)]):
         its = [index for index, each in enumerate(readers) if each == model]

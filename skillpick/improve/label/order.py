@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skillpick.eval.screening import identity
 from skillpick.improve.label.coverage import covering_order, likeness
-from skillpick.index.bundles import fingerprint
+from skillpick.index.cache import fingerprint
 from skillpick.router.models import Models
+from skillpick.router.query.identity import identity
 from skillpick.router.route import Match
 from skillpick.router.router import LONGEST_REQUEST, Router
 
@@ -28,8 +28,8 @@ def questions(
     router: Router, requests: Sequence[str], labelled: Iterable[str] = (), tests: Iterable[str] = (), *, random: bool
 ) -> list[Question]:
     """One for each distinct request without a label. No request may become both an example and a test case."""
-    taught = list(dict.fromkeys([*labelled, *(example.request for example in router.lessons.examples)]))
-    done = set(map(identity, [*taught, *tests, *(case.request for case in router.lessons.calibration)]))
+    taught = list(dict.fromkeys([*labelled, *(example.request for example in router.training.examples)]))
+    done = set(map(identity, [*taught, *tests, *(case.request for case in router.training.calibration)]))
     keys = list(map(identity, requests))
     counts, wordings = Counter(keys), dict(sorted(zip(keys, requests, strict=True)))
     open_keys = (key for key in counts if key not in done and len(wordings[key]) <= LONGEST_REQUEST)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from skillpick.eval.content_words import PLACEHOLDER, content_words
 from skillpick.improve.lint.finding import Finding
-from skillpick.index.language import is_chinese, is_english
 from skillpick.index.pieces import sentences
+from skillpick.router.query.language import detect_language
 from skillpick.skills.skill import Skill
 
 _SAYS_WHEN = re.compile(
@@ -34,7 +34,8 @@ def check_description(skill: Skill) -> Iterator[Finding]:
     text = skill.description.strip()
     words = content_words(text)
     added = words.keys() - content_words(skill.bare_name).keys()
-    pattern = "“……。当用户……时使用。”" if is_chinese(text or skill.name) else '"Use when the user ..."'
+    language = detect_language(text or skill.name)
+    pattern = "“……。当用户……时使用。”" if language == "chinese" else '"Use when the user ..."'
     thin = f"Say what it does, to what, and what it gives back, in the words that users use. Then add {pattern}"
 
     if not text or PLACEHOLDER.match(text):
@@ -44,6 +45,6 @@ def check_description(skill: Skill) -> Iterator[Finding]:
         problem = f'"{text[:80]}" adds {"one word" if added else "nothing"} to the name.'
         yield Finding("thin-description", (skill,), problem, thin, weight=-len(words))
     # A tool's call is its own occasion. Instructions can suit any number of them, and must say which.
-    elif skill.body and (is_english(text) or is_chinese(text)) and not _SAYS_WHEN.search(text):
+    elif skill.body and language != "other" and not _SAYS_WHEN.search(text):
         fix = f'Add {pattern}, or list the occasions under "scenarios".'
         yield Finding("no-when", (skill,), "It says what the skill is, but not when to use it.", fix, -len(words))

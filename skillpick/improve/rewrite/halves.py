@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from skillpick.eval.screening import Identity, identity
-from skillpick.index.bundles import fingerprint
+from skillpick.index.cache import fingerprint
+from skillpick.router.query.identity import Identity, identity
 from skillpick.skills.case import Case
 
 

@@ -12,11 +12,12 @@ from skillpick.errors import SkillpickError
 from skillpick.eval.copies import Originals
 from skillpick.eval.evaluation import Evaluation, evaluate
 from skillpick.eval.result import Result
-from skillpick.eval.screening import identity, screen
+from skillpick.eval.screening import screen
 from skillpick.eval.stats import Paired, paired_test
 from skillpick.improve.rewrite.copies import without_copies
 from skillpick.improve.rewrite.halves import halved
 from skillpick.improve.rewrite.proposal import Proposal, propose
+from skillpick.router.query.identity import identity
 from skillpick.router.router import Router
 from skillpick.skills.case import Case
 from skillpick.skills.skill import Skill

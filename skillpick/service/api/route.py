@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 from pydantic_core import to_json
 
 from skillpick.errors import SkillpickError
-from skillpick.router.reasons import Reason
+from skillpick.router.retrieve.reasons import Reason
 from skillpick.router.route import Decision, Route
 from skillpick.router.router import LONGEST_REQUEST
 from skillpick.service.api.common import Answer, Body, endpoints

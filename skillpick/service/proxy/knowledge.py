@@ -10,7 +10,7 @@ from msgspec import Raw, json
 
 from skillpick.errors import SkillpickError
 from skillpick.live.release import Release
-from skillpick.router.lessons import Lessons
+from skillpick.router.learn.data import TrainingData
 from skillpick.service.proxy.dialects import tool_name
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases
@@ -54,7 +54,7 @@ class Knowledge:
             return None
         return self._toolbox.get(name) or self._notes.shown.get(name)
 
-    def taught(self, tools: Mapping[str, Mapping[str, Any]]) -> tuple[Catalogue, Lessons]:
+    def taught(self, tools: Mapping[str, Mapping[str, Any]]) -> tuple[Catalogue, TrainingData]:
         """From each tool's name and definition. In order of name, so that the caller's order has no say."""
         known = {name: skill for name in tools if (skill := self.find(name))}
         answering = defaultdict(list, {name: [name] for name in tools})
@@ -79,7 +79,7 @@ class Knowledge:
 
         catalogue = Catalogue(skills, core=among_tools(self.release.settings.core))
         cases = (case.model_copy(update={"expected": among_tools(case.expected)}) for case in self._examples())
-        return catalogue, Lessons.of(catalogue, examples=[case for case in cases if case.expected])
+        return catalogue, TrainingData.of(catalogue, examples=[case for case in cases if case.expected])
 
     def _written(self, platform: Platform) -> list[tuple[Skill, str, Raw]]:
         """Each skill of the catalogue as a tool, with that tool's name."""
@@ -94,7 +94,7 @@ class Knowledge:
         yield from self._notes.examples
         if self.release.skills:
             skills = self.release.catalogue.skills
-            for each in self.release.router.lessons.examples:
+            for each in self.release.router.training.examples:
                 expected = tuple(skills[position].full_name for position in each.expected)
                 yield Case(request=each.request, expected=expected, needs_all=each.needs_all, history=each.history)
 

@@ -5,8 +5,8 @@ from itertools import count
 from typing import NamedTuple
 
 from skillpick.index.pieces import clauses
+from skillpick.router.offer import OfferPolicy
 from skillpick.router.router import Router
-from skillpick.router.tiers import Tiers
 from skillpick.service.proxy.dialects import Turn
 from skillpick.service.proxy.knowledge import Knowledge
 from skillpick.service.proxy.sizes import Sizes
@@ -45,11 +45,11 @@ class Picker:
     def __init__(self, tools: ToolList, knowledge: Knowledge, sizes: Sizes) -> None:
         self.serial = next(_SERIALS)
         self._settings = settings = knowledge.release.settings
-        catalogue, lessons = knowledge.taught(dict(tools.definitions()))
-        self.router = Router(catalogue, routing_settings(settings), lessons, transient=True)
+        catalogue, training = knowledge.taught(dict(tools.definitions()))
+        self.router = Router(catalogue, routing_settings(settings), training, transient=True)
         if settings.multilingual:
             self.router.prepare()
-        self._tiers = Tiers(catalogue, settings.mode)
+        self._policy = OfferPolicy(catalogue, settings.mode)
         self.core = self._offered([], 0)
         self.tokens = {name: sum(map(sizes.of, entries)) for name, entries in tools.functions.items()}
         self.tokens_sent = sum(tokens for name, tokens in self.tokens.items() if name not in tools.added)
@@ -70,4 +70,4 @@ class Picker:
         return Picks({name: confidences.get(name, 0) for name in names}, needed)
 
     def _offered(self, ranked: Sequence[str], k: int) -> list[str]:
-        return [skill.bare_name for skill in self._tiers.offered(map(self.router.catalogue.position, ranked), k, None)]
+        return [skill.bare_name for skill in self._policy.offered(map(self.router.catalogue.position, ranked), k, None)]

@@ -22,7 +22,7 @@ from sqlalchemy import (
     table,
 )
 
-from skillpick.index.bundles import fingerprint
+from skillpick.index.cache import fingerprint
 
 revision = "0002"
 down_revision = "0001"
