@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from skillpick.index.arrays import Floats
+from skillpick.index.encoders import onnx
 from skillpick.index.encoders.session import PROBE_WIDTH, open_session
 from skillpick.index.encoders.tokenizer import Tokenizer
 
 _FUSED = "com.microsoft"
+_OPSETS = {"": 18, _FUSED: 1}
 _OUTLIER = 5
 _SMOOTHING = 0.6
 _SAMPLE_TEXTS = (
@@ -50,27 +51,17 @@ def _peaks(draft: "_Graph", tokenizer: Tokenizer) -> dict[str, Floats]:
 def overflow_probe() -> bytes:
     """The graph that `sums_overflow` runs."""
     matrix, scales = quantized(np.ones((PROBE_WIDTH, PROBE_WIDTH), np.float32))
-    node = helper.make_node("DynamicQuantizeMatMul", ["ones", "matrix", "scales"], ["sums"], domain=_FUSED)
-    constants = [numpy_helper.from_array(matrix, "matrix"), numpy_helper.from_array(scales, "scales")]
-    return _serialized([node], helper.make_tensor_value_info("ones", TensorProto.FLOAT, None), ["sums"], constants)
-
-
-def _serialized(
-    nodes: list[NodeProto], given: ValueInfoProto, outputs: Iterable[str], constants: list[TensorProto]
-) -> bytes:
-    values = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None) for output in outputs]
-    graph = helper.make_graph(nodes, "skillpick", [given], values, constants)
-    opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_FUSED, 1)]
-    serialized: bytes = helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
-    return serialized
+    node = onnx.node("DynamicQuantizeMatMul", ["ones", "matrix", "scales"], ["sums"], domain=_FUSED)
+    constants = [onnx.tensor("matrix", matrix), onnx.tensor("scales", scales)]
+    return onnx.model([node], constants, onnx.value("ones", "float32"), ["sums"], _OPSETS)
 
 
 class _Graph:
     def __init__(self, config: Mapping[str, Any], weights: Mapping[str, Floats], peaks: Mapping[str, Floats]) -> None:
         """`peaks` has, for a linear layer, the largest value seen in each channel of its input."""
         self._weights, self._peaks, self._epsilon = weights, peaks, config["layer_norm_eps"]
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
+        self._nodes: list[bytes] = []
+        self._constants: list[bytes] = []
         self.inputs: dict[str, str] = {}
         states = [self._embeddings()]
         for layer in range(config["num_hidden_layers"]):
@@ -78,12 +69,11 @@ class _Graph:
         self.output = self._add("Concat", states[-1], self._add("Sum", *states[:-1]), axis=0)
 
     def serialized(self, outputs: Iterable[str]) -> bytes:
-        ids = helper.make_tensor_value_info("ids", TensorProto.INT64, [1, "tokens"])
-        return _serialized(self._nodes, ids, outputs, self._constants)
+        return onnx.model(self._nodes, self._constants, onnx.value("ids", "int64", [1, "tokens"]), outputs, _OPSETS)
 
     def _embeddings(self) -> str:
         table, scales = quantized(self._weights["embeddings.word_embeddings.weight"])
-        words = self._add("Cast", self._add("Gather", table, "ids"), to=TensorProto.FLOAT)
+        words = self._add("Cast", self._add("Gather", table, "ids"), to=onnx.DATA_TYPES["float32"])
         words = self._add("Mul", words, self._add("Gather", scales[:, None], "ids"))
         positions = self._weights["embeddings.position_embeddings.weight"]
         positions = positions + self._weights["embeddings.token_type_embeddings.weight"][0]
@@ -93,7 +83,7 @@ class _Graph:
     def _layer(self, state: str, name: str, heads: int) -> str:
         merged = self._linear(state, *(f"{name}.attention.self.{part}" for part in ("query", "key", "value")))
         parts = [f"{merged}.{part}" for part in range(3)]
-        self._nodes.append(helper.make_node("Split", [merged], parts, axis=2, num_outputs=3))
+        self._nodes.append(onnx.node("Split", [merged], parts, axis=2, num_outputs=3))
         attended = self._add("MultiHeadAttention", *parts, domain=_FUSED, num_heads=heads)
         attended = self._linear(attended, f"{name}.attention.output.dense")
         state = self._normalized(attended, state, f"{name}.attention.output")
@@ -103,7 +93,7 @@ class _Graph:
     def _add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
         output = f"value{len(self._nodes)}"
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        self._nodes.append(helper.make_node(operator, names, [output], **attributes))
+        self._nodes.append(onnx.node(operator, names, [output], **attributes))
         return output
 
     def _linear(self, state: str, *names: str) -> str:
@@ -123,5 +113,5 @@ class _Graph:
         return self._add("SkipLayerNormalization", state, skip, gain, bias, domain=_FUSED, epsilon=self._epsilon)
 
     def _constant(self, array: NDArray[Any]) -> str:
-        self._constants.append(numpy_helper.from_array(array, name := f"constant{len(self._constants)}"))
+        self._constants.append(onnx.tensor(name := f"constant{len(self._constants)}", array))
         return name
