@@ -35,7 +35,10 @@ _ROUTING = {
     "calibrate": _files(help="Labelled requests to fit the confidence on."),
     "model": Annotated[str | None, Option(metavar="NAME", help="A hub model, a folder, torch:NAME or openai:NAME.")],
     "mode": Annotated[Mode | None, Option(help="tiered: core + top k (default). semantic: top k. full: all.")],
-    "top_k": Annotated[int | None, Option("-k", "--top-k", metavar="N", help="How many to offer (default 5).")],
+    "top_k": Annotated[
+        int | None,
+        Option("-k", "--top-k", metavar="N", help="How many to offer. Default: 5, and up to 20 when unsure."),
+    ],
     "threshold": Annotated[float | None, Option(metavar="P", help="The confidence that select needs (default 0.8).")],
     "target_precision": Annotated[
         float | None, Option(metavar="P", help="Set the threshold so that this share of selects is right.")

@@ -45,7 +45,9 @@ def run(
     elif isinstance(result, Success):
         print_json(result.data)
     if isinstance(result, Failure):
-        print(one_line(f"error: {result.code}: {result.message} {result.suggestion}"), file=sys.stderr)
+        print(
+            one_line(f"error: {result.code}: {result.message.removesuffix('.')}. {result.suggestion}"), file=sys.stderr
+        )
         raise Exit(2 if result.code in _BAD_INPUT else 1)
     if not json and result.message != Success().message:
         print(one_line(result.message), file=sys.stderr)

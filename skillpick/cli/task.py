@@ -106,7 +106,11 @@ def _print(result: "TaskResult", json: bool) -> None:
         return print_json(result.to_dict())
     if result.data:
         print_json(result.data)
-    notes = [f"error: {result.code}: {result.message} {result.suggestion}" if result.code else result.message]
+    notes = [
+        f"error: {result.code}: {result.message.removesuffix('.')}. {result.suggestion}"
+        if result.code
+        else result.message
+    ]
     if result.skipped:
         notes.insert(0, f"Skipped: {', '.join(result.skipped)}.")
     if result.question:

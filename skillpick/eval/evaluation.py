@@ -115,17 +115,18 @@ def _results(router: Router, cases: Sequence[Case]) -> Iterator[Result]:
 
     # The order of matches depends on neither k nor the mode, so one deep pass serves every table.
     prober = _with(router, second_opinion=None, mode="tiered" if settings.mode == "tiered" else "semantic")
-    deep = _routes(prober, cases, max(DEEPEST_K, settings.top_k) + len(catalogue.core))
+    deep = _routes(prober, cases, max(DEEPEST_K, settings.top_k or 0) + len(catalogue.core))
     # What these two settings do cannot be read off a ranking.
     real = _routes(router, cases, None) if settings.second_opinion or settings.target_recall else None
     for case, route in zip(cases, deep, strict=True):
         ranked = tuple([positions[match.name] for match in route.matches])
-        offered = offers(ranked, settings.top_k)
+        k = router.policy.count(ranked, (match.confidence for match in route.matches), route.intents)
+        offered = offers(ranked, k)
         if real:
             route = next(real)
             offered = offered if settings.mode == "full" else [skill.name for skill in route.offered]
         first = route.matches[0]
-        yield Result(case, expected[case.expected], route.decision, first.name, first.confidence, offered, ranked)
+        yield Result(case, expected[case.expected], route.decision, first.name, first.confidence, offered, ranked, k)
 
 
 def _routes(router: Router, cases: Sequence[Case], top_k: int | None) -> Iterator[Route]:

@@ -1,6 +1,5 @@
 """What a ranking would offer in any mode and for any k, and what that costs in tokens."""
 
-import json
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
@@ -34,8 +33,7 @@ class Tokens:
     def each(self) -> dict[str, int]:
         skills = self._router.catalogue.skills
         toolbox = Toolbox(skills)
-        written = (json.dumps(toolbox.write([skill], "openai")[0], ensure_ascii=False) for skill in skills)
-        return {skill.name: self._router.count_tokens(text) for skill, text in zip(skills, written, strict=True)}
+        return {skill.name: self._router.count_tokens(toolbox.write([skill], "openai")[0]) for skill in skills}
 
     @cached_property
     def total(self) -> int:

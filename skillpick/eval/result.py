@@ -21,6 +21,8 @@ class Result:
     offered: Collection[str]
     ranked: tuple[int, ...]
     """The catalogue positions of the best matches, further down than the route's own."""
+    k: int
+    """How many of them are offered beside the core skills, if there is no `target_recall`."""
 
     top1: bool = field(init=False)
     recalled: bool = field(init=False)

@@ -119,6 +119,14 @@ class Calibration:
     max_offered = 100  # For `target_recall`, so that a vague request cannot bring in the whole catalogue.
 
 
+class Offering:
+    least, most = 5, 20  # Matches offered unless `top_k` is set. Past twenty, models choose worse among them.
+    plausible = 0.005  # A match this likely is offered: a missing tool costs a task, and a spare one a few tokens.
+    hinted = 0.5  # The assistant's words or a tool's result bring in only a match that is this likely.
+    worth_a_change = 0.15  # A longer list misses the prompt cache, so runners-up must together be this likely...
+    runners_up = 5  # ...among this many. A vague follow-up has a long tail, which would always add up.
+
+
 def method() -> str:
     """A fingerprint of the version and all the numbers. The revision and the cached fits rest on it."""
     groups = [vars(each) for each in globals().values() if isinstance(each, type) and each.__module__ == __name__]

@@ -37,6 +37,8 @@ class Route:
     _toolbox: Toolbox = field(compare=False)
     note: str | None = None
     """What came of the second opinion, if one was sought."""
+    intents: int = 1
+    """How many of the first matches each answer a part of the request."""
 
     def tools(self, platform: Platform, *, max_description: int | None = None) -> Any:
         """The offered skills, ready for that platform's `tools`."""

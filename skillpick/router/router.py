@@ -1,5 +1,6 @@
 """The router: a catalogue and what was learnt about it, answering requests."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,17 +13,18 @@ from pydantic import TypeAdapter, ValidationError
 from skillpick.errors import SkillpickError, explain
 from skillpick.index.arrays import Mask
 from skillpick.index.cache import fingerprint
+from skillpick.index.pieces import well_formed
 from skillpick.router.calibrate.confidence import TopMatch, match_confidences, softmax
 from skillpick.router.calibrate.second_opinion import SecondOpinion
 from skillpick.router.calibrate.thresholds import CalibrationResults
 from skillpick.router.learn.data import TrainingData
 from skillpick.router.offer import Names, OfferPolicy, names_in
-from skillpick.router.parameters import Calibration, method
+from skillpick.router.parameters import Calibration, Offering, method
 from skillpick.router.pipeline import Asked, Pipelines
 from skillpick.router.query.language import Language, detect_language
 from skillpick.router.retrieve.ranking import Ranking
 from skillpick.router.retrieve.reasons import Reason, reason
-from skillpick.router.route import Match, Route, clarifying_question
+from skillpick.router.route import Decision, Match, Route, clarifying_question
 from skillpick.settings import SETTINGS_FILE, Settings
 from skillpick.skills.case import Message
 from skillpick.skills.catalogue import Catalogue
@@ -56,7 +58,7 @@ class Router:
             catalogue.skills[catalogue.position(name, "thresholds")].name: value
             for name, value in settings.thresholds.items()
         }
-        self._policy = OfferPolicy(catalogue, settings.mode)
+        self.policy = OfferPolicy(catalogue, settings.mode, settings.top_k)
         self._toolbox = Toolbox(catalogue.skills)
         self._second_opinion = settings.second_opinion and SecondOpinion(settings.second_opinion, self.threshold)
         self._pipelines = Pipelines(catalogue, self.training, settings, transient)
@@ -83,7 +85,7 @@ class Router:
         self, request: str, top_k: int | None = None, history: History | None = None, only: Names | None = None
     ) -> Route:
         """`history` holds the chat messages before the request, and `only` the names or tags of the caller's skills."""
-        messages, among = checked(request, history), self._policy.allowed(only)
+        messages, among = checked(request, history), self.policy.allowed(only)
         if among is not None and not among.any():
             return Route("none", [], [], None, self._toolbox)
         language = detect_language(request, messages)
@@ -107,7 +109,7 @@ class Router:
         if len(given) != len(texts):
             raise SkillpickError(f"there are {len(texts)} requests but {len(given)} histories. Give one for each.")
         asked = [(text, checked(text, history)) for text, history in zip(texts, given, strict=True)]
-        among = self._policy.allowed(only)
+        among = self.policy.allowed(only)
         if among is not None and not among.any():
             return [self.route(text, only=()) for text in texts]
 
@@ -155,8 +157,9 @@ class Router:
         """The confidence that this skill needs to be selected."""
         return self._thresholds.get(name, self._threshold)
 
-    def count_tokens(self, text: str) -> int:
-        return self._pipelines.get("english").encoder.count_tokens(text)
+    def count_tokens(self, tool: object) -> int:
+        """Of a tool's definition, as JSON, by the encoder's tokenizer."""
+        return self._pipelines.get("english").encoder.count_tokens(well_formed(json.dumps(tool, ensure_ascii=False)))
 
     @cached_property
     def revision(self) -> str:
@@ -169,36 +172,37 @@ class Router:
     def _depth(self, top_k: int | None) -> int:
         if top_k is not None and (not isinstance(top_k, int) or top_k < 1):
             raise SkillpickError(f"top_k must be a whole number from 1 up, not {top_k!r}.")
-        wanted = top_k or max(self.settings.top_k, Calibration.max_offered if self._offer_threshold else 0)
-        return max(wanted + len(self._policy.core), Calibration.depth + 1)
+        wanted = top_k or (Calibration.max_offered if self._offer_threshold else self.settings.top_k or Offering.most)
+        return max(wanted + len(self.policy.core), Calibration.depth + 1)
 
     def _decided(
         self, asked: Asked, language: Language, ranking: Ranking, top_k: int | None, among: Mask | None
     ) -> Route:
         """Calibrates a ranking, decides, and chooses what to offer."""
         fit = self._pipelines.get(language).fit
-        count, ranked = top_k or self.settings.top_k, ranking.order
-        if self._offer_threshold and not top_k:
-            count = max(ranking.intents, sum(each >= self._offer_threshold for each in softmax(ranking.scores)))
-            ranked = ranked[:count]
-
         in_scope, right = fit.confidence.probabilities(TopMatch.of(ranking, fit.ranker))
-        confidences = match_confidences(in_scope, right, ranking.scores, max(count, 2))
-        skills = map(self.catalogue.skills.__getitem__, ranking.order)
-        matches = [Match(skill.name, each, skill) for each, skill in zip(confidences, skills, strict=False)]
-        offered = self._policy.offered(ranked, count, among)
+        confidences, ranked = match_confidences(in_scope, right, ranking.scores), ranking.order
+        if self._offer_threshold and not top_k:
+            shown = count = max(ranking.intents, sum(each >= self._offer_threshold for each in softmax(ranking.scores)))
+            ranked = ranked[:count]
+        else:
+            shown = top_k or self.settings.top_k or Offering.least
+            count = top_k or self.policy.count(ranked, confidences, ranking.intents)
+        skills = map(self.catalogue.skills.__getitem__, ranking.order[: max(shown, 2)])
+        matches = [Match(skill.name, each, skill) for skill, each in zip(skills, confidences, strict=False)]
+        offered = self.policy.offered(ranked, count, among)
 
-        if in_scope < 0.5:
-            return Route("none", matches[:count], offered, None, self._toolbox)
-        if matches[0].confidence >= self.threshold(matches[0].name):
-            return Route("select", matches[:count], offered, None, self._toolbox)
-        route = Route("ask", matches, offered, clarifying_question(matches, language), self._toolbox)
+        if in_scope < 0.5 or matches[0].confidence >= self.threshold(matches[0].name):
+            decision: Decision = "none" if in_scope < 0.5 else "select"
+            return Route(decision, matches[:shown], offered, None, self._toolbox, intents=ranking.intents)
+        question = clarifying_question(matches, language)
+        route = Route("ask", matches, offered, question, self._toolbox, intents=ranking.intents)
         if self._second_opinion:
             route = self._second_opinion.reconsider(route, *asked)
             if route.matches[0].skill not in offered:
                 chosen = self.catalogue.position(route.matches[0].name)
-                route = replace(route, offered=self._policy.offered([chosen], count, among))
-        return route if len(matches) <= count else replace(route, matches=route.matches[:count])
+                route = replace(route, offered=self.policy.offered([chosen], count, among))
+        return route if len(matches) <= shown else replace(route, matches=route.matches[:shown])
 
 
 def checked(request: str, history: History | None) -> tuple[Message, ...]:

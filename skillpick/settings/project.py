@@ -46,7 +46,7 @@ class Settings(Section):
     multilingual: bool = False
 
     mode: Mode = "tiered"
-    top_k: int = Field(default=5, ge=1)
+    top_k: int | None = Field(default=None, ge=1)
     target_recall: Target | None = None
 
     threshold: Share = 0.8
@@ -79,10 +79,7 @@ class Settings(Section):
         given = {key: value for key, value in overrides.items() if value is not None}
         try:
             stored = cls.read(file, file.parent) if file else cls()
-            merged = cls.model_validate(dict(stored) | given)
-            # So that a top_k of 5 that someone wrote can be told from the default.
-            merged.model_fields_set.intersection_update(stored.model_fields_set | given.keys())
-            return merged
+            return cls.model_validate(dict(stored) | given)
         except ValidationError as error:
             raise SkillpickError(explain(error)) from None
 

@@ -44,7 +44,7 @@ def test_metrics_follow_their_definitions_on_real_routes(router, cases):
         return served(case, route) if case.needs_all else hit and route.decision != "none"
 
     def tokens(tools):
-        return sum(router.count_tokens(json.dumps(tool, ensure_ascii=False)) for tool in tools)
+        return sum(router.count_tokens(tool) for tool in tools)
 
     everything = tokens(router.tools("openai"))
     metrics = dict(evaluate(router, cases).metrics)

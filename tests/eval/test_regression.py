@@ -89,7 +89,7 @@ class TestTradeOffs:
             expected = () if kind.startswith("outside") else ("send_email",)
             first = "send_email" if kind.startswith("right") else "book_room"
             case = Case(request=f"request {number}", expected=expected)
-            return Result(case, expected, kind.split()[1], first, 0.5, ["send_email"], ())
+            return Result(case, expected, kind.split()[1], first, 0.5, ["send_email"], (), 1)
 
         def verdict(moves):
             pairs = [move.split(" > ") for move, count in moves.items() for _ in range(count)]

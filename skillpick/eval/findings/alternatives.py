@@ -29,7 +29,8 @@ class Threshold(NamedTuple):
 
 class Offering(NamedTuple):
     mode: Mode
-    k: int
+    k: int | None
+    """None where the router chooses it for each request."""
     recall_at_k: float | None
     tokens: float
     """For a request, on average."""
@@ -76,7 +77,7 @@ class Offerings:
 
     def by_k(self) -> list[Offering]:
         mode: Mode = "semantic" if self._settings.mode == "semantic" else "tiered"
-        return [self._offering(mode, k) for k in sorted({*_KS, self._settings.top_k})]
+        return [self._offering(mode, k) for k in sorted({*_KS, self._settings.top_k or DEEPEST_K})]
 
     def by_mode(self) -> list[Offering]:
         # Without core skills, two of the modes are one.
@@ -90,7 +91,7 @@ class Offerings:
         offers, rescued = Offers(catalogue, "semantic"), Counter[str]()
         # A case whose first match serves it needs no rescue, and those are most.
         for result in (each for each in evaluation.results if not each.served_by((each.first,))):
-            if not result.served_by(offered := offers(result.ranked, self._settings.top_k)):
+            if not result.served_by(offered := offers(result.ranked, result.k)):
                 rescued.update(name for name in result.expected if result.served_by([*offered, name]))
         least = max(_CORE_FROM_CASES, _CORE_FROM_SHARE * evaluation.rates["top1"].total)
         found = [
@@ -107,10 +108,11 @@ class Offerings:
         ]
         return sorted(found, key=lambda each: -each.rescued)
 
-    def _measured(self, mode: Mode, k: int) -> Offering:
+    def _measured(self, mode: Mode, k: int | None) -> Offering:
+        """Without a k, each case has as many as the router offered it."""
         evaluation = self._evaluation
         offers = Offers(evaluation.router.catalogue, mode)
-        offered: Sequence[Collection[str]] = [offers(result.ranked, k) for result in evaluation.results]
+        offered: Sequence[Collection[str]] = [offers(result.ranked, k or result.k) for result in evaluation.results]
         hits = sum(result.served_by(names) for result, names in zip(evaluation.results, offered, strict=True))
         tokens = evaluation.tokens.mean(offered)
         return Offering(

@@ -160,7 +160,7 @@ def softmax(scores: Sequence[float]) -> list[float]:
     return [each / total for each in odds]
 
 
-def match_confidences(in_scope: float, right: float, scores: Sequence[float], count: int) -> list[float]:
-    """The confidence of the first `count` matches. What the first one lacks is split among the others by softmax."""
+def match_confidences(in_scope: float, right: float, scores: Sequence[float]) -> list[float]:
+    """The confidence of each match. What the first one lacks is split among the others by softmax."""
     first, rest = in_scope * right, in_scope * (1 - right)
-    return [first, *(min(first, rest * each) for each in softmax(scores[1:])[: count - 1])]
+    return [first, *(min(first, rest * each) for each in softmax(scores[1:]))]

@@ -147,7 +147,7 @@ class Planner:
         router = self._skills.router
         only = None if task.only is None else [each.full_name for each in router.catalogue if may_use(task.only, each)]
         words = " ".join([task.request or "", *(each["answer"] for each in task.dialogue)])
-        route = router.route(words, max(_OFFERED, self._settings.top_k), only=only)
+        route = router.route(words, max(_OFFERED, self._settings.top_k or 0), only=only)
         return [skill for skill in route.offered if may_use(task.only, skill)]
 
     def _accepted(self, answer: dict[str, Any], task: Task, offered: list[Skill]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from mcp.types import INVALID_PARAMS, CallToolResult, TextContent, Tool
 
 from skillpick.clients.mcp.servers import Servers
 from skillpick.errors import SkillpickError
+from skillpick.router.offer import OfferPolicy
 from skillpick.router.router import checked
 from skillpick.runtime.backends.mcp import answers
 from skillpick.runtime.result import Failed, Failure, Result
@@ -103,7 +104,7 @@ class Gateway:
         if (release := self._service.live.release) is not self._release:
             self._release, self._views = release, {}
         if caller not in self._views:
-            self._views[caller] = View(release.catalogue, caller, release.settings.mode)
+            self._views[caller] = View(release.catalogue, caller, OfferPolicy(release.catalogue, release.settings.mode))
         return self._views[caller]
 
 

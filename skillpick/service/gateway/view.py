@@ -7,12 +7,12 @@ from typing import Any
 from mcp.types import Tool
 
 from skillpick.errors import SkillpickError
+from skillpick.router.offer import OfferPolicy
 from skillpick.router.route import Route
 from skillpick.runtime.servers.snapshot import MARK
 from skillpick.service.gateway.linked import folder_of
 from skillpick.service.gateway.tools import CALL, OWN, READ
 from skillpick.service.tokens import Caller
-from skillpick.settings import Mode
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.names import Names
 from skillpick.skills.skill import Skill
@@ -32,8 +32,8 @@ def is_read_only(skill: Skill) -> bool:
 class View:
     """To it, a skill that the caller may not use does not exist."""
 
-    def __init__(self, catalogue: Catalogue, caller: Caller, mode: Mode) -> None:
-        self._catalogue, self._caller, self._mode = catalogue, caller, mode
+    def __init__(self, catalogue: Catalogue, caller: Caller, policy: OfferPolicy) -> None:
+        self._catalogue, self._caller, self._policy = catalogue, caller, policy
         self.skills = list(filter(caller.may_use, catalogue))
         self._toolbox = Toolbox(catalogue.skills)
 
@@ -67,9 +67,7 @@ class View:
     @cached_property
     def _core(self) -> dict[str, Skill]:
         """With all that they depend on. One with the name of a tool of our own is left to the search."""
-        catalogue = self._catalogue
-        core = {"tiered": catalogue.core, "semantic": (), "full": range(len(catalogue))}[self._mode]
-        skills = (catalogue.skills[position] for position in catalogue.with_dependencies(core))
+        skills = self._policy.offered()
         return {skill.name: skill for skill in skills if self._caller.may_use(skill) and skill.name not in OWN}
 
     @cached_property

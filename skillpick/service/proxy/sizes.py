@@ -6,7 +6,6 @@ import threading
 from cachetools import LRUCache
 from msgspec import Raw
 
-from skillpick.index.pieces import well_formed
 from skillpick.router.router import Router
 
 _REMEMBERED = 100_000
@@ -23,6 +22,5 @@ class Sizes:
         sent = bytes(tool)
         with self._lock:
             if (key := hash(sent)) not in self._known:
-                text = json.dumps(json.loads(sent), ensure_ascii=False)
-                self._known[key] = self._router.count_tokens(well_formed(text))
+                self._known[key] = self._router.count_tokens(json.loads(sent))
             return self._known[key]

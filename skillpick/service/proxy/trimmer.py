@@ -10,13 +10,14 @@ from cachetools import LRUCache
 from fastapi import HTTPException
 
 from skillpick.live.release import Release
+from skillpick.router.offer import ConversationOffer, TurnOffer
+from skillpick.router.parameters import Offering
 from skillpick.service.proxy.body import RawBody
 from skillpick.service.proxy.dialects import Dialect, Turn, named_by
 from skillpick.service.proxy.lists import IndexedList, Lists
 from skillpick.service.proxy.offer import Offer
-from skillpick.service.proxy.picker import SHORT_LIST, Picker, Picks, fixed_k
+from skillpick.service.proxy.picker import Picker
 from skillpick.service.proxy.tool_list import ToolList
-from skillpick.service.proxy.union import Union
 from skillpick.service.routing import Preparing
 from skillpick.service.state import Service
 from skillpick.service.tokens import Caller
@@ -39,7 +40,7 @@ class Trimmer:
     def __init__(self, service: Service) -> None:
         self._settings, self._routing = service.settings, service.routing
         self._lists = Lists(service.settings, service.live.release)
-        self._picks = LRUCache[int, Picks](_REMEMBERED_TURNS)
+        self._turn_offers = LRUCache[int, TurnOffer](_REMEMBERED_TURNS)
 
     async def offer(self, sent: bytes, dialect: Dialect, release: Release, adding_for: Caller | None) -> Offer:
         """Raises only for a body that is no JSON object. After any other failure, the request can go on unrouted."""
@@ -68,7 +69,7 @@ class Trimmer:
     async def _offer(self, body: RawBody, turns: list[Turn], listed: IndexedList, unrouted: Offer) -> Offer:
         tools = listed.tools
         room = max(self._settings.proxy.max_tools - len(tools.fixed) - tools.namesakes, 1)
-        if self._settings.mode == "full" or len(tools.shown) <= min(fixed_k(self._settings) or SHORT_LIST, room):
+        if self._settings.mode == "full" or len(tools.shown) <= min(self._settings.top_k or Offering.most, room):
             names = _not_hidden(body, turns, tools)
             if not tools.added and len(names) == len(tools.functions):
                 return Offer("whole", turns=tuple(turns), names=(*tools.fixed_names, *names))
@@ -79,35 +80,35 @@ class Trimmer:
             return replace(unrouted, outcome="no_text")
 
         picker = await listed.picker.result()
-        union = Union(picker.core, tools.functions, room)
+        conversation = ConversationOffer(picker.core, tools.functions, room)
         spoken: list[Turn] = []
         start = (len(turns) // _STRIDE - 1) * _STRIDE
         for position, turn in enumerate(turns):
             # The user's words always count: an agent may work on one request for thousands of turns.
             if turn.text and (position >= start or turn.role == "user"):
-                picks = await self._picks_of(listed, picker, turn, spoken[-_CONTEXT:])
-                (union.offer if turn.role == "user" else union.suggest)(picks)
+                offered = await self._offer_for(listed, picker, turn, spoken[-_CONTEXT:])
+                (conversation.offer if turn.role == "user" else conversation.suggest)(offered)
                 spoken.append(turn)
-            union.keep(turn.called)
-        union.keep(named_by(body["tool_choice"]))
-        return _trimmed(body, turns, tools, list(union.names), picker)
+            conversation.keep(turn.called)
+        conversation.keep(named_by(body["tool_choice"]))
+        return _trimmed(body, turns, tools, list(conversation.names), picker)
 
-    async def _picks_of(self, listed: IndexedList, picker: Picker, turn: Turn, before: Sequence[Turn]) -> Picks:
+    async def _offer_for(self, listed: IndexedList, picker: Picker, turn: Turn, before: Sequence[Turn]) -> TurnOffer:
         before = before if turn.role == "user" else ()
-        if picks := self._picks.get(key := hash((picker.serial, turn, *before))):
-            return picks
+        if offered := self._turn_offers.get(key := hash((picker.serial, turn, *before))):
+            return offered
         history = [Message(role=each.role, content=each.text) for each in before]
         # A longer list is no use whole: the provider would refuse it.
         can_pass = listed.tools.count <= self._settings.proxy.max_tools and not listed.tools.added
-        picks = self._picks[key] = await self._routing.run(
+        offered = self._turn_offers[key] = await self._routing.run(
             picker.router,
             [(turn.text, history)],
-            partial(picker.picks, turn, history),
+            partial(picker.offer, turn, history),
             sum(len(each.text) for each in (turn, *before)),
             patience=0 if can_pass else None,
             multilingual=listed.multilingual,
         )
-        return picks
+        return offered
 
 
 def _not_hidden(body: RawBody, turns: list[Turn], tools: ToolList) -> list[str]:

@@ -6,7 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from skillpick import Router
+from skillpick.eval.evaluation import evaluate
 from skillpick.service.proxy import lists
+from skillpick.skills.case import Case
 
 
 def user(content):
@@ -49,7 +51,7 @@ def test_headers_tell_what_was_offered_and_saved(start, tools, router):
     assert proxy.headers["x-skillpick-outcome"] == "trimmed"
     assert proxy.headers["x-skillpick-offered"] == ",".join(sent.names)
     assert proxy.headers["x-skillpick-tools"] == "2/8"
-    assert int(proxy.headers["x-skillpick-tokens-saved"]) == sum(router.count_tokens(json.dumps(t)) for t in left_out)
+    assert int(proxy.headers["x-skillpick-tokens-saved"]) == sum(router.count_tokens(t) for t in left_out)
 
 
 def test_a_changed_list_has_only_its_new_tools_counted(start, tools, monkeypatch):
@@ -57,7 +59,7 @@ def test_a_changed_list_has_only_its_new_tools_counted(start, tools, monkeypatch
     proxy.ask("Where is my parcel?", tools[:-1])
     monkeypatch.setattr(Router, "count_tokens", lambda router, text: counted.append(text) or count(router, text))
     proxy.ask("Where is my parcel?", tools)
-    assert list(map(json.loads, counted)) == tools[-1:]
+    assert counted == tools[-1:]
 
 
 def test_all_that_is_kept_is_the_bytes_that_were_sent(start, tools, upstream):
@@ -201,3 +203,16 @@ def test_another_language_passes_whole_until_its_index_is_built(start, tools):
         sent = proxy.ask("明天会下雨吗？", tools)
     assert sent.names == ["get_forecast"]
     assert start(top_k=1, proxy={"max_tools": 4}).ask("明天会下雨吗？", tools).names == ["get_forecast"]
+
+
+def test_the_proxy_python_and_eval_offer_the_same(start, router):
+    proxy, tools = start(), router.tools("openai")
+    same = Router.load(tools)
+    requests = ["reset my password", "something about the office", "book a room, email Ann and order a laptop"]
+    offers = [[skill.name for skill in same.route(request).offered] for request in requests]
+    measured = evaluate(same, [Case(request=request, expected=()) for request in requests]).results
+    assert [result.offered for result in measured] == offers and len(offers[0]) == 5 < len(offers[1]) <= 20
+    for request, offered in zip(requests, offers, strict=True):
+        body = {"model": "m", "messages": [{"role": "user", "content": request}], "tools": tools}
+        answer = proxy.http.post("/v1/chat/completions", json=body)
+        assert answer.headers["x-skillpick-offered"].split(",") == offered
