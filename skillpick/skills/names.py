@@ -1,20 +1,26 @@
 """Telling apart skills that share a name, and finding a skill by any of its names."""
 
 import os
+import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from heapq import nlargest
 from itertools import pairwise
 from pathlib import Path
+from typing import Self
 from unicodedata import normalize
 
 from skillpick.errors import SkillpickError, did_you_mean
-from skillpick.skills.skill import Skill
+from skillpick.skills.skill import Origin, Skill
 
 _SHORTLIST = 200
 _LONGEST_GUESS = 300
 _MOST_NAMED = 10
+
+_WITH_SERVER = re.compile(r"(?:mcp__)?(?P<server>.+?)(?:__|/)(?P<tool>.+)")
+_NO_SERVERS_NAME = re.compile(r"mcp|servers?|tools?|skills?|functions?|list|catalog(ue)?|python|published")
+"""Words that say nothing of which server is meant: mcp-server-git is git, and tools.json could be any."""
 
 
 class UnknownName(SkillpickError):
@@ -26,13 +32,17 @@ class UnknownName(SkillpickError):
 
 
 class Names:
-    """Positions by name. A full name outranks a bare one, which outranks an alias."""
+    """Positions by name. A full name outranks a bare one, which outranks an alias, which outranks a host's spelling."""
 
-    def __init__(self, skills: Sequence[Skill]) -> None:
-        self._skills = skills
+    def __init__(self, skills: Sequence[Skill], hidden: Collection[str] = ()) -> None:
+        """`hidden` are the names of skills that were taken out. None of them is another skill's spelling."""
+        self._skills, self._hidden = skills, hidden
         self._bare = _positions([skill.bare_name for skill in skills])
 
     def all_called(self, name: str) -> Sequence[int]:
+        return self.called_exactly(name) or (() if name in self._hidden else self._spellings.find(name))
+
+    def called_exactly(self, name: str) -> Sequence[int]:
         found = self._spelt(name)
         if found or name.isascii():
             return found
@@ -41,6 +51,10 @@ class Names:
 
     def _spelt(self, name: str) -> Sequence[int]:
         return ("/" in name and self._full.get(name)) or self._bare.get(name) or self._aliases.get(name, ())
+
+    @cached_property
+    def _spellings(self) -> "_Spellings":
+        return _Spellings(self._skills)
 
     @cached_property
     def _full(self) -> dict[str, tuple[int, ...]]:
@@ -68,6 +82,99 @@ class Names:
 
     def suggestion(self, name: str) -> str:
         return suggestion(name, [skill.full_name if "/" in name else skill.name for skill in self._skills])
+
+
+class _Spellings:
+    """MCP hosts put the server's name before the tool's, each in its own way. A skill's source stands for its server.
+
+    For git/git_add, Claude Code and Codex write mcp__git__git_add, Gemini CLI mcp_git_git_add, OpenCode and pydantic-ai
+    git_git_add, and our own export git__git_add. The server must agree, or GitLab's create_issue would be GitHub's.
+    """
+
+    def __init__(self, skills: Sequence[Skill]) -> None:
+        self._skills = skills
+        self._plain = defaultdict[str, list[int]](list)
+        self._prefixed = defaultdict[str, list[tuple[int, str]]](list)
+        for position, skill in enumerate(skills):
+            if parts := _WITH_SERVER.fullmatch(skill.bare_name[:_LONGEST_GUESS]):
+                self._prefixed[_sanitised(parts["tool"])].append((position, parts["server"]))
+            self._plain[_sanitised(skill.bare_name)].append(position)
+
+    def find(self, name: str) -> list[int]:
+        if len(name) > _LONGEST_GUESS:
+            return []
+        readings = [(server, _sanitised(tool)) for server, tool in _readings(name)]
+        found = [position for server, tool in readings for position in self._of_server(server, tool, name)]
+        if not found and ("/" in name or "__" in name):
+            joined = (f"{start}{server}_{tool}" for server, tool in readings for start in ("mcp_", ""))
+            found = [position for each in joined for position in self._plain.get(_sanitised(each), ())]
+        if not found and readings and name.startswith("mcp_"):
+            found = [each for each in self._plain.get(readings[0][1], ()) if not _servers(self._skills[each])]
+        return sorted(set(found)) or [position for position, _ in self._prefixed.get(_sanitised(name), ())]
+
+    def _of_server(self, server: str, tool: str, name: str) -> Iterator[int]:
+        yield from (position for position, its in self._prefixed.get(tool, ()) if _is_same_server(server, its))
+        if "/" not in name:  # Two sources are never one.
+            for position in self._plain.get(tool, ()):
+                if any(_is_same_server(server, its) for its in _servers(self._skills[position])):
+                    yield position
+
+
+class Hidden(frozenset[str]):
+    """The names of the skills that were taken out. A host's spelling of one is in it too, unless a skill has it."""
+
+    _shown: Names
+
+    @classmethod
+    def beside(cls, shown: Names, names: Iterable[str]) -> Self:
+        hidden = cls(name for name in names if not shown.called_exactly(name))
+        hidden._shown = shown
+        return hidden
+
+    def __contains__(self, name: object) -> bool:
+        if super().__contains__(name):
+            return True
+        if not (self and isinstance(name, str) and self._names.all_called(name)):
+            return False
+        return not self._shown.all_called(name)
+
+    @cached_property
+    def _names(self) -> Names:
+        full = [name.split("/", 1) for name in self if "/" in name]
+        skills = [Skill(name="_").revised(Origin(source), name=name) for source, name in full]
+        return Names(skills + [Skill(name=name) for name in self - {name for _, name in full} if "/" not in name])
+
+
+def _readings(name: str) -> Iterator[tuple[str, str]]:
+    """Each way to read the name as a server's and a tool's."""
+    if parts := _WITH_SERVER.fullmatch(name):
+        yield parts["server"], parts["tool"]
+    else:
+        joined = name.removeprefix("mcp_")
+        yield from ((joined[:cut], joined[cut + 1 :]) for cut, letter in enumerate(joined) if letter == "_")
+
+
+def _sanitised(tool: str) -> str:
+    return re.sub(r"\W", "_", tool)
+
+
+def _words(server: str) -> list[str]:
+    return [word for word in re.findall(r"[^\W_]+", server.casefold()) if not _NO_SERVERS_NAME.fullmatch(word)]
+
+
+def _servers(skill: Skill) -> list[str]:
+    """Its source and its file, where these could be named after a server."""
+    file = skill.origin.file
+    homes = [skill.origin.source, *([file.stem] if file and file.stem != skill.bare_name else [])]
+    return [home for home in homes if _words(home)]
+
+
+def _is_same_server(one: str, other: str) -> bool:
+    """Claude Code calls the server of a plugin plugin_<plugin>_<server>."""
+    short, long = sorted((_words(one), _words(other)), key=len)
+    if not short:
+        return _sanitised(one) == _sanitised(other)
+    return short == long or (long[0] == "plugin" and long[-len(short) :] == short)
 
 
 def suggestion(name: str, known: Collection[str]) -> str:
