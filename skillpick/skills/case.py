@@ -1,6 +1,7 @@
 """What a case is, and files of cases."""
 
 import logging
+from collections.abc import Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -15,10 +16,15 @@ from skillpick.skills.files.csv_text import parse_csv
 from skillpick.skills.files.document import Document, read_text
 from skillpick.skills.files.json_text import parse_json_lines
 from skillpick.skills.files.table import Columns
+from skillpick.skills.messages import read_messages
+from skillpick.skills.run import Turn, turns_of
 
 log = logging.getLogger("skillpick")
 
 _CONTENT = frozenset({"content"})
+_SIGNS_OF_A_LOG = frozenset({"response", "resourceSpans", "run_type", "output", "uuid", "sessionId"})
+_TURNS_OF_HISTORY = 3
+"""The router reads no further back."""
 
 
 def _plain_text(content: Any) -> Any:
@@ -98,8 +104,31 @@ _COLUMNS = Columns(
 
 @collector_paused()
 def read_cases(path: str | PathLike[str]) -> list[Case]:
-    """The cases of a JSON Lines, JSON, YAML, CSV or Excel file."""
-    return [_case(row, place) for row, place in _rows(read_document(Path(path), _COLUMNS))]
+    """The cases of a JSON Lines, JSON, YAML, CSV or Excel file. A run stands for the cases that its turns give."""
+    cases = []
+    for row, place in _rows(read_document(Path(path), _COLUMNS)):
+        if _is_run(row):
+            shared = {key: value for key, value in row.items() if key != "messages" and value is not None}
+            cases += [_case(fields | shared, place) for fields in case_rows(_turns(row, place))]
+        else:
+            cases.append(_case(row, place))
+    return cases
+
+
+def case_rows(turns: Sequence[Turn]) -> Iterator[dict[str, Any]]:
+    """The fields of a case for each request that led to a call, unless the call failed."""
+    for number, turn in enumerate(turns):
+        expected = list(dict.fromkeys(call.name for call in turn.calls if not call.failed))
+        if not (turn.request and expected):
+            continue
+        history = [
+            {"role": role, "content": text}
+            for earlier in turns[max(number - _TURNS_OF_HISTORY, 0) : number]
+            for role, text in (("user", earlier.request), ("assistant", earlier.answer))
+            if text
+        ]
+        fields = {"request": turn.request, "expected": expected, "needs_all": len(expected) > 1, "history": history}
+        yield {key: value for key, value in fields.items() if value} | {"labelled_by": "model"}
 
 
 @collector_paused()
@@ -112,13 +141,30 @@ def read_traffic(path: str | PathLike[str]) -> list[str]:
         text = read_text(file)
         lines = [request for line in text.split("\n") if (request := line.strip())]
         # A log or a pipe of JSON Lines, and a table that Excel saved as text, show what they are in their first line.
-        if lines and lines[0].startswith('{"') and '"request"' in lines[0]:
+        if lines and lines[0].startswith('{"') and ('"request"' in lines[0] or '"messages"' in lines[0]):
             document = parse_json_lines(text, file)
         elif lines and "\t" in lines[0] and columns.count_in(lines[0].split("\t")):
             document = parse_csv(text, file, columns)
         else:
             return lines
-    return [_case({"request": row.get("request"), "expected": ()}, place).request for row, place in _rows(document)]
+    requests = []
+    for row, place in _rows(document):
+        if _is_run(row):
+            requests += [turn.request for turn in _turns(row, place) if turn.request]
+        else:
+            requests.append(_case({"request": row.get("request"), "expected": ()}, place).request)
+    return requests
+
+
+def _is_run(row: dict[str, Any]) -> bool:
+    return "messages" in row and row.keys().isdisjoint(("request", "expected"))
+
+
+def _turns(run: dict[str, Any], place: str) -> list[Turn]:
+    messages = run["messages"]
+    if not (isinstance(messages, list) and (read := list(read_messages(messages)))):
+        raise SkillpickError(f'{place}: "messages" should be a list of chat messages, not {messages!r:.60}.')
+    return turns_of(read)
 
 
 def _rows(document: Document) -> list[tuple[dict[str, Any], str]]:
@@ -141,6 +187,10 @@ def _rows(document: Document) -> list[tuple[dict[str, Any], str]]:
 
 
 def _case(row: dict[str, Any], place: str) -> Case:
+    if "expected" not in row and not _SIGNS_OF_A_LOG.isdisjoint(row):
+        raise SkillpickError(
+            f'{place}: "expected" is missing. If this is a log, turn it into cases with: skillpick import LOG'
+        )
     if "request" in row and row["request"] in (None, ""):
         raise SkillpickError(f'{place}: "request" is empty or missing. Write what the user said, or remove the case.')
     try:
