@@ -13,6 +13,7 @@ from skillpick.cli import (
     export,
     gate,
     history,
+    import_logs,
     index,
     init,
     label,
@@ -59,7 +60,13 @@ _SECTIONS: dict[str, dict[str, Command]] = {
         "snapshot": snapshot.snapshot,
     },
     "Measure": {"eval": evaluate.evaluate, "compare": compare.compare, "gate": gate.gate},
-    "Improve": {"lint": lint.lint, "label": label.label, "rewrite": rewrite.rewrite, "tune": tune.tune},
+    "Improve": {
+        "import": import_logs.import_logs,
+        "lint": lint.lint,
+        "label": label.label,
+        "rewrite": rewrite.rewrite,
+        "tune": tune.tune,
+    },
     "Run": {"run": run.run, "task": task.task, "test": test.test, "replay": replay.replay, "drift": drift.drift},
     "Store": {
         "publish": publish.publish,

@@ -1,0 +1,1 @@
+"""From logs to examples, cases and runs: records, then exchanges, then conversations, then the split."""
