@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from heapq import nlargest
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Self
 from unicodedata import normalize
@@ -18,7 +18,7 @@ _SHORTLIST = 200
 _LONGEST_GUESS = 300
 _MOST_NAMED = 10
 
-_WITH_SERVER = re.compile(r"(?:mcp__)?(?P<server>.+?)(?:__|/)(?P<tool>.+)")
+_WITH_SERVER = re.compile(r"(?:mcp__)?(?P<server>.+(?=/)|.+?)(?:__|/)(?P<tool>.+)")
 _NO_SERVERS_NAME = re.compile(r"mcp|servers?|tools?|skills?|functions?|list|catalog(ue)?|python|published")
 """Words that say nothing of which server is meant: mcp-server-git is git, and tools.json could be any."""
 
@@ -96,8 +96,10 @@ class _Spellings:
         self._plain = defaultdict[str, list[int]](list)
         self._prefixed = defaultdict[str, list[tuple[int, str]]](list)
         for position, skill in enumerate(skills):
-            if parts := _WITH_SERVER.fullmatch(skill.bare_name[:_LONGEST_GUESS]):
-                self._prefixed[_sanitised(parts["tool"])].append((position, parts["server"]))
+            name = skill.bare_name[:_LONGEST_GUESS]
+            if "/" in name or "__" in name or name.startswith("mcp_"):
+                for server, tool in islice(_readings(name), 1):
+                    self._prefixed[_sanitised(tool)].append((position, server))
             self._plain[_sanitised(skill.bare_name)].append(position)
 
     def find(self, name: str) -> list[int]:

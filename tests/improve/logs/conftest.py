@@ -8,7 +8,7 @@ import pytest
 
 @pytest.fixture
 def imported(cli, tmp_path, monkeypatch):
-    """imported(log) runs the command afresh and gives its report and rows. All are examples, unless `share` is given."""
+    """imported(log) runs the command afresh and gives its report and rows. By default all are examples."""
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, share=0):
