@@ -21,7 +21,7 @@ LONGEST_NAME = 256
 
 def expect(release: Release, name: str, based_on: str | None) -> None:
     """Raises unless the skill is as its editor last saw it. None stands for no such skill."""
-    now = etag(release.find(name))
+    now = etag(release.find(name, exactly=True))
     if now == based_on:
         return
     if not based_on:
@@ -45,7 +45,7 @@ def publish(release: Release, name: str, fields: Mapping[str, Any]) -> list[Vers
 
 
 def retire(release: Release, name: str) -> list[Version]:
-    if not (skill := release.find(name)):
+    if not (skill := release.find(name, exactly=True)):
         raise NotFound(f'there is no skill "{name}" to retire.')
     return [release.state.get("skill", skill.full_name)._replace(action="retire")]
 
@@ -86,5 +86,7 @@ def _contradicts(example: dict[str, Any], correction: dict[str, Any]) -> bool:
 
 def _origin(release: Release, name: str) -> Origin:
     """A skill stays with its source, which keeps its full name and its code."""
-    skill = release.find(name, retired_too=True) or (release.files.catalogue.get(name) if release.files else None)
+    skill = release.find(name, retired_too=True, exactly=True)
+    if not skill and release.files:
+        skill = release.files.catalogue.get(name, exactly=True)
     return skill.origin._replace(bare_name=skill.bare_name) if skill else PUBLISHED._replace(place=name)

@@ -95,9 +95,9 @@ class Release:
             if not skill.origin.code and name in local and local[name].origin.code
         ]
 
-    def find(self, name: str, *, retired_too: bool = False) -> Skill | None:
+    def find(self, name: str, *, retired_too: bool = False, exactly: bool = False) -> Skill | None:
         retired = (skill for skill in self.retired if retired_too and name in (skill.name, skill.full_name))
-        return self.catalogue.get(name) or next(retired, None)
+        return self.catalogue.get(name, exactly=exactly) or next(retired, None)
 
     def full_name(self, name: str) -> str:
         """Of a skill that is live, or that once was."""

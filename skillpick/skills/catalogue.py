@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
 from skillpick.errors import SkillpickError
-from skillpick.skills.names import Names, some, with_identifying_names
+from skillpick.skills.names import Hidden, Names, some, with_identifying_names
 from skillpick.skills.skill import Skill
 
 
@@ -21,10 +21,11 @@ class Catalogue:
         stale_overlay: Iterable[str] = (),
         hidden: Iterable[str] = (),
     ) -> None:
-        self._names = Names(skills)
+        hidden = frozenset(hidden)
+        self._names = Names(skills, hidden)
         self.problems = tuple(problems)
         self.stale_overlay = tuple(stale_overlay)
-        self.hidden = frozenset(name for name in hidden if not self._names.all_called(name))
+        self.hidden = Hidden.beside(self._names, hidden)
 
         named = with_identifying_names(skills, self._names)
         for position in {self.position(name, "core") for name in core}:
@@ -76,8 +77,9 @@ class Catalogue:
                 needed_by[needed].append(position)
         return [self.skills[each].name for each in sorted(_reached([self.position(name)], needed_by)[1:])]
 
-    def get(self, name: str) -> Skill | None:
-        return self[name] if self._names.all_called(name) else None
+    def get(self, name: str, *, exactly: bool = False) -> Skill | None:
+        """`exactly` leaves out the names that MCP hosts make of a skill's own."""
+        return self[name] if (self._names.called_exactly if exactly else self._names.all_called)(name) else None
 
     def __getitem__(self, name: str) -> Skill:
         return self.skills[self.position(name)]

@@ -16,7 +16,7 @@ from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.files.collector import collector_paused
 from skillpick.skills.files.document import EmptyFile
 from skillpick.skills.folder import candidate_files
-from skillpick.skills.names import with_distinct_full_names
+from skillpick.skills.names import Hidden, Names, with_distinct_full_names
 from skillpick.skills.readers import read_file, read_objects
 from skillpick.skills.skill import Skill
 from skillpick.skills.versions import newest_of_each
@@ -76,7 +76,7 @@ def load_catalogue(
         from skillpick.skills.overlay import apply_overlay
 
         overlaid = apply_overlay(Path(overlay), skills)
-        excluded = _every_name(removed)
+        excluded = Hidden.beside(Names(()), _every_name(removed))
         stale = {name: message for name, message in overlaid.stale.items() if name not in excluded}
         skills, removed = overlaid.shown, removed + overlaid.hidden
 

@@ -347,3 +347,10 @@ def test_skills_keep_their_code_while_the_files_are_broken_and_a_missing_version
     assert client.app.state.service.live.release.catalogue["greet"].origin.code
     edit(client, "greet", version="1.1.0")
     assert "skills/greet cannot run" in " ".join(status(client)["problems"])
+
+
+def test_a_new_skill_replaces_none_that_a_host_would_call_so(app):
+    client = app()
+    assert client.delete("/v1/skills/all_book_room").status_code == 404
+    client.put("/v1/skills/all_book_room", json={"skill": LUNCH}).raise_for_status()
+    assert {"book_room", "all_book_room"} <= described(client).keys()

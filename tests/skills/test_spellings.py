@@ -3,6 +3,8 @@
 import pytest
 
 from skillpick.errors import SkillpickError
+from skillpick.service.gateway.view import View
+from skillpick.service.tokens import Caller
 from skillpick.skills.sources import load_catalogue
 
 SPELLINGS = ["mcp__git__git_add", "mcp__plugin_dev_git__git_add", "mcp_git_git_add", "git__git_add", "git_git_add"]
@@ -58,3 +60,22 @@ def test_the_overlay_core_and_dependencies_take_them(write):
     overlay = write("overlay.yaml", {"mcp__git__git_commit": {"dependencies": ["mcp__git__git_add"]}})
     catalogue = load_catalogue([source], overlay=overlay, core=["mcp__git__git_commit"])
     assert catalogue.with_dependencies(catalogue.core) == [1, 0]
+
+
+def test_a_hidden_skill_is_hidden_in_every_spelling_and_lends_its_name_to_no_other(write):
+    sources = [
+        write("git.json", [{"name": "status"}, {"name": "git_add"}]),
+        write("own.json", [{"name": "git_status"}]),
+    ]
+    overlay = write("overlay.yaml", {name: {"hidden": True} for name in ("git_status", "git/git_add")})
+    catalogue = load_catalogue(sources, overlay=overlay)
+    assert all(name in catalogue.hidden and name not in catalogue for name in ("git_status", *SPELLINGS))
+    assert "mcp__git__status" not in catalogue.hidden
+    assert catalogue.get("mcp__git__status", exactly=True) is None
+
+
+def test_the_gateway_finds_only_what_the_caller_may_use(write):
+    catalogue = load_catalogue([write(f"{source}.json", [{"name": "add"}]) for source in ("git", "tools")])
+    assert View(catalogue, Caller("all"), "tiered").skill("mcp__git__add").name == "git/add"
+    with pytest.raises(SkillpickError, match="there is no skill"):
+        View(catalogue, Caller("some", limit=frozenset({"tools/add"})), "tiered").skill("mcp__git__add")

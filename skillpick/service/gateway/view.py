@@ -1,5 +1,6 @@
 """The catalogue as one caller sees it over MCP."""
 
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -57,10 +58,14 @@ class View:
 
     def skill(self, name: str) -> Skill:
         """By the name that a search or the list gave, or by any name that it has in the catalogue."""
-        if self._names.all_called(name):
+        if self._names.called_exactly(name):
             return self.skills[self._names.position(name)]
         if (skill := self._toolbox.get(name)) and self._caller.may_use(skill):
             return skill
+        # A host's spelling is looked up among all skills, or a forbidden one's could lead to a look-alike.
+        with suppress(SkillpickError):
+            if name in self._catalogue and self._caller.may_use(spelt := self._catalogue[name]):
+                return spelt
         hint = self._names.suggestion(name)
         raise SkillpickError(f'there is no skill "{name:.300}".{hint or " Find one with search_skills."}')
 

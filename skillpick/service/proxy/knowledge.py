@@ -15,7 +15,8 @@ from skillpick.service.proxy.dialects import tool_name
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases
 from skillpick.skills.catalogue import Catalogue
-from skillpick.skills.overlay import apply_overlay
+from skillpick.skills.names import Names
+from skillpick.skills.overlay import Overlaid, apply_overlay
 from skillpick.skills.skill import Skill
 from skillpick.skills.writers import Platform, Toolbox
 
@@ -27,14 +28,22 @@ class Notes:
 
     def __init__(self, settings: Settings) -> None:
         self.stamp = stamp(settings)
-        self.shown: dict[str, Skill] = {}
-        self.hidden: set[str] = set()
+        overlaid = Overlaid()
         self.examples = [] if settings.sources else [case for file in settings.examples for case in read_cases(file)]
         if settings.overlay:
             entries = apply_overlay(settings.overlay, []).stale
             overlaid = apply_overlay(settings.overlay, [Skill(name=name) for name in entries])
-            self.shown = {name: skill for skill in overlaid.shown for name in _names(skill)}
-            self.hidden = {name for skill in overlaid.hidden for name in _names(skill)}
+        self._entries, self._hidden = overlaid.shown + overlaid.hidden, set(overlaid.hidden)
+        self._names = Names(self._entries)
+
+    def find(self, name: str) -> Skill | None:
+        return next((entry for entry in reversed(self._called(name)) if entry not in self._hidden), None)
+
+    def hides(self, name: str) -> bool:
+        return not self._hidden.isdisjoint(self._called(name))
+
+    def _called(self, name: str) -> list[Skill]:
+        return [self._entries[position] for position in self._names.all_called(name)]
 
 
 class Knowledge:
@@ -44,7 +53,7 @@ class Knowledge:
 
     def hides(self, name: str) -> bool:
         catalogue = self.release.catalogue
-        return name in catalogue.hidden or (name in self._notes.hidden and name not in catalogue)
+        return name in catalogue.hidden or (self._notes.hides(name) and name not in catalogue)
 
     def find(self, name: str) -> Skill | None:
         """By name, by alias, or by the name that an export gave it. A name that several skills share finds none."""
@@ -52,7 +61,7 @@ class Knowledge:
             with suppress(SkillpickError):
                 return self.release.catalogue[name]
             return None
-        return self._toolbox.get(name) or self._notes.shown.get(name)
+        return self._toolbox.get(name) or self._notes.find(name)
 
     def taught(self, tools: Mapping[str, Mapping[str, Any]]) -> tuple[Catalogue, TrainingData]:
         """From each tool's name and definition. In order of name, so that the caller's order has no say."""
@@ -62,8 +71,19 @@ class Knowledge:
             for other in {skill.full_name, skill.bare_name, *_names(skill)} - tools.keys():
                 answering[other].append(name)
 
+        strangers = [Skill(name=name) for name in tools if name not in self.release.catalogue]
+        spellings = Names(strangers)
+
+        @cache
+        def tools_called(name: str) -> list[str]:
+            if skill := self.find(name):
+                name = name if name in answering else skill.full_name
+            if name in answering or name in self.release.catalogue:
+                return answering.get(name, [])
+            return [strangers[position].name for position in spellings.all_called(name)]
+
         def among_tools(names: Sequence[str]) -> tuple[str, ...]:
-            return tuple(tool for name in names for tool in answering.get(name, ()))
+            return tuple(tool for name in names for tool in tools_called(name))
 
         skills = []
         for name in sorted(tools):

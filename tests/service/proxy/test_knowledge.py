@@ -83,3 +83,25 @@ def test_an_edit_of_the_overlay_needs_no_restart(start, tools, write):
     assert "restart_service" not in proxy.ask("Restart it", tools).names
     write("overlay.yaml", "restart_service: [")
     assert "restart_service" not in proxy.ask("Restart it", tools).names
+
+
+@pytest.mark.parametrize("with_catalogue", [False, True])
+@pytest.mark.parametrize(
+    ("taught", "sent"),
+    [("garden/op_17", "mcp__garden__op_17"), ("op_17", "mcp_garden_op_17"), ("mcp__garden__op_17", "op_17")],
+)
+def test_examples_and_core_apply_under_a_hosts_name(start, tools, write, with_catalogue, taught, sent):
+    requests = ["the ferns look thirsty", "give the ferns a drink", "the tomatoes are thirsty"]
+    examples = write("examples.jsonl", [{"request": request, "expected": taught} for request in requests])
+    sources = [write("garden.json", [{"name": "op_17"}])] if with_catalogue else None
+    tools = [*tools, {"type": "function", "function": {"name": sent}}]
+    assert start(top_k=1, examples=[examples], sources=sources).ask("my ferns are thirsty", tools).names == [sent]
+    assert sent in start(top_k=1, core=[taught], sources=sources).ask("Refund my order", tools).names
+
+
+@pytest.mark.parametrize("with_catalogue", [False, True])
+def test_a_tool_is_hidden_under_a_hosts_name_but_another_servers_is_not(start, write, with_catalogue):
+    sources = [write("github.json", [{"name": "delete"}, PLANTS])] if with_catalogue else None
+    proxy = start(sources=sources, overlay=write("overlay.yaml", {"github/delete": {"hidden": True}}))
+    tools = [{"type": "function", "function": {"name": f"mcp__{server}__delete"}} for server in ("github", "gitlab")]
+    assert proxy.ask("Delete it", tools).names == ["mcp__gitlab__delete"]
