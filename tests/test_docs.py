@@ -8,14 +8,14 @@ import pytest
 from skillpick.settings import Settings
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/routing.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/routing.md"])
 def test_the_python_runs_and_its_assertions_hold(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     code = "\n".join(blocks(ROOT / page, "python"))
