@@ -9,7 +9,7 @@ from msgspec import json, msgpack, to_builtins
 
 from skillpick.improve.logs.exchanges import Exchange, Failure
 from skillpick.index.pieces import ends, well_formed
-from skillpick.router.sameness import bare
+from skillpick.router.query.identity import bare
 from skillpick.skills.messages import Call, Said
 from skillpick.skills.run import Turn, turns_of
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from skillpick.router.sameness import bare
+from skillpick.router.query.identity import bare
 from skillpick.skills.case import read_cases
 
 
