@@ -1,0 +1,1 @@
+"""Every door onto one catalogue, timed side by side."""

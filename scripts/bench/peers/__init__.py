@@ -1,0 +1,1 @@
+"""skillpick beside other routers. Their environments import this package too, so this file imports nothing."""

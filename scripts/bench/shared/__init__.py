@@ -1,0 +1,1 @@
+"""What several subcommands use: the sets, processes, clients, timing and tables."""
