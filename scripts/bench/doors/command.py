@@ -29,6 +29,8 @@ from skillpick.index.pieces import passages
 DOORS = ("Python", "command line", "HTTP", "proxy", "MCP", "MCP over HTTP")
 ROUNDS, PER_ROUND = 2, 30
 PASSAGE_BYTES = 400
+FEWEST = 10
+"""Skills. The proxy does not trim a list that is already short."""
 
 Times = dict[str, float]
 """Seconds, by door."""
@@ -88,7 +90,7 @@ async def measure_size(sets: Sets, size: int, kinds: Sequence[Requests]) -> tupl
 
 def main(
     sets: SetsFolder,
-    skills: Annotated[list[int] | None, Option(min=2, help="How many. Repeatable. Default: 10 and 4000.")] = None,
+    skills: Annotated[list[int] | None, Option(min=FEWEST, help="Repeatable. Default: 10 and 4000.")] = None,
     long: Annotated[bool, Option(help="Whether to time requests of 10,000 tokens too.")] = True,
 ) -> None:
     sizes, kinds = skills or [10, 4000], [kind for kind in requests(Sets(sets)) if long or not kind.long]
