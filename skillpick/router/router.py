@@ -15,7 +15,7 @@ from skillpick.index.arrays import Mask
 from skillpick.index.cache import fingerprint
 from skillpick.index.pieces import well_formed
 from skillpick.router.calibrate.confidence import TopMatch, match_confidences, softmax
-from skillpick.router.calibrate.second_opinion import SecondOpinion
+from skillpick.router.calibrate.second_opinion import CANDIDATES, SecondOpinion
 from skillpick.router.calibrate.thresholds import CalibrationResults
 from skillpick.router.learn.data import TrainingData
 from skillpick.router.offer import Names, OfferPolicy, names_in
@@ -188,20 +188,22 @@ class Router:
         else:
             shown = top_k or self.settings.top_k or Offering.least
             count = top_k or self.policy.count(ranked, confidences, ranking.intents)
-        skills = map(self.catalogue.skills.__getitem__, ranking.order[: max(shown, 2)])
+        skills = map(
+            self.catalogue.skills.__getitem__, ranking.order[: max(shown, CANDIDATES if self._second_opinion else 2)]
+        )
         matches = [Match(skill.name, each, skill) for skill, each in zip(skills, confidences, strict=False)]
         offered = self.policy.offered(ranked, count, among)
 
         if in_scope < 0.5 or matches[0].confidence >= self.threshold(matches[0].name):
             decision: Decision = "none" if in_scope < 0.5 else "select"
             return Route(decision, matches[:shown], offered, None, self._toolbox, intents=ranking.intents)
-        question = clarifying_question(matches, language)
+        question = clarifying_question(matches[: max(shown, 2)], language)
         route = Route("ask", matches, offered, question, self._toolbox, intents=ranking.intents)
         if self._second_opinion:
             route = self._second_opinion.reconsider(route, *asked)
             if route.matches[0].skill not in offered:
                 chosen = self.catalogue.position(route.matches[0].name)
-                route = replace(route, offered=self.policy.offered([chosen], count, among))
+                route = replace(route, offered=self.policy.offered([chosen, *ranked], count, among))
         return route if len(matches) <= shown else replace(route, matches=route.matches[:shown])
 
 

@@ -12,6 +12,7 @@ from starlette.requests import HTTPConnection
 from skillpick.live.catalogue import LiveCatalogue
 from skillpick.live.recording import Recorder
 from skillpick.live.release import Release
+from skillpick.router.calibrate.second_opinion import CHOSE
 from skillpick.router.route import Route
 from skillpick.service.metrics import Metrics
 from skillpick.service.queues import ConcurrencyLimit
@@ -31,7 +32,7 @@ class Service:
         self.live, self.settings = live, live.settings
         self.store, self.history = live.store, live.history
         self.routing = Routing(live)
-        self.recorder = Recorder(self.store, self.settings.recording)
+        self.recorder = Recorder(self.history, self.settings.recording)
         self.metrics = Metrics(live)
         self.store_calls = ConcurrencyLimit(_MOST_STORE_CALLS)
 
@@ -47,9 +48,11 @@ class Service:
             await asyncio.to_thread(self._flush)
             self.store.close()
 
-    def routed(self, request: str, route: Route) -> None:
+    def routed(self, request: str, route: Route, *, follows_up: bool = False) -> None:
         self.metrics.routes(route.decision).inc()
         self.recorder.add(request)
+        if route.note == CHOSE and not follows_up:
+            self.recorder.suggest(request, route.matches[0].skill.full_name)
 
     def _flush(self) -> None:
         with suppress(Unavailable):  # The live catalogue has noted it.

@@ -1,13 +1,15 @@
 """What users said that a request should have gone to."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import Row, Select, func, insert, select, update
+from sqlalchemy import Row, Select, delete, func, insert, select, update
 
+from skillpick.settings import Recording
 from skillpick.skills.case import Case
 from skillpick.store.changes import History
+from skillpick.store.database import Store
 from skillpick.store.errors import Conflict, NotFound
 from skillpick.store.tables import feedback, now
 
@@ -24,13 +26,13 @@ class Feedback:
     case: Case
 
 
-def add(history: History, case: Case, author: str) -> Feedback:
+def add(history: History, case: Case, author: str, *, most_pending: int = MOST_PENDING) -> Feedback:
     content = case.model_dump(exclude_defaults=True)
     row = {"history": history.id, "at": now(), "author": author, "status": "pending", "content": content}
     pending = _all(history).where(feedback.c.status == "pending").with_only_columns(func.count())
     with history.store.writing() as connection:
-        if connection.execute(pending).scalar_one() >= MOST_PENDING:
-            raise Conflict(f"{MOST_PENDING:,} pieces of feedback wait, which is the limit. Accept or dismiss some.")
+        if connection.execute(pending).scalar_one() >= most_pending:
+            raise Conflict(f"{most_pending:,} pieces of feedback wait, which is the limit. Accept or dismiss some.")
         return _feedback(connection.execute(insert(feedback).values(row).returning(feedback)).one())
 
 
@@ -56,6 +58,13 @@ def mark(history: History, number: int, status: Literal["pending", "dismissed"])
     with history.store.writing() as connection:
         connection.execute(update(feedback).where(*undecided).values(status=status))
     return numbered(history, number)
+
+
+def prune(store: Store, author: str, limits: Recording) -> None:
+    """That author's feedback was recorded and not sent, so unless it is accepted it is kept no longer than requests."""
+    old = feedback.c.at < now() - timedelta(days=limits.max_days)
+    with store.writing() as connection:
+        connection.execute(delete(feedback).where(feedback.c.author == author, feedback.c.status != "accepted", old))
 
 
 def _all(history: History) -> Select[Any]:

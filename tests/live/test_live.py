@@ -187,3 +187,18 @@ def test_recorded_requests_are_limited_and_come_back_as_traffic(app, cli, write)
 
     write("brief.toml", "[recording]\nmax_days = 1e-9")
     assert cli("recorded", "--settings", "brief.toml").out == ""
+
+
+@pytest.mark.parametrize("recording", [True, False])
+def test_a_second_opinions_sure_answer_is_feedback_once_while_recording(app, endpoint, recording):
+    endpoint.answer = lambda body: '{"skill": "book_room", "confidence": 1}'
+    opinion = {"model": "judge", "base_url": endpoint.url}
+    client = app(threshold=1, second_opinion=opinion, recording={"enabled": recording})
+    history = [{"role": "user", "content": "reserve a meeting room"}]
+    for body in ({"request": "weather for our meeting"},) * 2 + ({"request": "a room at noon", "history": history},):
+        assert client.post("/v1/route", json=body).json()["note"] == "The second opinion chose."
+    app.stop()
+    sent = [
+        (each["request"], each["expected"], each["author"]) for each in app().get("/v1/feedback").json()["feedback"]
+    ]
+    assert sent == [("weather for our meeting", "skills/book_room", "second opinion")] * recording

@@ -19,6 +19,9 @@ Answer with one JSON object and nothing else: {"skill": NAME, "confidence": NUMB
 candidate, or null if none fits. NUMBER, from 0 to 1, is the probability that you are right; make it low if the \
 request could mean more than one of them."""
 
+CANDIDATES = 10
+"""The least that the model sees. Where the router is unsure, the right skill is often not among the first five."""
+CHOSE = "The second opinion chose."
 _LONGEST_DESCRIPTION = 1000
 _LONGEST_REQUEST = 8000
 
@@ -52,4 +55,4 @@ class SecondOpinion:
         scale = min(1, (1 - confidence) / (1 - chosen.confidence or 1))
         others = [replace(match, confidence=match.confidence * scale) for match in route.matches if match is not chosen]
         matches = [Match(chosen.name, float(confidence), chosen.skill), *others]
-        return replace(route, decision="select", matches=matches, question=None, note="The second opinion chose.")
+        return replace(route, decision="select", matches=matches, question=None, note=CHOSE)

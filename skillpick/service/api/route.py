@@ -83,7 +83,7 @@ async def route(body: RouteBody, request: Request) -> Response:
 
     def work() -> bytes:
         found = router.route(body.request, body.top_k, body.history, caller.only(router.catalogue, body.only))
-        answer = _answered(request, body.request, found, body)
+        answer = _answered(request, body.request, body.history, found, body)
         if body.explain:
             names = [match.name for match in found.matches[:_MOST_EXPLAINED]]
             answer["reasons"] = list(map(asdict, router.explain(body.request, names, body.history)))
@@ -104,12 +104,12 @@ async def route_batch(body: BatchBody, request: Request) -> Response:
 
     def work() -> bytes:
         found = router.route_many(texts, body.top_k, histories, caller.only(router.catalogue, body.only))
-        routes = [_answered(request, text, each, body) for text, each in zip(texts, found, strict=True)]
+        routes = [_answered(request, *question, each, body) for question, each in zip(asked, found, strict=True)]
         return to_json({"routes": routes, "revision": router.revision})
 
     return Response(await service.routing.run(router, asked, work, inf), media_type="application/json")
 
 
-def _answered(request: Request, text: str, found: Route, options: Options) -> dict[str, Any]:
-    service_of(request).routed(text, found)
+def _answered(request: Request, text: str, history: object, found: Route, options: Options) -> dict[str, Any]:
+    service_of(request).routed(text, found, follows_up=bool(history))
     return found.to_dict() | ({"tools": found.tools(options.format)} if options.format else {})
