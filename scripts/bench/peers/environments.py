@@ -24,8 +24,9 @@ class Environment:
         folder, uv = WORK / "environments" / self.name, find_uv_bin()
         if not folder.exists():
             subprocess.run([uv, "venv", "--quiet", "--python", sys.executable, folder], check=True)
-        install = [uv, "pip", "install", "--quiet", "--compile-bytecode", "--python", folder, *self.requirements]
-        subprocess.run(install, check=True, cwd=ROOT)
+        # --exact removes what is no longer required, which would count towards the size.
+        install = [uv, "pip", "install", "--quiet", "--exact", "--compile-bytecode", "--python", folder]
+        subprocess.run([*install, *self.requirements], check=True, cwd=ROOT)
         return folder / "bin" / "python"
 
     @cached_property
@@ -54,5 +55,5 @@ RATEL = Environment("ratel-ai", ("ratel-ai==0.12.0",))
 # The benchmark itself runs here, and so do peers on our encoder.
 WORKSHOP = Environment(
     "workshop",
-    (*OURS.requirements, *SEMANTIC_ROUTER.requirements, *LLAMA_INDEX.requirements, *RATEL.requirements, "matplotlib"),
+    (*(it for each in (OURS, SEMANTIC_ROUTER, LLAMA_INDEX, RATEL) for it in each.requirements), "matplotlib", "uv"),
 )
