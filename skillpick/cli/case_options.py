@@ -16,6 +16,10 @@ CaseFiles = Annotated[
 TaskFiles = Annotated[
     list[Path] | None, Option("--tasks", metavar="FILE", help="Task cases, to measure completion on. Repeatable.")
 ]
+SelfTest = Annotated[
+    bool,
+    Option("--self-test", help="Test the descriptions on the examples that a model wrote. The default with no cases."),
+]
 
 
 def cases_of(files: list[Path] | None, settings: Settings) -> list[Case]:
@@ -30,3 +34,31 @@ def cases_of(files: list[Path] | None, settings: Settings) -> list[Case]:
             raise SkillpickError(f"{file}: there are no cases in it. Add requests, each with its expected skill.")
         cases += held
     return cases
+
+
+def cases_or_written(files: list[Path] | None, settings: Settings, self_test: bool) -> tuple[list[Case], bool]:
+    """What to measure on, and whether that makes a self-test."""
+    from skillpick.eval.self_test import are_among, written_requests
+
+    if self_test and files:
+        return cases_of(files, settings), True
+    written = written_requests(settings)
+    if self_test and not written:
+        raise SkillpickError(
+            'a self-test needs examples with "labelled_by": "model". Write them with skillpick teach, and name the '
+            "file with --examples or in skillpick.toml."
+        )
+    if not written:
+        return cases_of(files, settings), False
+    held = {} if self_test else {file: read_cases(file) for file in files or settings.cases}
+    # The rows that `init` writes only show the format.
+    real = {file: cases for file, cases in held.items() if not all("starter" in case.tags for case in cases)}
+    taught = [file for file, cases in real.items() if are_among(cases, written)]
+    if not taught:
+        return (cases_of(files, settings), False) if real else (written, True)
+    if len(taught) < len(real):
+        raise SkillpickError(
+            f"{taught[0]}: the router learns from these requests, so they cannot be measured along with other cases. "
+            "Leave the file out, or name it alone for a self-test."
+        )
+    return [case for cases in real.values() for case in cases], True

@@ -1,12 +1,13 @@
 """skillpick compare"""
 
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
 
 from typer import Context, Exit, Option
 
-from skillpick.cli.case_options import CaseFiles, cases_of
+from skillpick.cli.case_options import CaseFiles, SelfTest, cases_or_written
 from skillpick.cli.options import Json, with_routing_options
 from skillpick.cli.output import one_line, print_json
 from skillpick.cli.tables import print_table
@@ -32,10 +33,12 @@ def compare(
         str | None, Option(metavar="REVISION", help="Before is this git revision, and after the working copy.")
     ] = None,
     metric: Annotated[Literal["accuracy", "top1", "recall_at_k"], Option(help="What to test.")] = "accuracy",
+    self_test: SelfTest = False,
     json: Json = False,
 ) -> None:
     """Tell whether a change helped, and which requests it moved."""
     from skillpick.eval.compare import compare
+    from skillpick.eval.self_test import shown, untaught
 
     typed = {"sources": against, "overlay": against_overlay, "examples": against_examples, "model": against_model}
     changes = {key: value for key, value in typed.items() if value}
@@ -43,11 +46,20 @@ def compare(
         raise SkillpickError(
             "say what to compare with: --against, --against-overlay, --against-examples, --against-model or --since."
         )
-    cases = cases_of(files, settings)
-    after = Router.from_settings(Settings.model_validate(dict(settings) | changes))
-    before = _router_at(since, settings, context) if since else Router.from_settings(settings)
+    cases, self_test = cases_or_written(files, settings, self_test)
+    if self_test and against_examples:
+        raise SkillpickError(
+            "a self-test takes the written examples away from both sides, so it cannot judge --against-examples. "
+            "Name a file of cases that neither side learns from."
+        )
+    build = partial(untaught, requests=cases) if self_test else Router.from_settings
+    after = build(Settings.model_validate(dict(settings) | changes))
+    with TemporaryDirectory() as scratch:
+        before = build(_settings_at(since, settings, context, Path(scratch)) if since else settings)
+    if self_test:
+        cases = shown(cases, before.catalogue, after.catalogue)
 
-    found = compare(before, after, cases, metric).to_dict()
+    found = compare(before, after, cases, metric).to_dict() | {"self_test": self_test}
     if json:
         print_json(found)
     else:
@@ -55,14 +67,12 @@ def compare(
     raise Exit(int(any(change["refused"] for change in found["schema_changes"])))
 
 
-def _router_at(revision: str, settings: Settings, context: Context) -> Router:
+def _settings_at(revision: str, settings: Settings, context: Context, scratch: Path) -> Settings:
     from skillpick.eval.past import Past
 
     file = context.params["settings"] or (None if context.params["sources"] else SETTINGS_FILE)
     file = Path(file) if file else None
-    with TemporaryDirectory() as scratch:
-        past = Past(revision, file or settings.sources[0].path, Path(scratch))
-        return Router.from_settings(past.settings(settings, file))
+    return Past(revision, file or settings.sources[0].path, scratch).settings(settings, file)
 
 
 def _print(found: dict[str, Any]) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from skillpick.cli.case_options import CaseFiles, TaskFiles, cases_of
+from skillpick.cli.case_options import CaseFiles, SelfTest, TaskFiles, cases_or_written
 from skillpick.cli.chat_options import ChatKeyEnv, ChatModel, ChatUrl, chat_endpoint
 from skillpick.cli.options import Json, with_routing_options
 from skillpick.cli.output import one_line, print_json
@@ -16,7 +16,7 @@ from skillpick.router.router import Router
 from skillpick.settings import Settings
 from skillpick.skills.sources import catalogue_of
 
-_ROWS = 8
+_ROWS, _WORST_DESCRIPTIONS = 8, 10
 
 
 @with_routing_options
@@ -24,6 +24,7 @@ def evaluate(
     settings: Settings,
     files: CaseFiles = None,
     tasks: TaskFiles = None,
+    self_test: SelfTest = False,
     html: Annotated[Path | None, Option(metavar="FILE", help="Write a report with plots.")] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write each case with its result.")] = None,
     llm: Annotated[bool, Option("--llm", help="Also score a chat model's calls to the offered tools.")] = False,
@@ -34,10 +35,11 @@ def evaluate(
 ) -> None:
     """Measure the router on labelled requests, and see what goes wrong."""
     from skillpick.eval.evaluation import evaluate
-    from skillpick.eval.findings import findings
+    from skillpick.eval.findings import findings, self_test_findings
     from skillpick.eval.llm.scoring import score_calls
     from skillpick.eval.reports.page import page
     from skillpick.eval.reports.spreadsheet import spreadsheet
+    from skillpick.eval.self_test import unseen, untaught
     from skillpick.eval.task_cases import account, evaluate_tasks
     from skillpick.skills.files.saving import protect_inputs, save
 
@@ -48,18 +50,22 @@ def evaluate(
     completion = {"tasks": evaluate_tasks(tasks, settings)} if tasks else {}
     if completion and not json:
         print(*map(one_line, account(completion["tasks"])), sep="\n")
-    if completion and not (files or settings.cases or csv or llm):
+    if completion and not (files or settings.cases or csv or llm or self_test):
         if html:
             protect_inputs([html], tasks, settings, catalogue_of(settings))
             save(html, page(completion))
         if json:
             print_json(completion)
         return
-    cases, router = cases_of(files, settings), Router.from_settings(settings)
-    protect_inputs([html, csv], [*(files or ()), *tasks], router.settings, router.catalogue)
+    cases, self_test = cases_or_written(files, settings, self_test)
+    if self_test and chat:
+        raise SkillpickError("--llm needs cases that the router does not learn from. Name a file of them.")
+    router = untaught(settings, cases) if self_test else Router.from_settings(settings)
+    protect_inputs([html, csv], [*(files or ()), *tasks], settings, router.catalogue)
 
-    evaluation = evaluate(router, cases)
-    found = findings(evaluation) | ({"llm": score_calls(evaluation, chat)} if chat else {})
+    evaluation = evaluate(router, unseen(cases, router) if self_test else cases)
+    found = self_test_findings(evaluation) if self_test else findings(evaluation)
+    found |= {"llm": score_calls(evaluation, chat)} if chat else {}
     if html:
         save(html, page(found | completion))
     if csv:
@@ -82,11 +88,15 @@ def _print(found: dict[str, Any]) -> None:
     print_table(tables.headline(found))
     if cautions := list(tables.cautions(found)):
         print(*cautions, sep="\n", end="\n\n")
-    for table in (tables.confusions(found), tables.groups(found, "skill"), tables.groups(found, "tag")):
-        print_table(table, _ROWS)
+    print_table(tables.descriptions_to_fix(found), _WORST_DESCRIPTIONS)
+    print_table(tables.confusions(found), _ROWS)
+    for kind in () if found["self_test"] else ("skill", "tag"):
+        print_table(tables.groups(found, kind), _ROWS)
     if uncovered := found["uncovered"]:
         named = one_line(", ".join(uncovered[:_ROWS])) + (", …" if uncovered[_ROWS:] else "")
         print(f"Skills that no case covers ({len(uncovered):,}): {named}\n")
+    if found["self_test"]:
+        return
     print_table(tables.thresholds(found))
     print_table(tables.offerings(found, "by_k", "k"))
     print_table(tables.offerings(found, "modes", "mode"))

@@ -92,6 +92,7 @@ class Comparison:
         return {
             "verdict": _verdict(test, test.p_value),
             "metric": self.metric,
+            "estimate": all(pair.after.case.labelled_by == "model" for pair in self.pairs),
             "before": _summary(self.before),
             "after": _summary(self.after),
             "change": test.change,

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 from skillpick.eval.baseline import Baseline
 from skillpick.eval.evaluation import Evaluation
 from skillpick.eval.findings.alternatives import PRECISION, Offerings, thresholds
-from skillpick.eval.findings.confusions import confusions
+from skillpick.eval.findings.confusions import confusions, weak_descriptions
 from skillpick.eval.metrics import rates, reliability
 from skillpick.eval.result import Result
 from skillpick.eval.screening import screen
+from skillpick.eval.self_test import cross_validated
 from skillpick.skills.files.collector import collector_paused
 
 Findings = dict[str, Any]
@@ -19,27 +20,59 @@ Findings = dict[str, Any]
 def findings(evaluation: Evaluation) -> Findings:
     router, results, offerings = evaluation.router, evaluation.results, Offerings(evaluation)
     screened = screen([result.case for result in results], router)
-    return evaluation.metrics | {
+    shared = _shared(evaluation)
+    tests_descriptions = shared["estimate"] and not router.lessons.examples
+    return (
+        evaluation.metrics
+        | shared
+        | {
+            "self_test": False,
+            **({"descriptions_to_fix": _rows(weak_descriptions(evaluation))} if tests_descriptions else {}),
+            "mode": router.settings.mode,
+            "top_k": router.settings.top_k,
+            "duplicates": screened.duplicates,
+            "fitted_on": len(screened.fitted),
+            "reliability": _rows(reliability(results)),
+            "target_precision": router.settings.target_precision or PRECISION,
+            "thresholds": _rows(thresholds(evaluation)),
+            "by_k": _rows(offerings.by_k()),
+            "modes": _rows(offerings.by_mode()),
+            "core": _rows(offerings.core_skills()),
+            **Baseline.of(evaluation).model_dump(),
+        }
+    )
+
+
+@collector_paused()
+def self_test_findings(evaluation: Evaluation) -> Findings:
+    """The tested router is not the one in use, so this advises on no setting and is no baseline."""
+    taught = rates(cross_validated(evaluation))["top1"]
+    return (
+        evaluation.shares
+        | _shared(evaluation)
+        | {
+            "self_test": True,
+            "estimate": True,
+            "cases": len(evaluation.results),
+            "taught": {"top1": taught.value, "interval": taught.interval, "cases": taught.total},
+            "descriptions_to_fix": _rows(weak_descriptions(evaluation)),
+        }
+    )
+
+
+def _shared(evaluation: Evaluation) -> Findings:
+    model_labelled = sum(result.case.labelled_by == "model" for result in evaluation.results)
+    return {
+        "estimate": model_labelled == len(evaluation.results),
         "intervals": {name: rate.interval if rate.total else None for name, rate in evaluation.rates.items()},
-        "skills": len(router.catalogue),
-        "mode": router.settings.mode,
-        "top_k": router.settings.top_k,
-        "duplicates": screened.duplicates,
-        "fitted_on": len(screened.fitted),
-        "model_labelled": sum(result.case.labelled_by == "model" for result in results),
-        "problems": router.catalogue.problems,
+        "skills": len(evaluation.router.catalogue),
+        "model_labelled": model_labelled,
+        "problems": evaluation.router.catalogue.problems,
         "by_skill": _groups(evaluation.by_skill),
         "by_tag": _groups(evaluation.by_tag),
         "uncovered": evaluation.uncovered,
         "confusions": _rows(confusions(evaluation.failures)),
-        "reliability": _rows(reliability(results)),
-        "target_precision": router.settings.target_precision or PRECISION,
-        "thresholds": _rows(thresholds(evaluation)),
-        "by_k": _rows(offerings.by_k()),
-        "modes": _rows(offerings.by_mode()),
-        "core": _rows(offerings.core_skills()),
         "failures": [result.to_dict() for result in evaluation.failures],
-        **Baseline.of(evaluation).model_dump(),
     }
 
 

@@ -1,9 +1,11 @@
 """Which skills are taken for which."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from statistics import fmean
+from typing import Any, NamedTuple
 
+from skillpick.eval.evaluation import Evaluation
 from skillpick.eval.result import Result
 
 
@@ -23,3 +25,32 @@ def confusions(results: Iterable[Result]) -> list[Confusion]:
             pairs[next(iter(result.expected), None), result.got].append(result.case.request)
     found = (Confusion(*pair, requests) for pair, requests in pairs.items())
     return sorted(found, key=lambda each: (-len(each.requests), each.expected or "", each.got or ""))
+
+
+class WeakDescription(NamedTuple):
+    skill: str
+    description: str
+    requests: int
+    lost: int
+    taken_by: list[dict[str, Any]]
+    """Each `skill` that came first instead, or None if no skill seemed to fit, with the `requests` that it took."""
+    takes: int
+    """The number of other requests that it took."""
+
+
+def weak_descriptions(evaluation: Evaluation) -> list[WeakDescription]:
+    """The skills that lose the largest share of their requests first.
+
+    Few requests make many ties, which go to the skill with the lowest mean reciprocal rank.
+    """
+    catalogue, found = evaluation.router.catalogue, []
+    takes = Counter(got for _, got, requests in confusions(evaluation.failures) for _ in requests)
+    for name, results in evaluation.by_skill.items():
+        if not (taken := confusions(results)):
+            continue
+        position, lost = catalogue.position(name), sum(len(each.requests) for each in taken)
+        rank = fmean(1 / (1 + each.ranked.index(position)) if position in each.ranked else 0 for each in results)
+        taken_by = [{"skill": each.got, "requests": each.requests} for each in taken]
+        row = WeakDescription(name, catalogue[name].description, len(results), lost, taken_by, takes[name])
+        found.append(((-lost / len(results), rank), row))
+    return [row for _, row in sorted(found, key=lambda each: each[0])]

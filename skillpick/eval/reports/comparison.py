@@ -3,7 +3,7 @@
 from typing import Any
 
 from skillpick.eval.reports.tables import MEANINGS, Table
-from skillpick.eval.reports.wording import NO_SKILL, percent, skills
+from skillpick.eval.reports.wording import ESTIMATE, NO_SKILL, SELF_TEST, percent, skills
 
 Compared = dict[str, Any]
 """What `Comparison.to_dict` gives."""
@@ -26,6 +26,10 @@ def conclusion(found: Compared) -> list[str]:
         said.append(
             f"Left out: {left_out['duplicates']:,} repeated, {left_out['fitted']:,} that a router was fitted on."
         )
+    if found["self_test"]:
+        said.append(SELF_TEST)
+    elif found["estimate"]:
+        said.append(ESTIMATE)
     return said
 
 

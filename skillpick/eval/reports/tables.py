@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from skillpick.eval.findings import Findings
-from skillpick.eval.reports.wording import NO_SKILL, percent, skills, span
+from skillpick.eval.reports.wording import ESTIMATE, NO_SKILL, SELF_TEST, one_line, percent, skills, span
 
 MEANINGS = {
     "accuracy": "right skill first, or rightly none",
@@ -24,6 +24,8 @@ class Table(NamedTuple):
 
 
 def headline(found: Findings) -> Table:
+    if found["self_test"]:
+        return _self_test(found)
     latency = found["latency_ms"]
     rows = [
         *((name, percent(found[name]), span(found["intervals"][name]), said) for name, said in MEANINGS.items()),
@@ -35,14 +37,29 @@ def headline(found: Findings) -> Table:
     return Table(title, ("metric", "value", "95% interval", ""), rows)
 
 
+def _self_test(found: Findings) -> Table:
+    rows = [
+        (name, percent(found[name]), span(found["intervals"][name]), f"{MEANINGS[name]}, without the written examples")
+        for name in ("top1", "recall_at_k", "none_recall")
+        if found[name] is not None
+    ]
+    taught = found["taught"]
+    rows.append(("taught top1", percent(taught["top1"]), span(taught["interval"]), "with them, by cross-validation"))
+    title = f"Self-test on {found['cases']:,} written requests, {found['skills']:,} skills"
+    return Table(title, ("metric", "value", "95% interval", ""), rows)
+
+
 def cautions(found: Findings) -> Iterator[str]:
     """Why the figures may flatter."""
+    if found["estimate"]:
+        yield SELF_TEST if found["self_test"] else ESTIMATE
+    elif count := found["model_labelled"]:
+        yield f"Cases labelled by a model: {count:,}. gate counts them only with --allow-model-labels."
     for key, said in (
         ("fitted_on", "Cases that the router was fitted on: {:,}. They flatter these figures; gate leaves them out."),
         ("duplicates", "Duplicate cases: {:,}. Here each counts; gate counts a request once."),
-        ("model_labelled", "Cases labelled by a model: {:,}. gate counts them only with --allow-model-labels."),
     ):
-        if found[key]:
+        if found.get(key):
             yield said.format(found[key])
     if found["problems"]:
         yield f"The catalogue is incomplete. Files that could not be read: {len(found['problems']):,}."
@@ -69,6 +86,23 @@ def confusions(found: Findings) -> Table:
         for row in found["confusions"]
     ]
     return Table("Most confused", ("expected", "got", "cases", "such as"), rows)
+
+
+def descriptions_to_fix(found: Findings) -> Table:
+    rows = [
+        (
+            row["skill"],
+            f"{row['lost']:,} of {row['requests']:,}",
+            f"{row['takes']:,}",
+            ", ".join(
+                f"{one_line(each['skill'] or NO_SKILL, 40)} ({len(each['requests']):,})" for each in row["taken_by"][:2]
+            ),
+            row["taken_by"][0]["requests"][0],
+        )
+        for row in found.get("descriptions_to_fix", ())
+    ]
+    note = "A skill loses its own requests and takes others'. Reword a copy, then run skillpick compare --against COPY."
+    return Table("Descriptions to fix", ("skill", "loses", "takes", "loses most to", "such as"), rows, note)
 
 
 def thresholds(found: Findings) -> Table:

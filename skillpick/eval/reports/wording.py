@@ -4,6 +4,11 @@ import re
 from collections.abc import Sequence
 
 NO_SKILL = "(none)"
+ESTIMATE = "This is a model's estimate: a model labelled every case. gate counts them only with --allow-model-labels."
+SELF_TEST = (
+    "This self-test is a model's estimate: a model wrote the requests, and the router was tested without learning "
+    "them. Real requests will differ, and gate needs some: see skillpick label."
+)
 _FIGURE = re.compile(r"[-+–\d.,%e]*")
 _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
 

@@ -1,0 +1,94 @@
+"""Testing a catalogue before anyone has labelled a case, on the requests that a model wrote for it as examples."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from skillpick.errors import SkillpickError
+from skillpick.eval.evaluation import Evaluation, evaluate
+from skillpick.eval.result import Result
+from skillpick.eval.screening import identity, screen
+from skillpick.router.lessons import Lessons
+from skillpick.router.router import Router
+from skillpick.settings import Settings
+from skillpick.skills.case import Case, read_cases, read_traffic
+from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.sources import catalogue_of
+
+_FOLDS = 4
+_ENOUGH_HELD_OUT = 1500
+"""Requests. They put the sampling error within 2.5 points, and each further fold takes another fit."""
+
+
+def written_requests(settings: Settings) -> list[Case]:
+    """The examples that a model labelled."""
+    return [case for file in settings.examples for case in read_cases(file) if case.labelled_by == "model"]
+
+
+def are_among(cases: Sequence[Case], written: Iterable[Case]) -> bool:
+    """Whether most of these cases are written requests, as in the examples file itself or a part of it."""
+    known = {identity(case.request, case.history) for case in written}
+    return 2 * sum(identity(case.request, case.history) in known for case in cases) > len(cases)
+
+
+def untaught(settings: Settings, requests: Iterable[Case]) -> Router:
+    """The router without any example of a model's, and without these requests wherever else it would learn them.
+
+    It asks for no second opinion, which would be paid for and would hide a weak description.
+    """
+    catalogue, withheld = catalogue_of(settings), {identity(case.request, case.history) for case in requests}
+
+    def others(cases: Iterable[Case]) -> list[Case]:
+        return [case for case in cases if identity(case.request, case.history) not in withheld]
+
+    lessons = Lessons.of(
+        catalogue,
+        examples=others(case for file in settings.examples for case in read_cases(file) if case.labelled_by != "model"),
+        traffic=(text for file in settings.traffic for text in read_traffic(file) if identity(text) not in withheld),
+    )
+    unused = {"second_opinion": None, "calibrate": (), "target_precision": None, "target_recall": None}
+    return Router(catalogue, settings.model_copy(update=unused), lessons)
+
+
+def shown(requests: Iterable[Case], *catalogues: Catalogue) -> list[Case]:
+    """Without the requests for skills that are hidden in every catalogue, which are passed over as examples too."""
+
+    def is_hidden(name: str) -> bool:
+        return all(name in catalogue.hidden for catalogue in catalogues)
+
+    return [case for case in requests if not (case.expected and all(map(is_hidden, case.expected)))]
+
+
+def unseen(requests: Iterable[Case], router: Router) -> list[Case]:
+    """Without repeats, and without those that stand in a skill's own texts or that the model was tuned on."""
+    cases = screen(shown(requests, router.catalogue), router).cases
+    if not any(case.expected for case in cases):
+        raise SkillpickError(
+            "no written request is left to test a description with: each expects no skill or a hidden one, or the "
+            "router knows it from a skill's own texts or from tuning. Run skillpick teach, or name the untuned --model."
+        )
+    return cases
+
+
+def cross_validated(evaluation: Evaluation) -> list[Result]:
+    """The requests of a self-test, each routed by a router that was taught the other folds."""
+    router, cases = evaluation.router, [result.case for result in evaluation.results]
+    folds, results = _folds(cases), list[Result]()
+    for fold in sorted(set(folds)):
+        held_out = [case for case, its in zip(cases, folds, strict=True) if its == fold]
+        taught = Lessons.of(router.catalogue, examples=(c for c, its in zip(cases, folds, strict=True) if its != fold))
+        examples = tuple(dict.fromkeys(router.lessons.examples + taught.examples))
+        student = Router(router.catalogue, router.settings, replace(router.lessons, examples=examples), transient=True)
+        results += evaluate(student, held_out[:: max(1, len(held_out) // _ENOUGH_HELD_OUT)]).results
+        if len(results) >= _ENOUGH_HELD_OUT:
+            break
+    return results
+
+
+def _folds(cases: Sequence[Case]) -> list[int]:
+    """Each skill's requests are dealt out in turn, from a fold that varies: a model writes the plainest one first."""
+    dealt, starts, folds = Counter[tuple[str, ...]](), dict[tuple[str, ...], int](), []
+    for case in cases:
+        folds.append((starts.setdefault(case.expected, len(starts)) + dealt[case.expected]) % _FOLDS)
+        dealt[case.expected] += 1
+    return folds
