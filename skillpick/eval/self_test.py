@@ -1,12 +1,8 @@
 """Testing a catalogue before anyone has labelled a case, on the requests that a model wrote for it as examples."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from skillpick.errors import SkillpickError
-from skillpick.eval.evaluation import Evaluation, evaluate
-from skillpick.eval.result import Result
 from skillpick.eval.screening import identity, screen
 from skillpick.router.lessons import Lessons
 from skillpick.router.router import Router
@@ -14,10 +10,6 @@ from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases, read_traffic
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.sources import catalogue_of
-
-_FOLDS = 4
-_ENOUGH_HELD_OUT = 1500
-"""Requests. They put the sampling error within 2.5 points, and each further fold takes another fit."""
 
 
 def written_requests(settings: Settings) -> list[Case]:
@@ -68,27 +60,3 @@ def unseen(requests: Iterable[Case], router: Router) -> list[Case]:
             "router knows it from a skill's own texts or from tuning. Run skillpick teach, or name the untuned --model."
         )
     return cases
-
-
-def cross_validated(evaluation: Evaluation) -> list[Result]:
-    """The requests of a self-test, each routed by a router that was taught the other folds."""
-    router, cases = evaluation.router, [result.case for result in evaluation.results]
-    folds, results = _folds(cases), list[Result]()
-    for fold in sorted(set(folds)):
-        held_out = [case for case, its in zip(cases, folds, strict=True) if its == fold]
-        taught = Lessons.of(router.catalogue, examples=(c for c, its in zip(cases, folds, strict=True) if its != fold))
-        examples = tuple(dict.fromkeys(router.lessons.examples + taught.examples))
-        student = Router(router.catalogue, router.settings, replace(router.lessons, examples=examples), transient=True)
-        results += evaluate(student, held_out[:: max(1, len(held_out) // _ENOUGH_HELD_OUT)]).results
-        if len(results) >= _ENOUGH_HELD_OUT:
-            break
-    return results
-
-
-def _folds(cases: Sequence[Case]) -> list[int]:
-    """Each skill's requests are dealt out in turn, from a fold that varies: a model writes the plainest one first."""
-    dealt, starts, folds = Counter[tuple[str, ...]](), dict[tuple[str, ...], int](), []
-    for case in cases:
-        folds.append((starts.setdefault(case.expected, len(starts)) + dealt[case.expected]) % _FOLDS)
-        dealt[case.expected] += 1
-    return folds

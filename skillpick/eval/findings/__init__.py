@@ -46,7 +46,6 @@ def findings(evaluation: Evaluation) -> Findings:
 @collector_paused()
 def self_test_findings(evaluation: Evaluation) -> Findings:
     """The tested router is not the one in use, so this advises on no setting and is no baseline."""
-    taught = rates(cross_validated(evaluation))["top1"]
     return (
         evaluation.shares
         | _shared(evaluation)
@@ -54,7 +53,6 @@ def self_test_findings(evaluation: Evaluation) -> Findings:
             "self_test": True,
             "estimate": True,
             "cases": len(evaluation.results),
-            "taught": {"top1": taught.value, "interval": taught.interval, "cases": taught.total},
             "descriptions_to_fix": _rows(weak_descriptions(evaluation)),
         }
     )

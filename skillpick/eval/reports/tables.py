@@ -39,13 +39,11 @@ def headline(found: Findings) -> Table:
 
 def _self_test(found: Findings) -> Table:
     rows = [
-        (name, percent(found[name]), span(found["intervals"][name]), f"{MEANINGS[name]}, without the written examples")
+        (name, percent(found[name]), span(found["intervals"][name]), MEANINGS[name])
         for name in ("top1", "recall_at_k", "none_recall")
         if found[name] is not None
     ]
-    taught = found["taught"]
-    rows.append(("taught top1", percent(taught["top1"]), span(taught["interval"]), "with them, by cross-validation"))
-    title = f"Self-test on {found['cases']:,} written requests, {found['skills']:,} skills"
+    title = f"Self-test of {found['skills']:,} descriptions on {found['cases']:,} written requests"
     return Table(title, ("metric", "value", "95% interval", ""), rows)
 
 
