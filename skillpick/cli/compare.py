@@ -59,7 +59,8 @@ def compare(
     if self_test:
         cases = shown(cases, before.catalogue, after.catalogue)
 
-    found = compare(before, after, cases, metric).to_dict() | {"self_test": self_test}
+    found = compare(before, after, cases, metric).to_dict()
+    found["self_test"] = self_test
     if json:
         print_json(found)
     else:

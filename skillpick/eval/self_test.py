@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from skillpick.errors import SkillpickError
-from skillpick.eval.screening import identity, screen
-from skillpick.router.lessons import Lessons
+from skillpick.eval.screening import screen
+from skillpick.router.learn.data import TrainingData
+from skillpick.router.query.identity import identity
 from skillpick.router.router import Router
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases, read_traffic
@@ -33,13 +34,13 @@ def untaught(settings: Settings, requests: Iterable[Case]) -> Router:
     def others(cases: Iterable[Case]) -> list[Case]:
         return [case for case in cases if identity(case.request, case.history) not in withheld]
 
-    lessons = Lessons.of(
+    training = TrainingData.of(
         catalogue,
         examples=others(case for file in settings.examples for case in read_cases(file) if case.labelled_by != "model"),
         traffic=(text for file in settings.traffic for text in read_traffic(file) if identity(text) not in withheld),
     )
     unused = {"second_opinion": None, "calibrate": (), "target_precision": None, "target_recall": None}
-    return Router(catalogue, settings.model_copy(update=unused), lessons)
+    return Router(catalogue, settings.model_copy(update=unused), training)
 
 
 def shown(requests: Iterable[Case], *catalogues: Catalogue) -> list[Case]:

@@ -10,7 +10,6 @@ from skillpick.eval.findings.confusions import confusions, weak_descriptions
 from skillpick.eval.metrics import rates, reliability
 from skillpick.eval.result import Result
 from skillpick.eval.screening import screen
-from skillpick.eval.self_test import cross_validated
 from skillpick.skills.files.collector import collector_paused
 
 Findings = dict[str, Any]
@@ -21,7 +20,7 @@ def findings(evaluation: Evaluation) -> Findings:
     router, results, offerings = evaluation.router, evaluation.results, Offerings(evaluation)
     screened = screen([result.case for result in results], router)
     shared = _shared(evaluation)
-    tests_descriptions = shared["estimate"] and not router.lessons.examples
+    tests_descriptions = shared["estimate"] and not router.training.examples
     return (
         evaluation.metrics
         | shared
