@@ -40,9 +40,7 @@ def cases_or_written(files: list[Path] | None, settings: Settings, self_test: bo
     """What to measure on, and whether that makes a self-test."""
     from skillpick.eval.self_test import are_among, written_requests
 
-    if self_test and files:
-        return cases_of(files, settings), True
-    written = written_requests(settings)
+    written = written_requests(files if self_test and files else settings.examples)
     if self_test and not written:
         raise SkillpickError(
             'a self-test needs examples with "labelled_by": "model". Write them with skillpick teach, and name the '

@@ -64,7 +64,7 @@ def evaluate(
     protect_inputs([html, csv], [*(files or ()), *tasks], settings, router.catalogue)
 
     evaluation = evaluate(router, unseen(cases, router) if self_test else cases)
-    found = self_test_findings(evaluation) if self_test else findings(evaluation)
+    found = self_test_findings(evaluation, len(cases)) if self_test else findings(evaluation)
     found |= {"llm": score_calls(evaluation, chat)} if chat else {}
     if html:
         save(html, page(found | completion))

@@ -1,6 +1,7 @@
 """Testing a catalogue before anyone has labelled a case, on the requests that a model wrote for it as examples."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from skillpick.errors import SkillpickError
 from skillpick.eval.screening import screen
@@ -13,15 +14,15 @@ from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.sources import catalogue_of
 
 
-def written_requests(settings: Settings) -> list[Case]:
-    """The examples that a model labelled."""
-    return [case for file in settings.examples for case in read_cases(file) if case.labelled_by == "model"]
+def written_requests(files: Iterable[Path]) -> list[Case]:
+    return [case for file in files for case in read_cases(file) if case.labelled_by == "model"]
 
 
 def are_among(cases: Sequence[Case], written: Iterable[Case]) -> bool:
     """Whether most of these cases are written requests, as in the examples file itself or a part of it."""
     known = {identity(case.request, case.history) for case in written}
-    return 2 * sum(identity(case.request, case.history) in known for case in cases) > len(cases)
+    unchecked = (case for case in cases if case.labelled_by != "person")
+    return 2 * sum(identity(case.request, case.history) in known for case in unchecked) > len(cases)
 
 
 def untaught(settings: Settings, requests: Iterable[Case]) -> Router:

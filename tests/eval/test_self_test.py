@@ -64,7 +64,8 @@ def test_the_router_learns_them_from_nowhere(cli, write, rows, option):
 
 def test_a_request_in_a_skills_own_text_is_no_evidence(cli, write):
     pasted = write("pasted.yaml", {"play_music": {"description": ". ".join(SAID["play_music"])}})
-    assert cli("eval", "--overlay", pasted, "--json").json["cases"] == 6
+    found = cli("eval", "--overlay", pasted, "--json").json
+    assert (found["cases"], found["left_out"]) == (6, 8)
     found = cli("compare", "--against-overlay", pasted, "--json").json
     assert (found["fixed"], found["left_out"]["fitted"]) == ([], 8)
 
@@ -96,6 +97,13 @@ def test_with_cases_it_is_asked_for(cli, write, configure, naming):
     assert "descriptions_to_fix" not in found
     assert cli("eval", "--self-test", "--json").json["cases"] == 14
     assert cli("compare", "--self-test", "--against", "skills.json", "--json").json["cases"] == 14
+
+
+def test_a_persons_cases_are_never_a_self_test(cli, write, rows):
+    checked = write("checked.jsonl", [row | {"labelled_by": "person"} for row in rows])
+    found = cli("eval", checked, "--json").json
+    assert (found["self_test"], found["fitted_on"]) == (False, 14)
+    assert "a self-test needs examples" in cli("eval", checked, "--self-test").err
 
 
 def test_the_examples_file_as_cases_is_a_self_test(cli, write, naming):

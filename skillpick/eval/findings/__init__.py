@@ -21,40 +21,37 @@ def findings(evaluation: Evaluation) -> Findings:
     screened = screen([result.case for result in results], router)
     shared = _shared(evaluation)
     tests_descriptions = shared["estimate"] and not router.training.examples
-    return (
-        evaluation.metrics
-        | shared
-        | {
-            "self_test": False,
-            **({"descriptions_to_fix": _rows(weak_descriptions(evaluation))} if tests_descriptions else {}),
-            "mode": router.settings.mode,
-            "top_k": router.settings.top_k,
-            "duplicates": screened.duplicates,
-            "fitted_on": len(screened.fitted),
-            "reliability": _rows(reliability(results)),
-            "target_precision": router.settings.target_precision or PRECISION,
-            "thresholds": _rows(thresholds(evaluation)),
-            "by_k": _rows(offerings.by_k()),
-            "modes": _rows(offerings.by_mode()),
-            "core": _rows(offerings.core_skills()),
-            **Baseline.of(evaluation).model_dump(),
-        }
-    )
+    return {
+        **evaluation.metrics,
+        **shared,
+        "self_test": False,
+        **({"descriptions_to_fix": _rows(weak_descriptions(evaluation))} if tests_descriptions else {}),
+        "mode": router.settings.mode,
+        "top_k": router.settings.top_k,
+        "duplicates": screened.duplicates,
+        "fitted_on": len(screened.fitted),
+        "reliability": _rows(reliability(results)),
+        "target_precision": router.settings.target_precision or PRECISION,
+        "thresholds": _rows(thresholds(evaluation)),
+        "by_k": _rows(offerings.by_k()),
+        "modes": _rows(offerings.by_mode()),
+        "core": _rows(offerings.core_skills()),
+        **Baseline.of(evaluation).model_dump(),
+    }
 
 
 @collector_paused()
-def self_test_findings(evaluation: Evaluation) -> Findings:
+def self_test_findings(evaluation: Evaluation, written: int) -> Findings:
     """The tested router is not the one in use, so this advises on no setting and is no baseline."""
-    return (
-        evaluation.shares
-        | _shared(evaluation)
-        | {
-            "self_test": True,
-            "estimate": True,
-            "cases": len(evaluation.results),
-            "descriptions_to_fix": _rows(weak_descriptions(evaluation)),
-        }
-    )
+    return {
+        **evaluation.shares,
+        **_shared(evaluation),
+        "self_test": True,
+        "estimate": True,
+        "cases": len(evaluation.results),
+        "left_out": written - len(evaluation.results),
+        "descriptions_to_fix": _rows(weak_descriptions(evaluation)),
+    }
 
 
 def _shared(evaluation: Evaluation) -> Findings:

@@ -54,6 +54,7 @@ def cautions(found: Findings) -> Iterator[str]:
     elif count := found["model_labelled"]:
         yield f"Cases labelled by a model: {count:,}. gate counts them only with --allow-model-labels."
     for key, said in (
+        ("left_out", "Left out: {:,} that are repeated, are for a hidden skill, or that the router has seen."),
         ("fitted_on", "Cases that the router was fitted on: {:,}. They flatter these figures; gate leaves them out."),
         ("duplicates", "Duplicate cases: {:,}. Here each counts; gate counts a request once."),
     ):
