@@ -17,7 +17,7 @@ from skillpick.errors import SkillpickError
 SUBCOMMANDS = {
     "accuracy": ("accuracy", "How often the router is right, and how far its confidence can be trusted."),
     "rewrites": ("rewrites", "What `compare` says of five rewrites of one catalogue."),
-    "self-test": ("self_test", "How well a self-test on written requests predicts real cases."),
+    "selftest": ("self_test", "How well a self-test on written requests predicts real cases."),
     "lint": ("lint", "Whether the pairs that `lint` flags are really confused."),
     "label": ("label", "Whether the requests that `label` asks about first teach more."),
     "savings": ("savings", "The tokens that the proxy and the gateway save."),
