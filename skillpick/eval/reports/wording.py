@@ -6,8 +6,9 @@ from collections.abc import Sequence
 NO_SKILL = "(none)"
 ESTIMATE = "This is a model's estimate: a model labelled every case. gate counts them only with --allow-model-labels."
 SELF_TEST = (
-    "This self-test is a model's estimate: a model wrote the requests. It tests the descriptions, so the router did "
-    "not learn them here. To measure the taught router, and to pass gate, label real requests with skillpick label."
+    "This self-test is a model's estimate: a model wrote or labelled the requests. It tests the descriptions, so the "
+    "router did not learn them here. To measure the taught router, and to pass gate, label real requests with "
+    "skillpick label."
 )
 _FIGURE = re.compile(r"[-+–\d.,%e]*")
 _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
