@@ -91,7 +91,7 @@ def test_a_second_opinion_counts_and_is_paid_for_once(router, cases, endpoint):
         return json.dumps({"skill": [*json.loads(body["messages"][1]["content"])["candidates"]][-1], "confidence": 1})
 
     endpoint.answer = last_candidate
-    alone = routes_of(router, cases[:20])
+    alone = [router.route(case.request, 10, case.history) for case in cases[:20]]
     aided = Router.load(router.catalogue.skills, second_opinion={"model": "judge", "base_url": endpoint.url})
     evaluation = evaluate(aided, cases[:20])
     findings(evaluation)
