@@ -30,6 +30,7 @@ from skillpick.cli import (
     serve,
     snapshot,
     task,
+    teach,
     test,
     tune,
     undo,
@@ -61,6 +62,7 @@ _SECTIONS: dict[str, dict[str, Command]] = {
     },
     "Measure": {"eval": evaluate.evaluate, "compare": compare.compare, "gate": gate.gate},
     "Improve": {
+        "teach": teach.teach,
         "import": import_logs.import_logs,
         "lint": lint.lint,
         "label": label.label,

@@ -1,0 +1,1 @@
+"""Teaching a router with requests that a chat model writes or labels."""
