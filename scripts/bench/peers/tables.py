@@ -20,9 +20,10 @@ def accuracy(outcomes: list[Outcome]) -> Table:
     yield ["top1 / recall at 5", OURS.name, *(peer.name for peer in PEERS), "our errors, of the best peer's", "goal"]
     for each in outcomes:
         scores = [each.ours, *(chosen.test for chosen in each.peers.values())]
-        share = (100 - each.ours.top1) / (100 - max(score.top1 for score in scores[1:]))
-        met = share <= ERROR_SHARE if each.task.taught else share < 1
-        yield [str(each.task), *(_scored(score, scores) for score in scores), f"{share:.2f}", _verdict(met)]
+        ours, theirs = 100 - each.ours.top1, 100 - max(score.top1 for score in scores[1:])
+        met = ours <= ERROR_SHARE * theirs if each.task.taught else ours < theirs
+        share = f"{ours / theirs:.2f}" if theirs else "-"
+        yield [str(each.task), *(_scored(score, scores) for score in scores), share, _verdict(met)]
 
 
 def latency(outcomes: list[Outcome]) -> Table:
