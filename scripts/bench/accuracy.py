@@ -150,7 +150,7 @@ def long_tasks(sets: Sets) -> Table:
 def chinese_skills(sets: Sets) -> Table:
     yield ["top1 / recall at 5", "alone", "with 20 Chinese skills", "English requests for those"]
     for name in ENGLISH_WITH_TRAIN:
-        mixed = Router.load(sets.file(name, "skills"), FARM / "skills.yaml")
+        mixed = Router.load(sets.file(name, "skills"), FARM / "skills.yaml", top_k=5)
         runs = (
             sets.evaluated(name),
             evaluate(mixed, sets.cases(name)),

@@ -3,7 +3,6 @@
 The model behind the proxy and the server behind the gateway are scripted.
 """
 
-import json
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from itertools import pairwise
@@ -43,7 +42,7 @@ def saved(router: Router, tools: list[Row], offers: list[list[Row]]) -> str:
 
 
 def tokens_of(router: Router, document: object) -> int:
-    return router.count_tokens(json.dumps(document, ensure_ascii=False))
+    return router.count_tokens(document)
 
 
 def name_of(tool: Row) -> str:

@@ -66,7 +66,7 @@ class Sets:
             for key in settings.keys() & {"examples", "traffic", "calibrate"}:
                 given, scratch = settings[key], Path(folder, f"{key}.jsonl")
                 settings[key] = self.file(name, given) if isinstance(given, str) else write_rows(scratch, given)
-            return Router.load(self.file(name, "skills"), **settings)
+            return Router.load(self.file(name, "skills"), **{"top_k": 5} | settings)  # So that recall is at 5.
 
     def evaluated(self, name: str, **settings: Any) -> Evaluation:
         return evaluate(self.router(name, **settings), self.cases(name))

@@ -14,7 +14,7 @@ from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.skill import Skill
 
 LEAST_SIMILARITY = 0.65
-"""Chosen with `scripts/bench_lint.py SETS --split val`."""
+"""Chosen with `scripts/bench lint SETS --on val`."""
 _OPENING_BYTES = 400
 
 
