@@ -9,13 +9,13 @@ from pydantic import BaseModel, ValidationError
 
 from skillpick.errors import SkillpickError, explain
 from skillpick.index.encoders import ENGLISH, MULTILINGUAL, parse_model
+from skillpick.index.encoders.prefixes import TUNING_FILE, Prefixes
 from skillpick.router.query.identity import digest, identity
 from skillpick.router.retrieve.views import described_in_english
 from skillpick.settings import Embeddings, Settings
 from skillpick.skills.case import Message
 from skillpick.skills.catalogue import Catalogue
 
-TUNING_FILE = "tuning.json"
 _SKILLS_SAMPLED = 500
 
 
@@ -27,6 +27,8 @@ class Tuning(BaseModel):
     """Whether the original read every language, rather than being one of the two defaults."""
     requests: list[str]
     """The digest of each example that it was tuned on."""
+    prefixes: Prefixes = Prefixes()
+    """What stood before its texts then, and so must now."""
 
     @classmethod
     def of(cls, model: str | Embeddings | None) -> Self | None:

@@ -5,9 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file, save_file
 
 from skillpick import Router, SkillpickError
-from skillpick.index.encoders import ENGLISH, MULTILINGUAL, FastEncoder, TorchEncoder, converted, load_encoder
+from skillpick.index.encoders import ENGLISH, GRANITE, MULTILINGUAL, FastEncoder, TorchEncoder, converted, load_encoder
+from skillpick.index.encoders.prefixes import Prefixes, model_prefixes
 
 TEXTS = [
     "is the 3 pm room free tomorrow?",
@@ -34,7 +36,11 @@ def model_folder(tmp_path):
     return tmp_path / "model"
 
 
-@pytest.mark.parametrize("model", [ENGLISH.name, MULTILINGUAL.name])
+def update(file, **changes):
+    file.write_text(json.dumps((json.loads(file.read_text()) if file.exists() else {}) | changes))
+
+
+@pytest.mark.parametrize("model", [ENGLISH.name, MULTILINGUAL.name, GRANITE.name])
 def test_the_fast_encoder_agrees_with_sentence_transformers(model):
     reference = pytest.importorskip("sentence_transformers").SentenceTransformer(model)
     fast = load_encoder(model)
@@ -83,9 +89,76 @@ def test_a_folder_is_a_model_like_the_one_it_copies(model_folder, encoder, empty
     assert np.array_equal(copy.encode(TEXTS), encoder.encode(TEXTS))
 
 
+def test_roberta_counts_positions_from_after_the_padding_token(model_folder, encoder, empty_cache):
+    weights, name = load_file(model_folder / "model.safetensors"), "embeddings.position_embeddings.weight"
+    weights[name] = np.concatenate([np.ones_like(weights[name][:2]), weights[name]])
+    save_file(weights, model_folder / "model.safetensors")
+    update(model_folder / "config.json", model_type="xlm-roberta", pad_token_id=1, max_position_embeddings=514)
+    assert np.array_equal(load_encoder(str(model_folder)).encode(TEXTS), encoder.encode(TEXTS))
+
+
+def test_weights_may_be_bfloat16(model_folder, encoder, empty_cache):
+    file = model_folder / "model.safetensors"
+    floats = {name: each for name, each in load_file(file).items() if each.dtype == np.float32}
+    save_file({name: (each.view(np.uint32) >> 16).astype(np.uint16) for name, each in floats.items()}, file)
+    content = file.read_bytes()
+    end = 8 + int.from_bytes(content[:8], "little")
+    header = content[8:end].replace(b'"U16"', b'"BF16"')
+    file.write_bytes(len(header).to_bytes(8, "little") + header + content[end:])
+    assert np.vecdot(load_encoder(str(model_folder)).encode(TEXTS), encoder.encode(TEXTS)).min() > 0.99
+
+
+def test_first_token_pooling_reads_each_clause_and_all_of_a_long_text(model_folder, encoder, empty_cache):
+    update(model_folder / "1_Pooling" / "config.json", pooling_mode_cls_token=True, pooling_mode_mean_tokens=False)
+    first = load_encoder(str(model_folder))
+    assert first.fingerprint != encoder.fingerprint
+    assert np.vecdot(first.encode(TEXTS), encoder.encode(TEXTS))[:, 0].max() < 0.9
+    clauses = ("book a table,", "and tell me if it will rain")
+    assert np.array_equal(next(first.read([clauses])), first.encode([" ".join(clauses), *clauses]))
+    filler, ending = "the minutes were read and approved " * 40, "birds hunt fish under the ice " * 40
+    long, start, end = first.encode([filler + ending, filler, ending])[:, 0]
+    assert long @ end == pytest.approx(long @ start, abs=0.03)
+
+
+@pytest.mark.parametrize("runtime", ["", "torch:"])
+def test_declared_prompts_stand_before_queries_and_documents(model_folder, empty_cache, runtime):
+    if runtime:
+        pytest.importorskip("sentence_transformers")
+    update(model_folder / "config_sentence_transformers.json", prompts={"query": "ask: ", "document": "tool: "})
+    plain, prompted = load_encoder(runtime + ENGLISH.name), load_encoder(f"{runtime}{model_folder}")
+    documents = prompted.for_documents()
+    assert np.allclose(prompted.encode(TEXTS), plain.encode([f"ask: {text}" for text in TEXTS]), atol=1e-5)
+    assert np.allclose(documents.encode(TEXTS), plain.encode([f"tool: {text}" for text in TEXTS]), atol=1e-5)
+    assert len({plain.fingerprint, prompted.fingerprint, documents.fingerprint}) == 3
+    assert documents.encode(["word " * 254, "word " * 2000]).shape[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "prompts", "default", "expected"),
+    [
+        ("intfloat/e5-small-v2", {"query": "", "document": ""}, None, ("query: ", "passage: ")),
+        ("models/multilingual-e5-large", {}, None, ("query: ", "passage: ")),
+        ("intfloat/multilingual-e5-large-instruct", {}, None, ("", "")),
+        ("cafe5-base", {}, None, ("", "")),
+        ("ours", {"query": "Find: "}, None, ("Find: ", "")),
+        ("ours", {"query": "q ", "passage": "p "}, None, ("q ", "p ")),
+        ("ours", {"any": "Text: "}, "any", ("Text: ", "Text: ")),
+    ],
+)
+def test_which_prefixes_a_model_takes(name, prompts, default, expected):
+    assert model_prefixes(name, prompts, default) == Prefixes(*expected)
+
+
+def test_a_tuned_model_takes_the_prefixes_that_it_was_tuned_with(write):
+    file = write("e5-small-ours/tuning.json", {"original": "intfloat/e5-small-v2", "alone": True, "requests": []})
+    assert model_prefixes(str(file.parent), {"query": "Find: "}, None) == Prefixes()
+    update(file, prefixes={"query": "q ", "document": "d "})
+    assert model_prefixes(str(file.parent), {}, None) == Prefixes("q ", "d ")
+
+
 def test_a_model_that_pools_another_way_runs_on_torch(model_folder, empty_cache):
     reference = pytest.importorskip("sentence_transformers").SentenceTransformer
-    pooling = {"word_embedding_dimension": 384, "pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}
+    pooling = {"word_embedding_dimension": 384, "pooling_mode_max_tokens": True, "pooling_mode_mean_tokens": False}
     (model_folder / "1_Pooling" / "config.json").write_text(json.dumps(pooling))
     encoder = load_encoder(str(model_folder))
     assert isinstance(encoder, TorchEncoder)
@@ -127,6 +200,13 @@ def test_an_endpoint_is_called_within_its_limits_and_once(embeddings, endpoint, 
     endpoint.bodies.clear()
     Router.load(SKILLS, embeddings=embeddings)
     assert endpoint.bodies == []
+
+
+def test_skills_are_documents_and_requests_and_examples_are_queries(embeddings, endpoint, empty_cache):
+    Router.load(SKILLS, embeddings=embeddings | {"model": "intfloat/e5-small-v2"}).route("rain?")
+    sent = {text for body in endpoint.bodies for text in body["input"]}
+    assert {"passage: Pay back an order.", "query: I want my money back", "query: rain?"} <= sent
+    assert all(text.startswith(("query: ", "passage: ")) for text in sent)
 
 
 def test_a_key_goes_only_where_it_was_meant_to(embeddings, endpoint, empty_cache, monkeypatch):

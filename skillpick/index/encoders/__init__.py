@@ -17,7 +17,9 @@ ENGLISH = ModelFiles("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b
 MULTILINGUAL = ModelFiles(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 )
-_PINNED = {name: files for files in (ENGLISH, MULTILINGUAL) for name in (files.name, files.name.partition("/")[2])}
+GRANITE = ModelFiles("ibm-granite/granite-embedding-107m-multilingual", "d6cffd338414d6a1c1f5decfad5fec62eebc90d5")
+"""No default, but the smaller and faster multilingual model that the manual suggests."""
+_PINNED = {name: each for each in (ENGLISH, MULTILINGUAL, GRANITE) for name in (each.name, each.name.split("/")[1])}
 
 
 class LocalModel(NamedTuple):

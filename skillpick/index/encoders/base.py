@@ -2,11 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import islice
 
 import numpy as np
 
 from skillpick.index.arrays import Floats, unit
+from skillpick.index.cache import fingerprint
+from skillpick.index.encoders.prefixes import Prefixes
 from skillpick.index.pieces import halves, well_formed
 
 Passage = tuple[str, ...]
@@ -24,6 +27,10 @@ class Encoder(ABC):
     """Changes whenever the vectors would."""
     depth = 1
 
+    def for_documents(self) -> "Encoder":
+        """The encoder for the texts that are searched. This one is for requests and examples."""
+        return self
+
     @abstractmethod
     def read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
         """For each passage, an array (row, depth, width): the whole, then each clause if there are several."""
@@ -36,7 +43,22 @@ class Encoder(ABC):
         return np.concatenate(list(self.read([(text,) for text in texts])))
 
 
-class BatchEncoder(Encoder):
+class ModelEncoder(Encoder):
+    """An encoder that runs a model, and puts the model's prefix before each text."""
+
+    def __init__(self, model_fingerprint: str, prefixes: Prefixes) -> None:
+        self.fingerprint = model_fingerprint if prefixes == Prefixes() else fingerprint(model_fingerprint, prefixes)
+        self.prefix, self._document_prefix = prefixes.query, prefixes.document
+
+    def for_documents(self) -> Encoder:
+        if self.prefix == self._document_prefix:
+            return self
+        twin = copy(self)
+        twin.fingerprint, twin.prefix = fingerprint(self.fingerprint, "documents"), self._document_prefix
+        return twin
+
+
+class BatchEncoder(ModelEncoder):
     """An encoder around a model that takes batches of short texts and gives only their sentence vectors."""
 
     batch_size: int

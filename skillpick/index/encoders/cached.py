@@ -33,9 +33,13 @@ class CachedEncoder(Encoder):
         """A `transient` one reads what is on disk, but keeps what is new in memory."""
         self.fingerprint = encoder.fingerprint
         self.depth = encoder.depth
-        self._encoder = encoder
+        self._encoder, self._transient = encoder, transient
         self._disk = DiskCache(encoder.fingerprint)
         self._cache = _in_memory(encoder.fingerprint) if transient else self._disk
+
+    def for_documents(self) -> Encoder:
+        documents = self._encoder.for_documents()
+        return self if documents is self._encoder else CachedEncoder(documents, transient=self._transient)
 
     def read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
         chunks = (passages[start : start + _CHUNK] for start in range(0, len(passages), _CHUNK))

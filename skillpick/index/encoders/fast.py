@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import cache, partial
 from itertools import accumulate, chain, pairwise
 from math import ceil
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from skillpick.index.arrays import Floats, unit
-from skillpick.index.encoders.base import Encoder, Passage
+from skillpick.index.encoders.base import ModelEncoder, Passage
 from skillpick.index.encoders.convert import Model
 from skillpick.index.encoders.session import open_session, sums_overflow
 from skillpick.index.encoders.tokenizer import Tokenizer
@@ -25,18 +25,20 @@ _CONTEXT_REMOVED = 0.5
 _WORTH_A_POOL, _LARGEST_JOB = 8, 32
 
 
-class FastEncoder(Encoder):
+class FastEncoder(ModelEncoder):
     """Runs one unpadded text a call, since 8-bit activations are scaled over whatever shares the call."""
 
     depth = 2
 
     def __init__(self, model: Model) -> None:
-        self.fingerprint = model.fingerprint
+        super().__init__(model.fingerprint, model.prefixes)
         self.tokenizer = Tokenizer(model.tokenizer.tobytes().decode())
-        self._open = partial(open_session, model.graph.tobytes(), guarded=sums_overflow(model.overflow_probe.tobytes()))
+        guarded = sums_overflow(model.overflow_probe.tobytes())
+        # Cached here, so that the encoder for documents shares the sessions.
+        self._session = cache(partial(open_session, model.graph.tobytes(), guarded=guarded))
         self._callers = deque[None]()
-        self._window = model.max_tokens - 2
-        self._for_latency = self._open(threads=min(2, CORES))
+        self._window, self._pools_first_token = model.max_tokens - 2, model.pools_first_token
+        self._for_latency = self._session(threads=min(2, CORES))
 
     def read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
         if len(passages) >= _WORTH_A_POOL:
@@ -68,23 +70,37 @@ class FastEncoder(Encoder):
         return [self._read(session, passage) for passage in passages]
 
     def _read(self, session: Any, passage: Passage) -> Floats:
+        prefix = self.tokenizer.ids(self.prefix.rstrip()) if self.prefix else []
         clauses = [self.tokenizer.ids(clause) for clause in passage]
-        states = self._states(session, list(chain.from_iterable(clauses)))
-        whole = states.sum(axis=1)
+        states = self._states(session, prefix, list(chain.from_iterable(clauses)))
+        whole = self._pooled(states)
         if len(clauses) == 1:
             return unit(whole[None])
+        if self._pools_first_token:  # Training gave the other tokens no meaning, so each clause takes its own pass.
+            return unit(np.array([whole, *(self._pooled(self._states(session, prefix, ids)) for ids in clauses)]))
         context = whole * (_CONTEXT_REMOVED / states.shape[1])
-        spans = pairwise(accumulate(map(len, clauses), initial=1))
+        spans = pairwise(accumulate(map(len, clauses), initial=1 + len(prefix)))
         return unit(np.array([whole, *(states[:, a:b].sum(axis=1) - context * (b - a) for a, b in spans)]))
 
-    def _states(self, session: Any, ids: list[int]) -> Floats:
+    def _pooled(self, states: Floats) -> Floats:
+        """The earlier layers are always summed: their first token has hardly seen the text."""
+        pooled: Floats = states.sum(axis=1)
+        if self._pools_first_token:
+            pooled[0] = states[0, 0]
+        return pooled
+
+    def _states(self, session: Any, prefix: list[int], ids: list[int]) -> Floats:
         """An array (depth, 1 + token + 1, width). More tokens than the model takes are read in two halves."""
-        if len(ids) > self._window:
-            first, second = self._states(session, ids[: len(ids) // 2]), self._states(session, ids[len(ids) // 2 :])
-            return np.concatenate([first[:, :-1], second[:, 1:]], axis=1)
-        states: Floats = session.run(None, {"ids": self.tokenizer.with_special_tokens(ids)})[0]
+        if len(prefix) + len(ids) > self._window and len(ids) > 1:
+            first, second = (
+                self._states(session, prefix, half) for half in (ids[: len(ids) // 2], ids[len(ids) // 2 :])
+            )
+            if self._pools_first_token:
+                first[:, 0] += second[:, 0]
+            return np.concatenate([first[:, :-1], second[:, 1 + len(prefix) :]], axis=1)
+        states: Floats = session.run(None, {"ids": self.tokenizer.with_special_tokens(prefix + ids)})[0]
         return states
 
-    @cached_property
+    @property
     def _for_throughput(self) -> Any:
-        return self._open(threads=1)
+        return self._session(threads=1)

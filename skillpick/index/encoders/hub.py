@@ -43,6 +43,8 @@ class ModelFiles:
                 f'there is no model "{self.name}". Name a folder, or a hub model such as "intfloat/e5-small-v2".'
             ) from None
         except Exception as error:  # The hub's HTTP client, and so its errors, change between its releases.
+            if isinstance(cause := error.__cause__, errors.HfHubHTTPError) and cause.response.status_code == 404:
+                return None  # A mirror of the hub leaves out the header that names the error.
             raise SkillpickError(
                 f'cannot download the model "{self.name}" ({type(error.__cause__ or error).__name__}), and no folder '
                 "has that name. Check it and the network. To work offline, first run `skillpick index` online, with "

@@ -9,6 +9,7 @@ from skillpick.index.arrays import Floats
 from skillpick.index.cache import fingerprint
 from skillpick.index.encoders.base import BatchEncoder
 from skillpick.index.encoders.cached import DiskCache
+from skillpick.index.encoders.prefixes import named_prefixes
 from skillpick.index.pieces import size
 from skillpick.settings import Embeddings, cache_dir
 
@@ -23,7 +24,7 @@ class RemoteEncoder(BatchEncoder):
         self._client = EmbeddingClient(endpoint)
         self._width = 0
         self.batch_size = endpoint.batch_size
-        self.fingerprint = fingerprint(*self._client.identity)
+        super().__init__(fingerprint(*self._client.identity), named_prefixes(endpoint.model))
 
     def count_tokens(self, text: str) -> int:
         return ceil(size(text) / _BYTES_A_TOKEN)
@@ -32,7 +33,7 @@ class RemoteEncoder(BatchEncoder):
         return size(text) <= _MAX_BYTES
 
     def embed(self, batch: list[str]) -> Floats:
-        vectors = np.array(self._client.embed(batch), np.float32)
+        vectors = np.array(self._client.embed([self.prefix + text for text in batch]), np.float32)
         self._width = self._width or self._first_width(vectors.shape[1])
         if vectors.shape[1] != self._width:
             change = f"gives vectors of {vectors.shape[1]} numbers, but gave {self._width} before"

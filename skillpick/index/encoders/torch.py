@@ -12,6 +12,7 @@ from skillpick.index.arrays import Floats
 from skillpick.index.cache import fingerprint
 from skillpick.index.encoders.base import BatchEncoder
 from skillpick.index.encoders.hub import ModelFiles
+from skillpick.index.encoders.prefixes import model_prefixes
 
 
 def sentence_transformer(files: ModelFiles) -> Any:
@@ -41,15 +42,16 @@ class TorchEncoder(BatchEncoder):
         weights = hashlib.sha256()
         for tensor in self._model.state_dict().values():
             weights.update(tensor.float().cpu().contiguous().numpy())
-        self.fingerprint = fingerprint(weights.hexdigest(), repr(self._model))
+        prefixes = model_prefixes(files.name, self._model.prompts, self._model.default_prompt_name)
+        super().__init__(fingerprint(weights.hexdigest(), repr(self._model)), prefixes)
 
     def count_tokens(self, text: str) -> int:
         with self._lock:
             return len(self._model.tokenizer.encode(text, add_special_tokens=False, verbose=False))
 
     def fits(self, text: str) -> bool:
-        return bool(self.count_tokens(text) + 2 <= (self._model.max_seq_length or 512))
+        return bool(self.count_tokens(self.prefix + text) + 2 <= (self._model.max_seq_length or 512))
 
     def embed(self, batch: list[str]) -> Floats:
         with self._lock:
-            return np.asarray(self._model.encode(batch, show_progress_bar=False), np.float32)
+            return np.asarray(self._model.encode(batch, prompt=self.prefix, show_progress_bar=False), np.float32)

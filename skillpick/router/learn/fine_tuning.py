@@ -14,12 +14,13 @@ import numpy as np
 from skillpick.errors import SkillpickError
 from skillpick.index.arrays import Integers
 from skillpick.index.encoders import model_files, parse_model
+from skillpick.index.encoders.prefixes import TUNING_FILE, Prefixes, model_prefixes
 from skillpick.index.encoders.torch import sentence_transformer
 from skillpick.index.pieces import ends, well_formed
 from skillpick.index.progress import tracked
 from skillpick.router.learn.data import Labelled, TrainingData
 from skillpick.router.learn.training import described_skills
-from skillpick.router.models import TUNING_FILE, Models, Tuning
+from skillpick.router.models import Models, Tuning
 from skillpick.router.query.identity import digest
 from skillpick.router.query.language import is_english
 from skillpick.router.retrieve.views import views
@@ -56,12 +57,14 @@ def write_tuned_model(catalogue: Catalogue, settings: Settings, folder: Path) ->
 
     original = before.original if (before := Tuning.of(model)) else parsed.name
     original = str(Path(original).resolve()) if Path(original).is_dir() else original
-    tuning = Tuning(original=original, alone=models.single, requests=[digest(each.request) for each in examples])
+    requests = [digest(each.request) for each in examples]
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder.parent, prefix=".tuning") as scratch:
-            network = sentence_transformer(model_files(original))
-            _train(network, *_labelled_texts(catalogue, examples))
+            network = sentence_transformer(model_files(original)).float()  # Small steps vanish in 16 bits.
+            prefixes = model_prefixes(original, network.prompts, network.default_prompt_name)
+            tuning = Tuning(original=original, alone=models.single, requests=requests, prefixes=prefixes)
+            _train(network, *_labelled_texts(catalogue, examples, prefixes))
             network.save(str(draft := Path(scratch, "model")), create_model_card=False)
             (draft / TUNING_FILE).write_text(tuning.model_dump_json(indent=2), "utf-8")
             # safetensors writes for the owner alone, and a service often runs as another user.
@@ -79,12 +82,15 @@ def _is_yet_to_be_made(model: str, folder: Path) -> bool:
     return not Tuning.of(model) and folder.resolve().parts[-len(parts) :] == parts
 
 
-def _labelled_texts(catalogue: Catalogue, examples: Sequence[Labelled]) -> tuple[list[str], list[int]]:
+def _labelled_texts(
+    catalogue: Catalogue, examples: Sequence[Labelled], prefixes: Prefixes
+) -> tuple[list[str], list[int]]:
     """Descriptions count as examples, so that the model keeps them near their requests and apart from the others."""
     positions = described_skills(np.isin(np.arange(len(catalogue)), [example.expected[0] for example in examples]))
     label = {position: index for index, position in enumerate(positions)}
-    texts = [views(catalogue.skills[position]).title for position in positions]
-    return texts + [each.request for each in examples], [*label.values(), *(label[e.expected[0]] for e in examples)]
+    texts = [prefixes.document + views(catalogue.skills[position]).title for position in positions]
+    texts += [prefixes.query + each.request for each in examples]
+    return texts, [*label.values(), *(label[e.expected[0]] for e in examples)]
 
 
 def _train(model: Any, texts: Sequence[str], labels: Sequence[int]) -> None:
@@ -97,7 +103,7 @@ def _train(model: Any, texts: Sequence[str], labels: Sequence[int]) -> None:
     targets = torch.tensor(labels, device=model.device)
 
     # Random centres would wreck what the model knows while they converge.
-    vectors = model.encode(texts, convert_to_tensor=True, normalize_embeddings=True, show_progress_bar=False)
+    vectors = model.encode(texts, prompt="", convert_to_tensor=True, normalize_embeddings=True, show_progress_bar=False)
     sums = torch.zeros(max(labels) + 1, vectors.shape[1], device=model.device)
     centres = normalize(sums.index_add(0, targets, vectors - vectors.mean(0) / 2)).requires_grad_()
 

@@ -107,7 +107,7 @@ class Indexer:
         """The skills' views, the vectors of their texts, and English words for each text in another language."""
         all_views = [views(skill) for skill in skills]
         texts = list(dict.fromkeys(text for each in all_views for text in each.texts))
-        vectors = dict(zip(texts, self.encoder.encode(texts), strict=True))
+        vectors = dict(zip(texts, self.encoder.for_documents().encode(texts), strict=True))
         others = (each for skill, each in zip(skills, all_views, strict=True) if not described_in_english(skill))
         foreign = list({text: None for each in others for text in each.texts if not is_english(text)})
         if not (self.cross_lingual and foreign):
