@@ -96,7 +96,7 @@ def _weights(file: Path) -> dict[str, Floats]:
     from safetensors import deserialize
 
     weights = {}
-    for name, tensor in deserialize(file.read_bytes()):
+    for name, tensor in deserialize(file.read_bytes()):  # type: ignore[no-untyped-call]
         if tensor["dtype"] == "BF16":  # numpy lacks bfloat16, which is the upper half of a float32.
             values = np.left_shift(np.frombuffer(tensor["data"], "<u2"), 16, dtype=np.uint32).view(np.float32)
             weights[name] = values.reshape(tensor["shape"])
