@@ -51,7 +51,7 @@ def matches(router: Router, results: Sequence[Result]) -> list[Match | None]:
     found: list[Match | None] = [None] * len(results)
     for english, numbers in by_language.items():
         encoder = CachedEncoder(load_encoder(models.for_language(english=english)))
-        descriptions = encoder.encode(texts)[:, 0]
+        descriptions = encoder.for_documents().encode(texts)[:, 0]
         for start in range(0, len(numbers), _CASES_AT_ONCE):
             chunk = numbers[start : start + _CASES_AT_ONCE]
             requests = encoder.encode([results[number].case.request for number in chunk])[:, 0]
