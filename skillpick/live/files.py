@@ -14,7 +14,7 @@ from skillpick.live.definitions import content
 from skillpick.settings import Settings, Source
 from skillpick.skills.case import Case, read_cases, read_traffic
 from skillpick.skills.catalogue import Catalogue
-from skillpick.skills.files.document import read_text
+from skillpick.skills.files.document import read_text, stamp
 from skillpick.skills.folder import candidate_files
 from skillpick.skills.skill import Skill
 from skillpick.skills.sources import catalogue_of, load_catalogue, source_name
@@ -111,13 +111,5 @@ class Watcher:
     def _scan(self) -> list[object]:
         seen: list[object] = []
         for path in self._paths:
-            seen += list(map(_stamp, candidate_files(path, seen.append) if path.is_dir() else [path]))
+            seen += list(map(stamp, candidate_files(path, seen.append) if path.is_dir() else [path]))
         return seen
-
-
-def _stamp(file: Path) -> object:
-    try:
-        status = file.stat()
-    except OSError:
-        return None
-    return file, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

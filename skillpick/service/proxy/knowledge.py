@@ -15,6 +15,7 @@ from skillpick.service.proxy.dialects import tool_name
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases
 from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.files.document import stamp
 from skillpick.skills.names import Names
 from skillpick.skills.overlay import Overlaid, apply_overlay
 from skillpick.skills.skill import Skill
@@ -27,7 +28,7 @@ class Notes:
     """The overlay and examples by themselves, since they may speak of tools that no catalogue has."""
 
     def __init__(self, settings: Settings) -> None:
-        self.stamp = stamp(settings)
+        self.stamps = stamps(settings)
         overlaid = Overlaid()
         self.examples = [] if settings.sources else [case for file in settings.examples for case in read_cases(file)]
         if settings.overlay:
@@ -119,10 +120,9 @@ class Knowledge:
                 yield Case(request=each.request, expected=expected, needs_all=each.needs_all, history=each.history)
 
 
-def stamp(settings: Settings) -> list[tuple[int, int]]:
-    """Changes when a file of the notes does."""
-    files = (file.stat() for file in (settings.overlay, *settings.examples) if file and file.exists())
-    return [(each.st_mtime_ns, each.st_size) for each in files]
+def stamps(settings: Settings) -> list[object]:
+    """They change when the overlay or a file of examples does."""
+    return [stamp(file) for file in (settings.overlay, *settings.examples) if file]
 
 
 def _names(skill: Skill) -> set[str]:

@@ -10,7 +10,7 @@ from skillpick.errors import SkillpickError
 from skillpick.live.release import Release
 from skillpick.router.router import Router
 from skillpick.service.background import Build
-from skillpick.service.proxy.knowledge import Knowledge, Notes, stamp
+from skillpick.service.proxy.knowledge import Knowledge, Notes, stamps
 from skillpick.service.proxy.picker import Picker, routing_settings
 from skillpick.service.proxy.sizes import Sizes
 from skillpick.service.proxy.tool_list import ToolList
@@ -71,9 +71,9 @@ class Lists:
 
     def _reread_notes(self) -> bool:
         """Whether there was an edit to take."""
-        if (now := stamp(self._settings)) == self._notes.stamp:
+        if (now := stamps(self._settings)) == self._notes.stamps:
             return False
-        self._notes.stamp = now
+        self._notes.stamps = now
         try:
             self._notes = Notes(self._settings)
         except SkillpickError as error:

@@ -116,3 +116,12 @@ def mappings(data: Any) -> Iterator[dict[str, Any]]:
             waiting += reversed(value.values())
         elif type(value) is list:
             waiting += reversed(value)
+
+
+def stamp(file: Path) -> object:
+    """A value that changes when the file is edited, replaced or removed."""
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return file, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

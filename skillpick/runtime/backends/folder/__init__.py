@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from skillpick.runtime.backends.folder.environments import REQUIREMENTS, python_for
-from skillpick.runtime.backends.folder.processes import WorkerPool, WorkerProcess, stamp
+from skillpick.runtime.backends.folder.processes import WorkerPool, WorkerProcess
 from skillpick.runtime.backends.folder.signatures import function_name, signature_mismatch
 from skillpick.runtime.result import Failed
 from skillpick.schema.dialects.portable import portable
+from skillpick.skills.files.document import stamp
 from skillpick.skills.skill import Skill
 
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from skillpick.runtime.result import Failed, invalid_output, timed_out
 from skillpick.schema.values import MAX_BYTES, TOO_LARGE
+from skillpick.skills.files.document import stamp
 
 MOST_IDLE = 32
 _WORKER = Path(__file__).with_name("worker.py")
@@ -33,15 +34,6 @@ def stop(process: subprocess.Popen[bytes]) -> None:
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
     process.wait()
-
-
-def stamp(file: Path) -> tuple[int, int] | None:
-    """The file's time of modification and size, or None if it is gone."""
-    try:
-        status = file.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
 
 
 class WorkerProcess:
