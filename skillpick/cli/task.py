@@ -53,7 +53,7 @@ def task(
     json: Json = False,
 ) -> None:
     """Run several skills as one task, which survives a crash."""
-    from skillpick.runtime.extra import require
+    from skillpick.extras import require
     from skillpick.runtime.opening import open_runner
     from skillpick.runtime.tasks import Tasks
     from skillpick.runtime.tasks.planner import RunnerSkills

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from skillpick.runtime.extra import MissingExtra
+from skillpick.extras import MissingExtra
 from skillpick.schema.values import shown
 from skillpick.skills.skill import Skill
 

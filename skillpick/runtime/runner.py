@@ -8,13 +8,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from skillpick.errors import SkillpickError
+from skillpick.extras import require
 from skillpick.index.pieces import well_formed
 from skillpick.runtime.backends import Backends, Handler
 from skillpick.runtime.backends.folder import FolderSkill
 from skillpick.runtime.backends.folder.environments import needs_uv
 from skillpick.runtime.backends.folder.signatures import signature_mismatch
 from skillpick.runtime.backends.threads import TimedCall, in_thread
-from skillpick.runtime.extra import require
 from skillpick.runtime.recording import PendingRun, Recorder
 from skillpick.runtime.result import Failed, Failure, Result, Success, default_suggestion, failure_in, raised, result_of
 from skillpick.runtime.secrets import Secrets

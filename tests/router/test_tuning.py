@@ -78,8 +78,8 @@ def test_what_cannot_be_tuned_is_refused_and_nothing_is_replaced(cli, options, t
         ((notes, *options), "not a tuned model"),
         ((tmp_path / "new", *options[:2]), "at least 50 examples"),
         ((tmp_path / "new", *options, "--model", "openai:small"), "endpoint"),
-        ((tmp_path / "new", *options, "--model", "new"), f'"{ENGLISH.name}" needs'),
-        ((tmp_path / "new", *options), 'pip install ".[torch]"'),
+        ((tmp_path / "new", *options, "--model", "new"), f'"{ENGLISH.name}" on torch needs'),
+        ((tmp_path / "new", *options), 'the "torch" extra'),
     ]:
         done = cli("tune", *arguments)
         assert (done.code, message in done.err) == (2, True), done.err

@@ -10,8 +10,7 @@ from importlib.metadata import PathDistribution
 import pytest
 
 import skillpick
-from skillpick import SkillRegistry
-from skillpick.runtime import extra
+from skillpick import SkillRegistry, extras
 from skillpick.runtime.tasks import Tasks
 from tests.serving import app, bearer, team
 
@@ -101,5 +100,5 @@ def test_a_service_starts_on_a_store_with_tasks_and_refuses_only_tasks(app, one,
 )
 def test_the_command_names_where_skillpick_came_from(write, monkeypatch, origin, target):
     installed = PathDistribution(write("direct_url.json", json.dumps(origin)).parent)
-    monkeypatch.setattr(extra, "distributions", lambda name: [installed])
-    assert shlex.split(extra.MissingExtra("dbos").fix)[-1] == target
+    monkeypatch.setattr(extras, "distributions", lambda name: [installed])
+    assert shlex.split(extras.MissingExtra("dbos").fix)[-1] == target

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from skillpick.errors import SkillpickError
+from skillpick.extras import MissingExtra
 from skillpick.index.arrays import Floats
 from skillpick.index.cache import fingerprint
 from skillpick.index.encoders.base import BatchEncoder
@@ -20,9 +21,7 @@ def sentence_transformer(files: ModelFiles) -> Any:
         from sentence_transformers import SentenceTransformer
         from transformers.utils.logging import disable_progress_bar
     except ImportError:
-        raise SkillpickError(
-            f'"{files.name}" needs sentence-transformers here. In a clone of skillpick, run: pip install ".[torch]"'
-        ) from None
+        raise MissingExtra("sentence-transformers", "torch", f'Tuning or running "{files.name}" on torch') from None
     disable_progress_bar()
     place = str(folder) if (folder := Path(files.name).expanduser()).is_dir() else files.name
     try:

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
 
 from skillpick.errors import SkillpickError
+from skillpick.extras import require
 from skillpick.index.pieces import well_formed
-from skillpick.runtime.extra import require
 from skillpick.runtime.result import Failure
 from skillpick.runtime.secrets import Secrets
 from skillpick.runtime.tasks.plan import Plan, json_data, read_plan, validated

@@ -10,8 +10,8 @@ from fastapi import Depends, Header, HTTPException, Request
 from pydantic import Field
 from sqlalchemy import inspect
 
+from skillpick.extras import MissingExtra, require
 from skillpick.router.router import Router
-from skillpick.runtime.extra import MissingExtra, require
 from skillpick.runtime.runner import Runner
 from skillpick.runtime.tasks import Reply, TaskResult, Tasks
 from skillpick.service.api.common import QUEUED, Body, endpoints

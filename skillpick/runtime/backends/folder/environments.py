@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from skillpick.runtime.extra import require
+from skillpick.extras import require
 from skillpick.runtime.result import Failed
 from skillpick.settings import cache_dir
 from skillpick.skills.code import Folder

@@ -10,11 +10,11 @@ from tempfile import TemporaryDirectory
 from typing import IO, NamedTuple
 from xml.etree import ElementTree
 
+from skillpick.extras import require
 from skillpick.index.encoders.fast import CORES
 from skillpick.runtime.backends.folder.environments import needs_uv, python_for
 from skillpick.runtime.backends.folder.processes import start, stop
 from skillpick.runtime.backends.folder.signatures import signature_mismatch
-from skillpick.runtime.extra import require
 from skillpick.runtime.result import Failed
 from skillpick.runtime.secrets import Secrets
 from skillpick.skills.code import Folder
