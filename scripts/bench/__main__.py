@@ -16,6 +16,7 @@ from skillpick.errors import SkillpickError
 # A module is imported only when it runs, since some need an extra.
 SUBCOMMANDS = {
     "accuracy": ("accuracy", "How often the router is right, and how far its confidence can be trusted."),
+    "taught": ("taught", "What the examples of `teach` add, for all skills or only some."),
     "rewrites": ("rewrites", "What `compare` says of five rewrites of one catalogue."),
     "selftest": ("self_test", "How well a self-test on written requests predicts real cases."),
     "lint": ("lint", "Whether the pairs that `lint` flags are really confused."),

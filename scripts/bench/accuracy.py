@@ -53,20 +53,6 @@ def learning(sets: Sets) -> Table:
         yield [title, *(percent(sets.evaluated(name, **parts).results) for name in WITH_TRAIN)]
 
 
-def partial_examples(sets: Sets) -> Table:
-    yield ["top1", "skills without examples: before", "after", "skills with ten: before", "after", "ece after"]
-    for name in WITH_TRAIN:
-        chosen = {skill["name"] for skill in sets.rows(name, "skills")[::2]}
-        examples = [case for case in sets.rows(name, "train10") if chosen.issuperset(case["expected"])]
-        before, after = sets.evaluated(name).results, sets.evaluated(name, examples=examples).results
-        halves = [
-            [each for each in results if each.expected and (each.expected[0] in chosen) == has_examples]
-            for has_examples in (False, True)
-            for results in (before, after)
-        ]
-        yield [name, *(percent(half, "top1") for half in halves), ece(after)]
-
-
 def bad_traffic(sets: Sets) -> Table:
     kinds = ["a tenth of the skills", "half of them", "5 requests, 2,000 ways", "off topic", "3/4 off topic"]
     yield ["top1", "no traffic", *kinds]
@@ -164,7 +150,6 @@ TABLES: dict[str, Callable[[Sets], Table]] = {
     for table in (
         descriptions,
         learning,
-        partial_examples,
         bad_traffic,
         confidence,
         targets,

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from bench.shared.data import OnSplit, Row, Sets, SetsFolder, Split, write_rows
+from bench.shared.data import TAUGHT_SETS, OnSplit, Row, Sets, SetsFolder, Split, write_rows, written_file
 from bench.shared.tables import Table, print_table
 from skillpick import Router
 from skillpick.eval.compare import compare
@@ -23,7 +23,6 @@ from skillpick.index.terms import spaced
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases
 
-NAMES = ("clinc150", "banking77", "metatool", "massive_zh", "bfcl_live")
 _DESCRIBED = ("metatool", "bfcl_live")
 """The other sets' descriptions are little more than their names."""
 _TOP, _FOLDS = 10, 4
@@ -43,8 +42,8 @@ def predictions(sets: Sets, written: Path) -> Table:
         "real taught top1",
         "rank correlation, taught",
     ]
-    for name in sets.having_split(*NAMES):
-        file = written / f"{name}.jsonl"
+    for name in sets.having_split(*TAUGHT_SETS):
+        file = written_file(written, name)
         settings, requests = Settings.load(None, sources=[sets.file(name, "skills")], examples=[file]), read_cases(file)
         router, cases = untaught(settings, requests), [case for case in sets.cases(name) if case.expected]
         guess, real = evaluate(router, unseen(requests, router)), evaluate(router, cases)
@@ -95,8 +94,8 @@ def _cross_validated(sets: Sets, name: str, requests: list[Case]) -> float:
 def comparisons(sets: Sets, written: Path) -> Table:
     yield ["set", "rewrite", "self-test", "real", "skills that move the same way"]
     with TemporaryDirectory() as folder:
-        for name in sets.having_split(*NAMES, "sgd_merged"):
-            requests, before = read_cases(written / f"{name}.jsonl"), sets.router(name)
+        for name in sets.having_split(*TAUGHT_SETS, "sgd_merged"):
+            requests, before = read_cases(written_file(written, name)), sets.router(name)
             for rewrite, skills in _rewrites(sets, name):
                 after = Router.load(write_rows(Path(folder, "skills.jsonl"), skills))
                 guess, real = (compare(before, after, cases).to_dict() for cases in (requests, sets.cases(name)))

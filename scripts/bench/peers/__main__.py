@@ -5,21 +5,29 @@ import sys
 from pathlib import Path
 
 from bench.peers import chart, models, tables
+from bench.peers.accuracy import best
+from bench.peers.contenders import PEERS
 from bench.peers.measure import measure
 from bench.peers.task import SETS, Task
 from bench.shared.data import ROOT
+from bench.shared.tables import print_table
 
 PAGE = ROOT / "docs" / "peers.md"
 
 
-def main(folder: str, *names: str) -> None:
+def main(folder: str, taught: str, *names: str) -> None:
     models.fetch()
-    tasks = [Task(Path(folder, name), taught) for taught in (False, True) for name in names]
+    if taught:
+        tasks = [Task(Path(folder, name), Path(taught, f"{name}.jsonl")) for name in names]
+        print_table(tables.taught({task: {peer: best(peer, task) for peer in PEERS} for task in tasks}))
+        return
+
+    tasks = [Task(Path(folder, name)) for name in names]
+    tasks += [Task(task.folder, task.file("train10")) for task in tasks if task.file("train10").exists()]
     outcomes = []
     for task in tasks:
-        if not task.taught or task.file("train10").exists():
-            print(f"Measuring {task}", file=sys.stderr)
-            outcomes.append(measure(task))
+        print(f"Measuring {task}", file=sys.stderr)
+        outcomes.append(measure(task))
 
     parts = tables.parts(outcomes)
     print(*parts.values(), sep="\n\n")

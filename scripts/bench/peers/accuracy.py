@@ -19,6 +19,8 @@ from bench.peers.task import TOP, Embed, Job, Row, Settings, Task
 from skillpick.index.cache import fingerprint
 
 VAL_CASES = 1000
+VAL_CASES_WRITTEN = 500
+"""`teach` writes up to three times as many examples, and some peers slow down in proportion."""
 
 
 class Score(NamedTuple):
@@ -63,7 +65,10 @@ def _open_choices(peer: Contender, task: Task, start: Settings) -> dict[str, lis
 def best(peer: Contender, task: Task) -> Best:
     """Chosen on val, or on test where the set has no val."""
     test, has_val = task.cases("test"), task.file("val").exists()
-    judge = partial(_trial, peer, task, sample(task.cases("val"), VAL_CASES) if has_val else test)
+    cases = task.cases("val") if has_val else test
+    if has_val or task.written:
+        cases = sample(cases, VAL_CASES_WRITTEN if task.written else VAL_CASES)
+    judge = partial(_trial, peer, task, cases)
     # What suits joined examples differs from what suits them apart, so each gets a search of its own.
     starts = [peer.plain | {"examples": way} for way in peer.choices["examples"]] if task.taught else [peer.plain]
     settings = max((_climbed(start, _open_choices(peer, task, start), judge) for start in starts), key=judge)
@@ -95,7 +100,7 @@ def _trial(peer: Contender, task: Task, cases: list[Row], settings: Settings) ->
 @lru_cache(maxsize=1)
 def _remembering(folder: Path) -> Embed:
     """All peers and all trials on a set get the same vectors, so each text is embedded once."""
-    task = Task(folder, taught=False)
+    task = Task(folder)
     embed, known = full_precision() if task.english else int8(task), dict[str, list[float]]()
 
     def remembered(texts: list[str]) -> list[list[float]]:

@@ -3,9 +3,10 @@
 import os
 from dataclasses import astuple
 
-from bench.peers.accuracy import Score
+from bench.peers.accuracy import Best, Score
 from bench.peers.contenders import BARE, KEYWORDS, OURS, PEERS, RATEL, TUNED, Contender, Entry
 from bench.peers.measure import IN_FULL, Outcome
+from bench.peers.task import Task
 from bench.shared.tables import Table, markdown, rounded
 
 ERROR_SHARE, SPEED_UP, OVER_ENCODER = 0.5, 3, 1.3
@@ -55,7 +56,7 @@ def costs(outcomes: list[Outcome]) -> Table:
 def settings(outcomes: list[Outcome]) -> Table:
     yield ["changed from plain (top1 on val)", *(peer.name for peer in PEERS)]
     for each in outcomes:
-        yield [str(each.task), *(_chosen(each, peer) for peer in PEERS)]
+        yield [str(each.task), *(_chosen(peer, each.peers[peer]) for peer in PEERS)]
 
 
 def losses(outcomes: list[Outcome]) -> Table:
@@ -88,6 +89,12 @@ def losses(outcomes: list[Outcome]) -> Table:
         yield ["install size", "; ".join(smaller)]
 
 
+def taught(tasks: dict[Task, dict[Contender, Best]]) -> Table:
+    yield ["top1: settings changed from plain (top1 on val)", *(peer.name for peer in PEERS)]
+    for task, peers in tasks.items():
+        yield [str(task), *(f"{peers[peer].test.top1:.1f}: {_chosen(peer, peers[peer])}" for peer in PEERS)]
+
+
 def load() -> str:
     cores, average = len(os.sched_getaffinity(0)), os.getloadavg()[1]
     warning = " **Other work was running, so these times say little.**" if average > 1.5 * cores else ""
@@ -98,8 +105,7 @@ def _in_full(outcomes: list[Outcome]) -> list[Outcome]:
     return [each for each in outcomes if each.task.folder.name == IN_FULL]
 
 
-def _chosen(outcome: Outcome, peer: Contender) -> str:
-    chosen = outcome.peers[peer]
+def _chosen(peer: Contender, chosen: Best) -> str:
     changed = [key for key in peer.choices if chosen.settings[key] != peer.plain[key]]
     words = ", ".join(key if chosen.settings[key] is True else f"{key} `{chosen.settings[key]}`" for key in changed)
     return f"{words or 'nothing'} ({f'{chosen.val.top1:.1f}' if chosen.val else 'chosen on test'})"

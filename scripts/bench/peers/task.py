@@ -33,10 +33,19 @@ TOP = 5
 @dataclass(frozen=True)
 class Task:
     folder: Path
-    taught: bool
+    examples_file: Path | None = None
 
     def __str__(self) -> str:
-        return self.folder.name + (", ten examples" if self.taught else "")
+        return self.folder.name + (", written examples" if self.written else ", ten examples" if self.taught else "")
+
+    @property
+    def taught(self) -> bool:
+        return self.examples_file is not None
+
+    @property
+    def written(self) -> bool:
+        """Whether the examples come from `skillpick teach`, and not from the set."""
+        return self.examples_file not in (None, self.file("train10"))
 
     @property
     def english(self) -> bool:
@@ -46,7 +55,7 @@ class Task:
         return self.folder / f"{part}.jsonl"
 
     def rows(self, part: str) -> list[Row]:
-        return [json.loads(line) for line in self.file(part).read_bytes().splitlines()]
+        return _rows(self.file(part))
 
     def cases(self, part: str) -> list[Row]:
         """Those in scope."""
@@ -55,7 +64,7 @@ class Task:
     @cached_property
     def examples(self) -> list[tuple[str, str]]:
         """Pairs of a skill's name and a request."""
-        cases = self.cases("train10") if self.taught else []
+        cases = _rows(self.examples_file) if self.examples_file else []
         return [(name, case["request"]) for case in cases for name in case["expected"]]
 
 
@@ -93,6 +102,10 @@ class Job:
             parts += [f"{_words(key)}: {schema.get('description', '')}" for key, schema in parameters.items()]
             parts.append(skill.get("body", ""))
         return "\n".join(parts).strip()
+
+
+def _rows(file: Path) -> list[Row]:
+    return [json.loads(line) for line in file.read_bytes().splitlines()]
 
 
 def _words(name: str) -> str:

@@ -17,6 +17,7 @@ from skillpick.skills.case import Case, read_cases
 
 ROOT = Path(__file__).resolve().parents[3]
 WORKPLACE = ROOT / "examples" / "workplace"
+TAUGHT_SETS = ["clinc150", "banking77", "metatool", "massive_zh", "bfcl_live"]
 _OPENINGS = ("", "hey ", "hi, ", "ok ", "so ", "um ", "please ", "quick one: ", "sorry, ", "well ")
 
 Row = dict[str, Any]
@@ -70,6 +71,14 @@ class Sets:
 
     def evaluated(self, name: str, **settings: Any) -> Evaluation:
         return evaluate(self.router(name, **settings), self.cases(name))
+
+
+def written_file(folder: Path, name: str) -> Path:
+    """The examples that `skillpick teach` wrote for a set."""
+    file = folder / f"{name}.jsonl"
+    if not file.exists():
+        raise SkillpickError(f"There is no {file}. Run `skillpick teach` on {name}, and copy its examples there.")
+    return file
 
 
 def read_rows(file: Path) -> list[Row]:

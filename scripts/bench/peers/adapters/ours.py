@@ -5,6 +5,6 @@ from skillpick import Router
 
 
 def start(job: Job, _: Embed | None) -> Answer:
-    examples = {"examples": job.task.file("train10")} if job.task.taught else {}
+    examples = {"examples": job.task.examples_file} if job.task.taught else {}
     router = Router.load(job.task.file("skills"), **examples)
     return lambda case: [match.name for match in router.route(case["request"], history=case.get("history")).matches]
