@@ -141,7 +141,14 @@ def _take(teaching: "Teaching", paths: list[Path]) -> None:
 
     answers = []
     for file in (file for path in paths for file in reply_files(path)):
-        if not (found := list(answers_in(sys.stdin.read() if str(file) == "-" else read_text(file)))):
+        try:
+            reply = sys.stdin.read() if str(file) == "-" else read_text(file)
+        except SkillpickError as error:
+            if file in paths:
+                raise
+            log.warning("Passed over %s", error)  # One stray file in a folder does not hold up the replies.
+            continue
+        if not (found := list(answers_in(reply))):
             log.warning("%s: there is no answer in it.", file)
         answers += found
     take(teaching, answers)

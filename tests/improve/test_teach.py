@@ -191,6 +191,36 @@ def test_a_users_edits_and_deletions_survive_an_edit_of_the_skill(teach, model, 
     assert mine in EXAMPLES.read_text("utf-8")
 
 
+def test_runs_in_the_examples_file_are_the_users(teach, model, define):
+    def turn(request, tool):
+        return [{"role": "user", "content": request}, {"role": "assistant", "tool_calls": [{"name": tool}]}]
+
+    teach()
+    runs = [[{"role": "user", "content": "hello"}], turn("tea in three", "set_timer") + turn("tell Bo", "send_email")]
+    mine = "".join(json.dumps({"messages": messages}) + "\n" for messages in runs)
+    EXAMPLES.write_text(mine + EXAMPLES.read_text())
+    define({name: text for name, text in SKILLS.items() if name != "get_forecast"})
+    assert teach().code == 0
+    assert EXAMPLES.read_text().startswith(mine)
+    assert "get_forecast" not in EXAMPLES.read_text()
+    assert rows() >= first_round("send_email", "book_table", "set_timer", "")
+
+
+def test_a_hidden_skill_is_still_taught_when_it_is_shown_again(teach, write):
+    teach()
+    before = rows()
+    assert teach("--overlay", write("overlay.yaml", {"book_table": {"hidden": True}})).json["calls"] == 0
+    assert rows() == before
+
+
+def test_a_stray_file_among_the_replies_holds_nothing_up(cli, model):
+    cli("teach", "--prompt", "--folder", "work")
+    answer_folder(model, "work")
+    Path("work/screenshot.png").write_bytes(b"\x89PNG\r\n\xff")
+    assert "Passed over work/screenshot.png" in cli("teach", "--answers", "work").err
+    assert rows() == first_round(*SKILLS, "")
+
+
 def test_an_edit_during_a_call_survives(teach, model, endpoint):
     def answer(body):
         if len(endpoint.bodies) == 1:
@@ -322,6 +352,21 @@ def test_languages_are_remembered_and_a_change_redoes_everything(teach, model):
     assert model.asked[0]["languages"] == ["English", "German"]
     teach()
     assert {tuple(data["languages"]) for data in model.asked if "languages" in data} == {("English", "German")}
+
+
+def test_a_catalogue_that_grows_into_the_chosen_languages_is_not_taught_again(teach, model, define):
+    teach("--language", "English,Chinese")
+    define(SKILLS | {"play_music": "播放一首歌曲"})
+    model.requests["play_music"] = ["放首歌", "来点音乐", "我想听周杰伦"]
+    teach()
+    assert model.skills() == ["play_music"]
+
+
+@pytest.mark.parametrize("grouped", [dict, lambda groups: list(groups.values())])
+def test_requests_may_be_grouped_by_language(grouped):
+    answer = {"id": "w1", "requests": grouped({"English": ["play {a} song"], "Chinese": ["放首歌", "来点音乐"]})}
+    (found,) = answers_in(json.dumps({"skills": [answer]}))
+    assert requests_in(found) == ["play {a} song", "放首歌", "来点音乐"]
 
 
 @pytest.mark.parametrize(

@@ -65,13 +65,14 @@ class Ledger(BaseModel):
 
 
 class Line(NamedTuple):
-    case: Case
+    cases: Sequence[Case]
+    """One, unless the line is a run."""
     text: str
 
     @classmethod
     def of(cls, request: str, expected: Sequence[str], **more: object) -> Self:
         fields = {"request": request, "expected": expected, "labelled_by": "model", **more}
-        return cls(Case.model_validate(fields), json.dumps(fields, ensure_ascii=False))
+        return cls([Case.model_validate(fields)], json.dumps(fields, ensure_ascii=False))
 
 
 class ExamplesFile:
@@ -90,12 +91,13 @@ class ExamplesFile:
         marks = {(name, mark) for name, entry in self.ledger.skills.items() for mark in entry.marks}
         self._ours = defaultdict[str, dict[str, int]](dict)
         self.theirs: list[Case] = []
-        for number, (case, _) in self._lines.items():
-            name = case.expected[0] if case.expected else NO_SKILL
-            if _is_plain(case) and (name, _mark(case.request)) in marks and case.request not in self._ours[name]:
-                self._ours[name][case.request] = number
-            else:
-                self.theirs.append(case)
+        for number, (cases, _) in self._lines.items():
+            if len(cases) == 1 and _is_plain(case := cases[0]):
+                name = case.expected[0] if case.expected else NO_SKILL
+                if (name, _mark(case.request)) in marks and case.request not in self._ours[name]:
+                    self._ours[name][case.request] = number
+                    continue
+            self.theirs += cases
 
     @classmethod
     @contextmanager
@@ -134,7 +136,7 @@ class ExamplesFile:
             self.file.touch()
             self.file.chmod(0o600)
         self._append(line := Line.of(request, expected, tags=[TRAFFIC_TAG]))
-        self.theirs.append(line.case)
+        self.theirs += line.cases
 
     def drop(self, name: str, requests: Collection[str]) -> int:
         numbers = [self._ours[name].pop(request) for request in requests if request in self._ours[name]]
@@ -151,11 +153,14 @@ class ExamplesFile:
         return requests
 
     def follow(self, catalogue: Catalogue) -> list[str]:
-        """Keeps the file loadable as skills leave, return or get a longer name. Gives those that just left."""
+        """Keeps the file loadable as skills leave, return or get a longer name. Gives those that just left.
+
+        A hidden skill's requests stay, since the router passes over them, and has them again once it is shown.
+        """
         entries, names = self.ledger.skills, {skill.name for skill in catalogue}
         by_full_name = {skill.full_name: skill.name for skill in catalogue}
         left = []
-        for name in sorted(entries.keys() - names - {NO_SKILL}):
+        for name in sorted(name for name in entries.keys() - names - {NO_SKILL} if name not in catalogue.hidden):
             entries[name].set_aside += (requests := self.withdraw(name))
             if (now := by_full_name.get(entries[name].full_name)) and now not in entries:
                 entries[now] = entries.pop(name)
@@ -199,8 +204,11 @@ def _is_plain(case: Case) -> bool:
 def _read_lines(file: Path) -> list[Line]:
     if not file.exists():
         return []
-    texts = [text for line in read_text(file).split("\n") if (text := line.strip())]
-    return [Line(*each) for each in zip(read_cases(file), texts, strict=True)]
+    cases = defaultdict[str, list[Case]](list)
+    for case in read_cases(file):
+        cases[case.place].append(case)
+    texts = enumerate(map(str.strip, read_text(file).split("\n")), 1)
+    return [Line(cases[f"{file}:{number}"], text) for number, text in texts if text]
 
 
 def _read_ledger(file: Path) -> Ledger:

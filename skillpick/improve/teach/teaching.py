@@ -67,13 +67,13 @@ class Teaching:
 
         self.examples = ExamplesFile(out)
         self.examples.follow(self.catalogue)
-        TrainingData.of(
-            self.catalogue, examples=self.users_examples
-        )  # Refuses an unknown name before a call is paid for.
+        # Refuses an unknown name before a call is paid for.
+        TrainingData.of(self.catalogue, examples=self.users_examples)
 
-        usual = languages_of(self.catalogue)
-        self.languages = list(languages or self.examples.ledger.languages or usual)
-        self._asked_languages = [] if _folded(self.languages) == _folded(usual) else self.languages
+        usual, remembered = languages_of(self.catalogue), self.examples.ledger.languages
+        self.languages = list(languages or remembered or usual)
+        is_default = _folded(self.languages) == _folded(usual) != _folded(remembered)
+        self._asked_languages = [] if is_default else self.languages
         definitions = {skill.name: definition_key(skill) for skill in self.catalogue} | {NO_SKILL: ""}
         self.keys = {name: fingerprint(each, _folded(self._asked_languages))[:12] for name, each in definitions.items()}
         """For each skill, a fingerprint of all that its requests are written from."""
