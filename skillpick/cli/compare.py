@@ -14,6 +14,7 @@ from skillpick.cli.tables import print_table
 from skillpick.errors import SkillpickError
 from skillpick.router.router import Router
 from skillpick.settings import SETTINGS_FILE, Settings
+from skillpick.skills.sources import source_name
 
 _ROWS = 10
 
@@ -53,7 +54,7 @@ def compare(
             "Name a file of cases that neither side learns from."
         )
     build = partial(untaught, requests=cases) if self_test else Router.from_settings
-    after = build(Settings.model_validate(dict(settings) | changes))
+    after = build(_changed(settings, changes))
     with TemporaryDirectory() as scratch:
         before = build(_settings_at(since, settings, context, Path(scratch)) if since else settings)
     if self_test:
@@ -66,6 +67,17 @@ def compare(
     else:
         _print(found)
     raise Exit(int(any(change["refused"] for change in found["schema_changes"])))
+
+
+def _changed(settings: Settings, changes: dict[str, Any]) -> Settings:
+    """A source that takes another's place takes its name too, so that git/search is one skill on both sides."""
+    after = Settings.model_validate(dict(settings) | changes)
+    old, new = ({source_name(source) for source in side.sources} for side in (settings, after))
+    if len(old - new) != 1 or len(new - old) != 1:
+        return after
+    named = {"name": (old - new).pop()}
+    sources = tuple(each if source_name(each) in old else each.model_copy(update=named) for each in after.sources)
+    return after.model_copy(update={"sources": sources})
 
 
 def _settings_at(revision: str, settings: Settings, context: Context, scratch: Path) -> Settings:
