@@ -17,6 +17,7 @@ _OTLP_LISTS = ("resourceSpans", "scopeSpans", "spans", "resourceLogs", "scopeLog
 _LISTS = (*_OTLP_LISTS, "data", "runs", "child_runs", "traces", "observations")
 _REQUEST = ("request", "request_body", "messages", "inputs", "input", "body")
 _RESPONSE = ("response", "response_body", "outputs", "output")
+_SESSION = ("conversation_id", "session_id", "thread_id", "sessionId")
 _NO_LOG = "it holds no messages in a form that is known"
 
 
@@ -38,6 +39,8 @@ class _Log:
         self._recent = deque[str](maxlen=200)
         """The ids of a transcript's last lines."""
         self._has_lost_a_line = False
+        self._unbroken = set[str]()
+        """The threads of bare messages that have gone on since a line was last lost."""
 
     def read(self, whole: Any) -> Iterator[Exchange | Failure | Unreadable]:
         for record in _unwrapped(whole):
@@ -47,6 +50,7 @@ class _Log:
                 yield from self._record(record)
             except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as error:
                 self._has_lost_a_line = True
+                self._unbroken.clear()
                 yield Unreadable(str(error) if type(error) is ValueError else "a field has an unexpected form")
 
     def _record(self, record: Any) -> Found:
@@ -56,20 +60,35 @@ class _Log:
             raise ValueError(_NO_LOG)
         elif "run_type" in record:
             yield from _langsmith(record)
+        elif first_of(record, "messages", "request", "request_body"):  # Whatever else a logger has added.
+            yield _not_empty(_pair(record))
         elif "attributes" in record or "spanId" in record or "eventName" in record:
             yield from read_span(record, self.threads)
         elif text_of(record, "type").isupper():
             yield from _langfuse(record)
         elif record.get("type") in ("user", "assistant") and "message" in record:
             yield from self._claude_code(record)
-        elif "role" in record:
-            yield from self.threads.add("", read_messages(record))
-        elif "type" in record and not first_of(record, "messages", "request", "response"):
-            self._recent.append(text_of(record, "uuid"))  # A transcript's bookkeeping.
-        elif first_of(record, "observations", "projectId", "project_id") and "messages" not in record:
+        elif record.get("type") != "system" and (messages := list(read_messages(record))):
+            yield from self._bare(text_of(record, *_SESSION), messages)
+        elif "type" in record and not first_of(record, *_REQUEST, "response"):
+            yield from self._bookkeeping(record)
+        elif first_of(record, "observations", "projectId", "project_id"):
             yield from _langfuse(record)
         else:
             yield _not_empty(_pair(record))
+
+    def _bare(self, thread: str, messages: list[Said]) -> Found:
+        """From a log of one message a line, where any line that was lost may have been a request."""
+        if thread not in self._unbroken and messages[0].role == "assistant" and not self.threads.is_asking(thread):
+            messages.insert(0, Said("user"))
+        self._unbroken.add(thread)
+        return self.threads.add(thread, messages)
+
+    def _bookkeeping(self, line: dict[str, Any]) -> Found:
+        """Claude Code attaches what a user types while it works. Later calls may serve either request."""
+        self._recent.append(text_of(line, "uuid"))
+        if text_of(line.get("attachment"), "type") == "queued_command" and not line.get("isSidechain"):
+            yield from self.threads.add(text_of(line, *_SESSION), [Said("user")])
 
     def _claude_code(self, line: dict[str, Any]) -> Found:
         """A subagent's requests are a model's words, and so are left out."""
@@ -85,7 +104,7 @@ class _Log:
             self._has_lost_a_line = False
             if parent and parent not in self._recent:
                 messages.insert(0, Said("user"))
-        yield from self.threads.add(text_of(line, "sessionId", "session_id"), messages)
+        yield from self.threads.add(text_of(line, *_SESSION), messages)
 
 
 def _unwrapped(whole: Any) -> Iterator[Any]:
@@ -120,7 +139,7 @@ def _pair(record: dict[str, Any]) -> Exchange:
     request = record if key in ("messages", "input") else record.get(key or "")
     if key == "messages" and not isinstance(decoded(record[key]), list):
         raise ValueError('"messages" is not a list')
-    return exchange(request, response, session=text_of(record, "conversation_id", "session_id", "thread_id"))
+    return exchange(request, response, session=text_of(record, *_SESSION))
 
 
 def _langfuse(observation: dict[str, Any]) -> Found:

@@ -21,6 +21,10 @@ class Threads:
         if len(self._open) > _MOST_OPEN:
             yield from self.close(next(iter(self._open)))
 
+    def is_asking(self, thread: str) -> bool:
+        """Whether its last message is the user's."""
+        return any(said.role == "user" for said in self._open.get(thread, [])[-1:])
+
     def close(self, thread: str) -> Iterator[Exchange]:
         if messages := self._open.pop(thread, None):
             yield Exchange(messages)

@@ -50,6 +50,12 @@ def test_real_logs_give_the_call_that_worked_and_nothing_more(imported, write, f
 OTHER_FORMS = {
     "bare messages": [[*ASKED, CALLED]],
     "one message a line": [*ASKED, CALLED],
+    "one item a line": [*ASKED, {"type": "function_call", "name": "get_current_time", "call_id": "c1"}],
+    "a logger's own type": [{"type": "llm_call", "input": ASKED, "output": CALLED}],
+    **{
+        f"a logger's own {key} field": [pair(TOKYO) | {key: value}]
+        for key, value in {"type": "CHAT", "attributes": {"env": "prod"}, "role": "admin", "project_id": "p"}.items()
+    },
     "bodies as text": [{key: json.dumps(body) for key, body in pair(TOKYO).items()}],
     "a batch": [{key: {"body": body} for key, body in pair(TOKYO).items()}],
     "response beside messages": [{"messages": ASKED, "response": {"choices": [{"message": CALLED}]}}],
@@ -207,6 +213,29 @@ def test_a_transcripts_lost_request_lends_its_calls_to_no_other(imported, write)
     assert len(imported(write("whole.jsonl", text.replace("\n", "\njunk\n"))).labels) == 2
     lost = write("lost.jsonl", text.replace('"stage the readme"', ""))
     assert imported(lost).labels == [(TOKYO, "mcp__time__get_current_time")]
+
+
+def test_a_lost_message_lends_its_calls_to_no_other(imported, write):
+    other = {"role": "assistant", "function_call": {"name": "git_add"}}
+    log = f'{lines(ASKED)}junk\n{lines([CALLED])}{{"role": "user", "content": "stage the\n{lines([other])}'
+    assert imported(write("log.jsonl", log)).labels == LABEL
+
+
+def test_messages_of_two_sessions_may_interleave(imported, write):
+    other = [{"role": "user", "content": "stage it"}, {"role": "assistant", "function_call": {"name": "git_add"}}]
+    steps = zip([*ASKED, CALLED], other, strict=True)
+    log = [message | {"session_id": session} for step in steps for session, message in enumerate(step, 1)]
+    assert imported(write("log.jsonl", log)).labels == [*LABEL, ("stage it", "git_add")]
+
+
+def test_calls_after_a_request_typed_in_mid_turn_are_no_label_for_the_first(imported, write):
+    log = [
+        {"type": "user", "message": ASKED[0]},
+        {"type": "assistant", "message": CALLED},
+        {"type": "attachment", "attachment": {"type": "queued_command", "prompt": "and stage the readme"}},
+        {"type": "assistant", "message": {"content": [{"type": "tool_use", "name": "git_add"}]}},
+    ]
+    assert imported(write("log.jsonl", log)).labels == LABEL
 
 
 def test_a_subagents_prompt_is_no_request(imported, write):
