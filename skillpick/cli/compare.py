@@ -1,5 +1,6 @@
 """skillpick compare"""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +14,7 @@ from skillpick.cli.output import one_line, print_json
 from skillpick.cli.tables import print_table
 from skillpick.errors import SkillpickError
 from skillpick.router.router import Router
-from skillpick.settings import SETTINGS_FILE, Settings
+from skillpick.settings import SETTINGS_FILE, Settings, Source
 from skillpick.skills.sources import source_name
 
 _ROWS = 10
@@ -41,7 +42,8 @@ def compare(
     from skillpick.eval.compare import compare
     from skillpick.eval.self_test import shown, untaught
 
-    typed = {"sources": against, "overlay": against_overlay, "examples": against_examples, "model": against_model}
+    sources = _in_place_of(settings.sources, against or ())
+    typed = {"sources": sources, "overlay": against_overlay, "examples": against_examples, "model": against_model}
     changes = {key: value for key, value in typed.items() if value}
     if not changes and not since:
         raise SkillpickError(
@@ -54,7 +56,7 @@ def compare(
             "Name a file of cases that neither side learns from."
         )
     build = partial(untaught, requests=cases) if self_test else Router.from_settings
-    after = build(_changed(settings, changes))
+    after = build(Settings.model_validate(dict(settings) | changes))
     with TemporaryDirectory() as scratch:
         before = build(_settings_at(since, settings, context, Path(scratch)) if since else settings)
     if self_test:
@@ -69,15 +71,14 @@ def compare(
     raise Exit(int(any(change["refused"] for change in found["schema_changes"])))
 
 
-def _changed(settings: Settings, changes: dict[str, Any]) -> Settings:
-    """A source that takes another's place takes its name too, so that git/search is one skill on both sides."""
-    after = Settings.model_validate(dict(settings) | changes)
-    old, new = ({source_name(source) for source in side.sources} for side in (settings, after))
-    if len(old - new) != 1 or len(new - old) != 1:
-        return after
-    named = {"name": (old - new).pop()}
-    sources = tuple(each if source_name(each) in old else each.model_copy(update=named) for each in after.sources)
-    return after.model_copy(update={"sources": sources})
+def _in_place_of(before: Sequence[Source], paths: Sequence[Path]) -> list[Source]:
+    """A source keeps its name and its filters, and so does a copy that takes its place."""
+    known, typed = {source.path.resolve(): source for source in before}, {path.resolve(): path for path in paths}
+    gone, new = known.keys() - typed.keys(), typed.keys() - known.keys()
+    if len(gone) == len(new) == 1:
+        original, copy = known[gone.pop()], new.pop()
+        known[copy] = original.model_copy(update={"path": typed[copy], "name": source_name(original)})
+    return [known.get(resolved) or Source(path=path) for resolved, path in typed.items()]
 
 
 def _settings_at(revision: str, settings: Settings, context: Context, scratch: Path) -> Settings:

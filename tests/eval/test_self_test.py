@@ -125,11 +125,12 @@ def test_compare_judges_a_rewrite(cli):
     assert "a model's estimate" in cli("compare", "--against-overlay", "better.yaml").out
 
 
-def test_a_copy_of_a_source_keeps_the_full_names_of_its_skills(cli, write, rows, tmp_path):
+def test_a_copy_of_a_source_keeps_its_name_and_its_filters(cli, write, rows, tmp_path):
     write("examples.jsonl", [row | {"expected": f"skills/{row['expected']}"} for row in rows])
+    write("skillpick.toml", 'sources = [{path = "skills.json", exclude = "book_room"}]\nexamples = "examples.jsonl"')
     copy = write("copy.json", (tmp_path / "skills.json").read_text())
     found = cli("compare", "--against", copy, "--json").json
-    assert (found["cases"], found["broken"], found["fixed"]) == (14, [], [])
+    assert (found["cases"], found["broken"], found["fixed"]) == (12, [], [])
 
 
 def test_neither_side_learns_the_requests_of_an_earlier_revision(cli, write, rows):
