@@ -47,16 +47,24 @@ def cases_or_written(files: list[Path] | None, settings: Settings, self_test: bo
             "file with --examples or in skillpick.toml."
         )
     if not written:
-        return cases_of(files, settings), False
+        return _without_starters(cases_of(files, settings)), False
     held = {} if self_test else {file: read_cases(file) for file in files or settings.cases}
-    # The rows that `init` writes only show the format.
-    real = {file: cases for file, cases in held.items() if not all("starter" in case.tags for case in cases)}
+    real = {file: cases for file, cases in held.items() if not all(map(_is_starter, cases))}
     taught = [file for file, cases in real.items() if are_among(cases, written)]
     if not taught:
-        return (cases_of(files, settings), False) if real else (written, True)
+        return (_without_starters(cases_of(files, settings)), False) if real else (written, True)
     if len(taught) < len(real):
         raise SkillpickError(
             f"{taught[0]}: the router learns from these requests, so they cannot be measured along with other cases. "
             "Leave the file out, or name it alone for a self-test."
         )
     return [case for cases in real.values() for case in cases], True
+
+
+def _is_starter(case: Case) -> bool:
+    """The rows that `init` writes only show the format, and `label` adds to the file that holds them."""
+    return "starter" in case.tags and case.labelled_by == "model"
+
+
+def _without_starters(cases: list[Case]) -> list[Case]:
+    return [case for case in cases if not _is_starter(case)] or cases

@@ -84,6 +84,13 @@ def test_an_empty_or_a_starter_file_is_no_cases(cli, write, configure, tmp_path,
     )
 
 
+def test_starter_rows_do_not_count_beside_real_cases(cli, write, naming):
+    starters = naming("send_email", 2, labelled_by="model", tags=["starter"])
+    cases = write("cases.jsonl", starters + naming("book_room", 3, labelled_by="person", tags=["starter"]))
+    assert cli("eval", cases, "--json").json["cases"] == 3
+    assert cli("eval", cases, "-c", "skills.json", "--json").json["cases"] == 3
+
+
 def test_a_missing_file_of_cases_is_still_an_error(cli, configure):
     configure('cases = "typo.jsonl"')
     assert cli("eval").code == 2
