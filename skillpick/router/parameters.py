@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillpick.index.cache import fingerprint
 
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 """Raise it when code in router/ or index/ changes a route. tests/router/test_recorded_routes.py tells you when."""
 
 COEFFICIENTS_FILE = Path(__file__).with_name("coefficients.json")
@@ -77,15 +77,23 @@ class Rocchio:
 
 class Ridge:
     landmarks = 2304  # Bounds the cost of a route, which compares the request with each.
-    landmarks_per_skill = 4  # With fewer, the kernel cannot tell skills apart, so the blend weight shrinks.
+    texts_per_landmark = 4  # That lend it their terms. More would slow a route, which looks its terms up among them.
+    landmarks_per_skill = 2  # With fewer, the kernel tells skills apart badly, so the blend weight shrinks fast.
     components = 192  # Principal components kept: a quarter of the default encoders' 768, for speed.
     layer_weights, term_weight = (1.0, 0.4), 0.2  # Meaning (the last layer) leads; wording and shared terms refine it.
     l2 = 0.015  # Small, since examples are few and mostly right.
     rerank_depth = 24  # The right skill is seldom further down, and each costs a product with all landmarks.
     max_blend, examples_at_half_blend = 0.9, 4.0  # The more examples a skill has, the more they decide its score.
-    offset = 0.05  # Lifts predictions to the range of cosines, so that skills with and without examples compete.
+    lift = 0.05  # Lifts predictions to the range of cosines.
+    real_weight = 2.0  # Of a person's example against a model's, which only guesses how requests are put.
     out_of_scope_bias = 0.15  # If few skills have examples, any request resembles those seen: the out-of-scope ones.
     max_negatives = 500  # Descriptions of skills without examples. More would crowd out the examples as landmarks.
+
+
+class Offsets:
+    held_out = 1500  # Examples, of whole skills. Each adds a column to the regression's solve, and two searches.
+    smoothing = 3  # In skills. An estimate from so few is half trusted.
+    caution = 0.01  # Errs towards the untaught: the taught have gains to spare, while any loss is a regression.
 
 
 class SelfTraining:

@@ -8,6 +8,7 @@ from skillpick.eval.evaluation import evaluate
 from skillpick.router.calibrate.confidence import Confidence, Features, Observation, TopMatch
 from skillpick.router.calibrate.thresholds import CalibrationResults
 from skillpick.router.learn.data import TrainingData
+from skillpick.router.pipeline import Pipelines
 from skillpick.settings import Settings
 from skillpick.skills.case import Case
 
@@ -199,3 +200,12 @@ def test_an_example_is_no_calibration_case_however_it_is_typed(router, again):
 
     data = TrainingData.of(router.catalogue, examples=cases("cancel my order please"), calibration=cases(again, "new"))
     assert [case.request for case in data.calibration] == ["new"]
+
+
+def test_a_models_examples_do_not_set_the_confidence(router, examples):
+    def coefficients(labelled_by):
+        marked = [case.model_copy(update={"labelled_by": labelled_by}) for case in examples[::3]]
+        pipelines = Pipelines(router.catalogue, TrainingData.of(router.catalogue, examples=marked), Settings())
+        return pipelines.get("english").fit.confidence.right.tolist()
+
+    assert coefficients("model") == Confidence.shipped().right.tolist() != coefficients("person")

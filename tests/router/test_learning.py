@@ -5,9 +5,12 @@ from skillpick import Router, SkillpickError
 from skillpick.eval.evaluation import evaluate
 from skillpick.index.encoders import ENGLISH, load_encoder
 from skillpick.router.learn.data import TrainingData
-from skillpick.router.learn.kernel_ridge import Sample, _stratified, fit_ridge
+from skillpick.router.learn.kernel_ridge import fit_ridge
+from skillpick.router.learn.landmarks import clusters, landmark
+from skillpick.router.learn.samples import Sample
 from skillpick.router.parameters import Ridge
 from skillpick.router.query.parsing import as_queries
+from skillpick.skills.case import Case
 
 
 def top1(router, cases):
@@ -43,6 +46,19 @@ def test_skills_without_examples_are_still_found(router, examples, english, step
     assert top1(partly, others) > top1(router, others) - 0.05
 
 
+@pytest.mark.parametrize("lift", [-0.3, 0.4])
+def test_taught_and_untaught_skills_compete_whatever_the_scale_of_learnt_scores(
+    router, examples, english, monkeypatch, lift
+):
+    monkeypatch.setattr(Ridge, "lift", lift)
+    some = {skill.name for skill in router.catalogue.skills[::2]}
+    partly = with_data(router, examples=[case for case in examples if some.issuperset(case.expected)])
+    taught = [case for case in english if some.issuperset(case.expected)]
+    others = [case for case in english if some.isdisjoint(case.expected)]
+    assert top1(partly, taught) > top1(router, taught)
+    assert top1(partly, others) > top1(router, others) - 0.05
+
+
 def test_examples_that_expect_nothing_teach_what_is_out_of_scope(tools, write):
     mars = ["what is the weather on Mars", "forecast for Jupiter's storms", "how hot is the weather on Venus"]
     rows = [{"request": request, "expected": []} for request in mars]
@@ -58,15 +74,51 @@ def test_more_examples_than_landmarks_all_count(router, examples, english, monke
     assert top1(few, english) > top1(router, english) + 0.02
 
 
-def test_the_closed_form_equals_fitting_without_the_row(examples):
+@pytest.fixture(scope="module")
+def samples(examples):
     queries = as_queries(load_encoder(ENGLISH.name), [case.request for case in examples[:40]])
-    rows = [Sample(query, (index // 5,)) for index, query in enumerate(queries)]
-    fitted, (predicted,) = fit_ridge(rows, np.full(8, 5.0), held_out=[0])
-    kernel = fitted.kernel.rows(queries)
-    targets = np.eye(8)[np.arange(40) // 5][1:]
-    gram = fitted.kernel.rows([row.query for row in _stratified(rows)])
-    weights = np.linalg.solve(kernel[1:].T @ kernel[1:] + Ridge.l2 * gram, kernel[1:].T @ targets)
-    assert predicted[:8] == pytest.approx(kernel[0] @ weights, abs=0.01)
+    return [Sample(query, (index // 5,), weight=1 + index % 3) for index, query in enumerate(queries)]
+
+
+@pytest.mark.parametrize("landmarks", [8, 25, 40, 41])
+def test_every_sample_shapes_one_landmark_of_its_own_skill(samples, monkeypatch, landmarks):
+    monkeypatch.setattr(Ridge, "landmarks", landmarks)
+    found = clusters(samples)
+    assert len(found) == min(landmarks, 40)
+    assert sorted(id(sample) for cluster in found for sample in cluster) == sorted(map(id, samples))
+    assert all(len({sample.labels for sample in cluster}) == 1 for cluster in found)
+
+
+@pytest.mark.parametrize("landmarks", [25, 40])
+@pytest.mark.parametrize("size", [1, 5])
+def test_the_closed_form_equals_fitting_without_the_fold(samples, monkeypatch, landmarks, size):
+    monkeypatch.setattr(Ridge, "landmarks", landmarks)
+    fold, rest = samples[:size], samples[size:]
+    fitted, (predicted,) = fit_ridge(samples, np.full(8, 5.0), [fold])
+    found, left_out = clusters(samples), set(map(id, fold))
+    kept = [at for at, cluster in enumerate(found) if left_out.isdisjoint(map(id, cluster))]
+    kernel = fitted.kernel.rows([sample.query for sample in samples])[:, kept]
+    gram = fitted.kernel.rows([landmark(found[at]) for at in kept])[:, kept]
+    weighted, targets = kernel[size:].T * [each.weight for each in rest], np.eye(8)[[each.labels[0] for each in rest]]
+    weights = np.linalg.solve(weighted @ kernel[size:] + Ridge.l2 * gram, weighted @ targets)
+    assert predicted[:, :8] == pytest.approx(kernel[:size] @ weights, abs=0.01)
+
+
+@pytest.mark.parametrize("real", ["book_room", "track_parcel"])
+def test_a_persons_examples_outweigh_a_models(small, real):
+    requests = {"book_room": ["kraken alpha", "kraken beta"], "track_parcel": ["kraken gamma", "kraken delta"]}
+    cases = [
+        Case(request=request, expected=(name,), labelled_by=None if name == real else "model")
+        for name, its in requests.items()
+        for request in its
+    ]
+    assert with_data(small, examples=cases).route("the kraken").matches[0].name == real
+
+
+def test_an_example_that_both_gave_is_the_persons(small):
+    cases = [Case(request=text, expected=("book_room",), labelled_by=by) for text, by in [("A", None), ("a", "model")]]
+    for order in (cases, cases[::-1]):
+        assert [each.by_model for each in TrainingData.of(small.catalogue, examples=order).examples] == [False]
 
 
 def test_order_and_repeats_of_examples_change_nothing(router, examples):

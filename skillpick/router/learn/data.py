@@ -19,6 +19,7 @@ class Labelled(NamedTuple):
     expected: tuple[int, ...]
     needs_all: bool = False
     history: tuple[Message, ...] = ()
+    by_model: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class TrainingData:
         traffic: Iterable[str] = (),
         calibration: Iterable[Case] = (),
     ) -> Self:
-        """Repeats count once, and the order of the rows does not matter."""
+        """Repeats count once, as a person's if any is, and the order of the rows does not matter."""
         own = (Labelled(text, (position,)) for position, skill in enumerate(catalogue) for text in skill.examples)
         rows = _sorted([*own, *_labelled(examples, catalogue)])
         learnt = tuple({(_spelling(row.request), row.expected, row.history): row for row in rows}.values())
@@ -76,11 +77,11 @@ def _labelled(cases: Iterable[Case], catalogue: Catalogue) -> Iterator[Labelled]
         shown = [name for name in case.expected if name not in catalogue.hidden]
         if shown or not case.expected:
             positions = sorted({catalogue.position(name, case.place) for name in shown})
-            yield Labelled(case.request, tuple(positions), case.needs_all, case.history)
+            yield Labelled(case.request, tuple(positions), case.needs_all, case.history, case.labelled_by == "model")
 
 
 def _sorted(cases: Iterable[Labelled]) -> list[Labelled]:
-    return sorted(cases, key=lambda case: case[:3])
+    return sorted(cases, key=lambda case: (not case.by_model, case[:3]))
 
 
 def _spelling(request: str) -> str:

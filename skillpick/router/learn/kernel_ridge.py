@@ -1,36 +1,26 @@
 """A reranker learnt from examples: kernel ridge regression in closed form, with the Nyström approximation.
 
-The kernel compares a request with a bounded number of landmark texts, by meaning, wording and shared terms. Further
-examples still shape the fit, so a route costs the same, and fitting takes time and memory in step with their number.
+The kernel compares a request with a bounded number of landmarks, by meaning, wording and shared terms. So a route costs
+the same with any number of examples, and fitting takes time and memory in step with that number.
 """
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from skillpick.index.arrays import Floats, Integers, highest, unit
 from skillpick.index.keywords import Counts, KeywordIndex
+from skillpick.router.learn.landmarks import clusters, landmark
+from skillpick.router.learn.samples import OUT_OF_SCOPE, Fold, Sample
 from skillpick.router.parameters import Ridge
 from skillpick.router.query.parsing import Query
 from skillpick.router.retrieve.scores import EXCLUDED, Scores
 
-OUT_OF_SCOPE = -1
-"""The label of an example that expects nothing, and its row among the weights."""
 _OUT_OF_SCOPE_ARRAY = np.array([OUT_OF_SCOPE])
 _CHUNK = 2048
-
-
-class Sample(NamedTuple):
-    query: Query
-    labels: tuple[int, ...]
-    """Positions of skills, or OUT_OF_SCOPE. With none, the sample is a negative for all of them."""
-
-    @property
-    def skills(self) -> list[int]:
-        return [label for label in self.labels if label != OUT_OF_SCOPE]
 
 
 @dataclass(frozen=True)
@@ -80,6 +70,16 @@ class KernelRidge:
     blend_weights: Floats
     """For each skill, the share of its score that the regression decides."""
     out_of_scope_bias: float
+    offsets: Floats
+    """For each skill, so that those with and without examples compete on equal terms."""
+
+    @cached_property
+    def lexical_weight(self) -> float:
+        """The kernel weighs terms itself, so the descriptions' keywords fade faster than their vectors.
+
+        They fade alike for all skills, or a request in the words of the descriptions would go to the untaught ones.
+        """
+        return float(np.mean((1 - self.blend_weights) ** 2))
 
     def rerank(self, scores: Scores, query: Query) -> Scores:
         kernel_row = self.kernel.row(query)
@@ -89,23 +89,22 @@ class KernelRidge:
         """Mixes the first-stage scores with the predictions for the best few skills."""
         shortlist = highest(scores.fused, Ridge.rerank_depth)
         predicted = predict(self.row_of[np.concatenate([shortlist, _OUT_OF_SCOPE_ARRAY])])
-        # The kernel weighs terms itself, so the description's lexical score fades faster than its dense one.
-        rest = 1 - self.blend_weights
-        fused = rest * (scores.dense + rest * scores.lexical)
-        fused[shortlist] += self.blend_weights[shortlist] * (predicted[:-1] + Ridge.offset)
+        fused = (1 - self.blend_weights) * scores.dense + self.lexical_weight * scores.lexical + self.offsets
+        fused[shortlist] += self.blend_weights[shortlist] * (predicted[:-1] + Ridge.lift)
         fused[scores.fused == EXCLUDED] = EXCLUDED
         return Scores(fused, scores.dense, scores.lexical, float(predicted[-1]) - self.out_of_scope_bias)
 
 
-def fit_ridge(samples: Sequence[Sample], counts: Floats, held_out: Sequence[int]) -> tuple[KernelRidge, Floats]:
-    """The regression, and its leave-one-out predictions for the samples in `held_out`.
+def fit_ridge(samples: Sequence[Sample], counts: Floats, folds: Sequence[Fold]) -> tuple[KernelRidge, list[Floats]]:
+    """The regression, and for each fold what it would predict for those samples if it were fitted without them.
 
     `counts` has the number of examples of each skill.
     """
     classes = np.flatnonzero(counts)
     row_of = np.full(len(counts) + 1, len(classes))
     row_of[classes] = np.arange(len(classes))
-    landmarks = [sample.query for sample in _stratified(samples)[: Ridge.landmarks]]
+    clustered = clusters(samples)
+    landmarks = list(map(landmark, clustered))
     kernel = Kernel.around(landmarks)
 
     gram = kernel.rows(landmarks)
@@ -114,31 +113,30 @@ def fit_ridge(samples: Sequence[Sample], counts: Floats, held_out: Sequence[int]
     for start in range(0, len(samples), _CHUNK):
         chunk = samples[start : start + _CHUNK]
         rows = kernel.rows([sample.query for sample in chunk])
-        system += rows.T @ rows
         for sample, row in zip(chunk, rows, strict=True):
-            for label in sample.labels:
-                sums[row_of[label]] += row
+            sums[row_of[list(sample.labels)]] += sample.weight * row
+            row *= sample.weight**0.5
+        system += rows.T @ rows
+    inverse = np.linalg.inv(system)
+    weights = sums @ inverse
 
-    left_out = kernel.rows([samples[index].query for index in held_out]) if held_out else gram[:0]
-    weights, solved = np.split(np.linalg.solve(system, np.concatenate([sums, left_out]).T).T, [len(sums)])
-    leverages = np.vecdot(left_out, solved).clip(max=0.999)
-    predictions = left_out @ weights.T
-    for prediction, index, leverage in zip(predictions, held_out, leverages, strict=True):
-        prediction[row_of[list(samples[index].labels)]] -= leverage
-        prediction /= 1 - leverage
+    column_of = {id(sample): column for column, cluster in enumerate(clustered) for sample in cluster}
+    left_out = kernel.rows([sample.query for fold in folds for sample in fold]) if folds else gram[:0]
+    ends = np.cumsum([len(fold) for fold in folds], dtype=int)
+    parts = (np.split(each, ends)[:-1] for each in (left_out, left_out @ inverse, left_out @ weights.T))
+    predictions = []
+    for fold, rows, solved, fitted in zip(folds, *parts, strict=True):
+        # Woodbury's identity takes out the fold's rows, and the landmarks that were made from them.
+        own = sorted({column_of[id(sample)] for sample in fold if id(sample) in column_of})
+        hat = np.hstack([rows @ solved.T, solved[:, own]])
+        update = np.block([[hat], [solved[:, own].T, inverse[np.ix_(own, own)]]])
+        update[np.diag_indices(len(fold))] -= [1 / sample.weight for sample in fold]
+        errors = np.vstack([fitted, weights[:, own].T])
+        errors[: len(fold), row_of[list(fold[0].labels)]] -= 1
+        predictions.append(fitted - hat @ np.linalg.solve(update, errors))
 
-    capacity = min(1, Ridge.landmarks / (Ridge.landmarks_per_skill * max(1, len(classes))))
+    capacity = min(1, Ridge.landmarks / (Ridge.landmarks_per_skill * max(1, len(classes)))) ** 2
     blend = (capacity * Ridge.max_blend * counts / (counts + Ridge.examples_at_half_blend)).astype(np.float32)
     bias = Ridge.out_of_scope_bias * (1 - len(classes) / len(counts)) if sums[OUT_OF_SCOPE].any() else 0.0
-    return KernelRidge(kernel, np.ascontiguousarray(weights, np.float32), row_of, blend, bias), predictions
-
-
-def _stratified(samples: Sequence[Sample]) -> list[Sample]:
-    """Shuffled, then taken round-robin by label, so that any start of the list covers the labels evenly."""
-    taken = Counter[tuple[int, ...]]()
-
-    def round_of(sample: Sample) -> int:
-        taken[sample.labels] += 1
-        return taken[sample.labels]
-
-    return sorted((samples[index] for index in np.random.default_rng(0).permutation(len(samples))), key=round_of)
+    ridge = KernelRidge(kernel, np.ascontiguousarray(weights, np.float32), row_of, blend, bias, np.zeros_like(blend))
+    return ridge, predictions

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from skillpick.index.arrays import Floats, Integers, highest, unit
-from skillpick.router.learn.kernel_ridge import Sample
+from skillpick.router.learn.samples import Sample
 from skillpick.router.parameters import SelfTraining
 from skillpick.router.query.parsing import Query
 from skillpick.router.retrieve.hybrid import Ranker

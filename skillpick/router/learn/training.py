@@ -8,8 +8,10 @@ import numpy as np
 from skillpick.index.arrays import Floats, Mask, highest, unit
 from skillpick.index.cache import fingerprint
 from skillpick.router.learn.data import Labelled
-from skillpick.router.learn.kernel_ridge import OUT_OF_SCOPE, KernelRidge, Sample, fit_ridge
-from skillpick.router.learn.rocchio import centroids, class_sums
+from skillpick.router.learn.kernel_ridge import KernelRidge, fit_ridge
+from skillpick.router.learn.offsets import offsets, skill_folds
+from skillpick.router.learn.rocchio import centroids, class_sums, shared_shift
+from skillpick.router.learn.samples import OUT_OF_SCOPE, Fold, Sample, shuffled, weighted
 from skillpick.router.learn.self_training import self_train
 from skillpick.router.parameters import Calibration, Indexing, Ridge, SelfTraining
 from skillpick.router.query.parsing import as_queries
@@ -25,35 +27,41 @@ class Trainer:
     def __init__(self, skills: Sequence[Skill], indexer: Indexer, ranker: Ranker, examples: Sequence[Labelled]) -> None:
         self._skills, self._indexer, self.ranker = skills, indexer, ranker
         queries = as_queries(indexer.encoder, [example.request for example in examples])
-        self._examples = [
-            Sample(query, example.expected or (OUT_OF_SCOPE,))
+        self._examples = weighted(
+            Sample(query, example.expected or (OUT_OF_SCOPE,), example.by_model)
             for query, example in zip(queries, examples, strict=True)
             # "Yes, please" is no example of the skill that its conversation was about.
             if not example.history or stands_alone(ranker, query, ranker.retrieve(query)) > 0.5
-        ]
+        )
         self.counts = self._counts(self._examples)
 
     def fit_examples(self) -> Iterable[tuple[Ranking, list[int]]]:
         """Gives the ranker centroids and a reranker. Returns leave-one-out rankings of examples, with their skills."""
         if not self._examples:
             return []
-        sums = class_sums(self.ranker.vectors.main, self._examples)
+        untrained, has_examples, descriptions = self.ranker, self.counts > 0, self.ranker.vectors.main
+        sums = class_sums(descriptions, self._examples)
+        shift = shared_shift(descriptions, sums, has_examples)
+        vectors = untrained.vectors.with_main(centroids(descriptions, sums, has_examples, shift))
+        supervision = np.where(self.counts >= Calibration.min_examples, Supervision.EXAMPLES, untrained.supervision)
+        ranker = replace(untrained, vectors=vectors, supervision=supervision)
+
         samples = self._learnable(self._examples)
-        held_out = _held_out(samples)
-        reranker, predictions = self._fit_ridge(samples, held_out)
-        vectors = self.ranker.vectors.with_main(centroids(self.ranker.vectors.main, sums, self.counts > 0))
-        supervision = np.where(self.counts >= Calibration.min_examples, Supervision.EXAMPLES, self.ranker.supervision)
-        self.ranker = ranker = replace(self.ranker, vectors=vectors, reranker=reranker, supervision=supervision)
+        held_out, skills = _held_out(samples), skill_folds(samples, has_examples)
+        reranker, predictions = self._fit_ridge(samples, [*([sample] for sample in held_out), *skills])
+        folds = zip(skills, predictions[len(held_out) :], strict=True)
+        reranker = replace(reranker, offsets=offsets(untrained, ranker, reranker, shift, has_examples, folds))
+        self.ranker = replace(ranker, reranker=reranker)
 
         def left_out(sample: Sample, predicted: Floats) -> tuple[Ranking, list[int]]:
             scores, vector, own = ranker.retrieve(sample.query), sample.query.vectors[0], sample.skills
-            scores.dense[own] = ranker.rescaled(unit(sums[own] - vector) @ vector)
+            scores.dense[own] = ranker.rescaled(unit(sums[own] - sample.weight * vector) @ vector)
             scores.fused[own] = scores.dense[own] + scores.lexical[own]
-            scores = reranker.blend(scores, lambda rows: predicted[rows])
+            scores = reranker.blend(scores, lambda rows: predicted[0, rows])
             best = highest(scores.fused, Calibration.depth)
             return Ranking(best.tolist(), scores.fused[best].tolist(), sample.query, scores), own
 
-        return map(left_out, (samples[index] for index in held_out), predictions)
+        return map(left_out, held_out, predictions)
 
     def fit_traffic(self, requests: Sequence[str]) -> None:
         """Moves the ranker's centroids, and refits its reranker with pseudo-labels for skills without examples."""
@@ -70,14 +78,14 @@ class Trainer:
         kept = set(highest(self._counts(samples), Ridge.landmarks).tolist())
         return [sample for sample in samples if kept.issuperset(sample.skills)]
 
-    def _fit_ridge(self, samples: Sequence[Sample], held_out: list[int]) -> tuple[KernelRidge, Floats]:
+    def _fit_ridge(self, samples: Sequence[Sample], folds: Sequence[Fold]) -> tuple[KernelRidge, list[Floats]]:
         """A description counts as an example. Those of skills without examples, and unrelated texts, are negatives."""
         counts = self._counts(samples)
         positions = described_skills(counts > 0)
         queries = self._indexer.descriptions([self._skills[position] for position in positions])
         descriptions = [Sample(each, (at,) if counts[at] else ()) for at, each in zip(positions, queries, strict=True)]
         unrelated = [Sample(query, ()) for query in as_queries(self._indexer.encoder, Indexing.unrelated)]
-        return fit_ridge([*samples, *descriptions, *unrelated], counts, held_out)
+        return fit_ridge([*samples, *descriptions, *unrelated], counts, folds)
 
     def _counts(self, samples: Sequence[Sample]) -> Floats:
         labels = np.array([label for sample in samples for label in sample.skills], int)
@@ -90,8 +98,8 @@ def described_skills(has_examples: Mask) -> list[int]:
     return [*np.flatnonzero(has_examples).tolist(), *others[:: 1 + len(others) // Ridge.max_negatives]]
 
 
-def _held_out(samples: Sequence[Sample]) -> list[int]:
-    shuffled: list[int] = np.random.default_rng(0).permutation(len(samples)).tolist()
-    inside = [index for index in shuffled if samples[index].skills]
-    outside = [index for index in shuffled if not samples[index].skills]
+def _held_out(samples: Sequence[Sample]) -> list[Sample]:
+    """Only people's examples show how sure to be, since a model's may be far harder or easier than real requests."""
+    real = shuffled([sample for sample in samples if not sample.by_model])
+    inside, outside = [each for each in real if each.skills], [each for each in real if not each.skills]
     return inside[: Calibration.held_out] + outside[: Calibration.held_out_of_scope]
