@@ -197,14 +197,14 @@ class Router:
         if in_scope < 0.5 or matches[0].confidence >= self.threshold(matches[0].name):
             decision: Decision = "none" if in_scope < 0.5 else "select"
             return Route(decision, matches[:shown], offered, None, self._toolbox, intents=ranking.intents)
-        question = clarifying_question(matches[: max(shown, 2)], language)
-        route = Route("ask", matches, offered, question, self._toolbox, intents=ranking.intents)
+        route = Route("ask", matches, offered, None, self._toolbox, intents=ranking.intents)
         if self._second_opinion:
             route = self._second_opinion.reconsider(route, *asked)
             if route.matches[0].skill not in offered:
                 chosen = self.catalogue.position(route.matches[0].name)
-                route = replace(route, offered=self.policy.offered([chosen, *ranked], count, among))
-        return route if len(matches) <= shown else replace(route, matches=route.matches[:shown])
+                offered = self.policy.offered([chosen, *ranked], count, among)
+        question = clarifying_question(route.matches[: max(shown, 2)], language) if route.decision == "ask" else None
+        return replace(route, matches=route.matches[:shown], offered=offered, question=question)
 
 
 def checked(request: str, history: History | None) -> tuple[Message, ...]:

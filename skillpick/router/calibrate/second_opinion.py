@@ -49,10 +49,13 @@ class SecondOpinion:
             return replace(route, note="The first answer stands: the second opinion named none of the matches.")
         if not isinstance(confidence, int | float) or isinstance(confidence, bool) or not 0 <= confidence <= 1:
             return replace(route, note="The first answer stands: the second opinion did not say how sure it is.")
-        if confidence < self._threshold(chosen.name):
-            return replace(route, note=f"The second opinion is unsure too: {chosen.name} at {confidence:g}.")
+        is_sure, first = confidence >= self._threshold(chosen.name), route.matches[0]
+        note = CHOSE if is_sure else f"The second opinion is unsure too: {chosen.name} at {confidence:g}."
+        # Even an unsure model is right more often than a router that is less sure still.
+        if not is_sure and (chosen is first or confidence <= first.confidence):
+            return replace(route, note=note)
 
         scale = min(1, (1 - confidence) / (1 - chosen.confidence or 1))
         others = [replace(match, confidence=match.confidence * scale) for match in route.matches if match is not chosen]
         matches = [Match(chosen.name, float(confidence), chosen.skill), *others]
-        return replace(route, decision="select", matches=matches, question=None, note=CHOSE)
+        return replace(route, decision="select" if is_sure else "ask", matches=matches, note=note)

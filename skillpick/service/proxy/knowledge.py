@@ -117,7 +117,13 @@ class Knowledge:
             skills = self.release.catalogue.skills
             for each in self.release.router.training.examples:
                 expected = tuple(skills[position].full_name for position in each.expected)
-                yield Case(request=each.request, expected=expected, needs_all=each.needs_all, history=each.history)
+                yield Case(
+                    request=each.request,
+                    expected=expected,
+                    needs_all=each.needs_all,
+                    history=each.history,
+                    labelled_by="model" if each.by_model else None,
+                )
 
 
 def stamps(settings: Settings) -> list[object]:
