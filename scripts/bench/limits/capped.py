@@ -18,7 +18,7 @@ GIGABYTES, SECONDS = 4, 120
 _CAPPED = ["prlimit", f"--data={GIGABYTES * 2**30}", *SKILLPICK]
 
 
-class Outcome(NamedTuple):
+class Attempt(NamedTuple):
     """Neither accepted nor refused is a crash."""
 
     accepted: bool
@@ -28,10 +28,10 @@ class Outcome(NamedTuple):
     megabytes: int
 
 
-def command(*arguments: str, given: str = "") -> Outcome:
+def command(*arguments: str, given: str = "") -> Attempt:
     run = measured("timeout", "-sKILL", SECONDS, *_CAPPED, *arguments, stdin=given, check=False)
     refused = run.status in (1, 2) and "Traceback" not in run.stderr and len(run.stderr) < 2000
-    return Outcome(run.status == 0, refused, run.stderr, run.cpu_seconds, int(run.megabytes))
+    return Attempt(run.status == 0, refused, run.stderr, run.cpu_seconds, int(run.megabytes))
 
 
 class _Upstream(BaseHTTPRequestHandler):
@@ -60,11 +60,11 @@ class Service:
                     self._process.kill()
                     upstream.shutdown()
 
-    def post(self, path: str, body: object, padding: int = 0) -> Outcome:
+    def post(self, path: str, body: object, padding: int = 0) -> Attempt:
         text, before = body if isinstance(body, str) else json.dumps(body, separators=(",", ":")), self._start()
         return self._outcome(*self._send(path, text, padding), before)
 
-    def crowd(self, callers: int) -> Outcome:
+    def crowd(self, callers: int) -> Attempt:
         """The worst answer that any of them gets."""
         bodies = [json.dumps({"request": f"{n} find the entry in the ledger. " * 50}) for n in range(callers)]
         together, before = threading.Barrier(callers), self._start()
@@ -96,8 +96,8 @@ class Service:
         ticks = sum(map(int, (folder / "stat").read_text().split()[13:15]))
         return ticks / os.sysconf("SC_CLK_TCK"), int(re.findall(r"VmHWM:\s*(\d+)", (folder / "status").read_text())[0])
 
-    def _outcome(self, status: int, said: str, before: tuple[float, int]) -> Outcome:
+    def _outcome(self, status: int, said: str, before: tuple[float, int]) -> Attempt:
         seconds, kilobytes = (now - then for now, then in zip(self._used(), before, strict=True))
         accepted = status == 200 and '"isError":true' not in said and not said.startswith(("too_large", "failed"))
         refused = not accepted and status not in (500, 999) and len(said) < 2000
-        return Outcome(accepted, refused, said, seconds, max(int(kilobytes), 0) // 1024)
+        return Attempt(accepted, refused, said, seconds, max(int(kilobytes), 0) // 1024)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import yaml
 
-from bench.limits.capped import Outcome, Service, command
+from bench.limits.capped import Attempt, Service, command
 
 MB = 2**20
 INTEGERS = {"type": "array", "items": {"type": "integer"}}
@@ -35,7 +35,7 @@ class Trial(NamedTuple):
     """`attempt` must work at the size `below`. At `above`, it must be refused in words that hold `refusal`."""
 
     title: str
-    attempt: Callable[[int], Outcome]
+    attempt: Callable[[int], Attempt]
     below: int | None
     above: int | None = None
     refusal: str = "limit"
@@ -55,39 +55,39 @@ def lines(rows: Iterable[object]) -> str:
     return "".join(json.dumps(row) + "\n" for row in rows)
 
 
-def listed(name: str, content: object, *more: str) -> Outcome:
+def listed(name: str, content: object, *more: str) -> Attempt:
     return command("list", "-c", write(name, content), *more)
 
 
-def large_file(megabytes: int) -> Outcome:
+def large_file(megabytes: int) -> Attempt:
     write("a.jsonl", lines({"name": f"s{n}", "body": "x" * MB} for n in range(min(megabytes, 255))))
     with Path("a.jsonl").open("a") as file:
         file.truncate(megabytes * MB if megabytes > 255 else None)
     return command("list", "-c", "a.jsonl")
 
 
-def in_yaml(count: int) -> Outcome:
+def in_yaml(count: int) -> Attempt:
     one = yaml.safe_dump([skills(1)[0] | {"name": "find_NUMBER"}])
     return listed("a.yaml", "".join(one.replace("NUMBER", str(n)) for n in range(count)))
 
 
-def in_csv(count: int) -> Outcome:
+def in_csv(count: int) -> Attempt:
     cell = json.dumps(SCHEMA).replace('"', '""')
     return listed("a.csv", "name,input_schema\n" + "".join(f'find_{n},"{cell}"\n' for n in range(count)))
 
 
-def in_folders(count: int) -> Outcome:
+def in_folders(count: int) -> Attempt:
     for n in range(count):
         write(f"folders/s{n}/SKILL.md", f"---\ndescription: Finds entry {n}.\n---\n{'Look it up. ' * 100}")
     return command("list", "-c", "folders")
 
 
-def aliases(levels: int) -> Outcome:
+def aliases(levels: int) -> Attempt:
     tenfold = "".join(f"k{n + 1}: &k{n + 1} [{', '.join([f'*k{n}'] * 10)}]\n" for n in range(levels))
     return listed("a.yaml", f"name: a\nk0: &k0 word\n{tenfold}")
 
 
-def api(operations: int, fields: int, links: int) -> Outcome:
+def api(operations: int, fields: int, links: int) -> Attempt:
     """Each of 500 schemas has `fields` of its own, and `links` to others."""
     own = {f"f{n}": {"type": "string"} for n in range(fields)}
     schemas = {
@@ -100,12 +100,12 @@ def api(operations: int, fields: int, links: int) -> Outcome:
     )
 
 
-def stale_overlay(count: int) -> Outcome:
+def stale_overlay(count: int) -> Attempt:
     overlay = write("overlay.yaml", "".join(f"fnid_{n}: {{core: true}}\n" for n in range(count)))
     return listed("a.jsonl", lines(skills(count)), "--overlay", overlay)
 
 
-def exported(schema: object) -> Outcome:
+def exported(schema: object) -> Attempt:
     return command("export", "--format", "gemini", "-c", write("a.json", {"name": "a", "input_schema": schema}))
 
 
@@ -115,26 +115,26 @@ def references(count: int, times: int) -> dict[str, object]:
     return {"properties": {"x": {"$ref": "#/$defs/0"}}, "$defs": definitions | {str(count): {"type": "integer"}}}
 
 
-def ran(arguments: str, schema: object = None, returns: str = "1") -> Outcome:
+def ran(arguments: str, schema: object = None, returns: str = "1") -> Attempt:
     write("echo/skill.yaml", {"input_schema": schema or {"properties": {"x": {}}}})
     write("echo/core.py", f"def echo(x=None):\n    return {{'got': {returns}}}\n")
     return command("run", "echo", "-c", "echo", "--args", "-", given=arguments)
 
 
-def recursive_union(depth: int) -> Outcome:
+def recursive_union(depth: int) -> Attempt:
     again = {"$ref": "#/$defs/x"}
     branches = [{"type": "object", "properties": {"a": again}, "title": title} for title in "ab"]
     schema = {"properties": {"x": again}, "$defs": {"x": {"anyOf": [*branches, {"type": "integer"}]}}}
     return ran('{"x":' + '{"a":' * depth + '"1"' + "}" * (depth + 1), schema)
 
 
-def planned(steps: int) -> Outcome:
+def planned(steps: int) -> Attempt:
     ran("{}")
     plan = write("plan.json", {"steps": [{"id": f"s{n}", "skill": "echo"} for n in range(steps)]})
     return command("task", "--plan", plan, "-c", "echo")
 
 
-def snapshot(servers: int, tools: int) -> Outcome:
+def snapshot(servers: int, tools: int) -> Attempt:
     entry = {"command": sys.executable, "args": ["-S", "-c", SERVER, str(tools)]}
     file = write("servers.json", {"mcpServers": {f"s{n}": entry for n in range(servers)}})
     return command("snapshot", "--servers", file, "-o", f"snapshot-{servers}")
@@ -144,7 +144,7 @@ def words(length: int) -> str:
     return " ".join(f"Find entry {n} in the ledger." for n in range(length // 24 + 1))[:length]
 
 
-def routed(request: str, history: int = 0) -> Outcome:
+def routed(request: str, history: int = 0) -> Attempt:
     turns = write("history.json", [{"role": "user", "content": words(100)}] * history)
     return command("route", "-", "-c", write("a.json", skills(10)), "--history", turns, given=request)
 
@@ -190,27 +190,27 @@ COMMANDS = [
 
 
 def over_http(service: Service) -> list[Trial]:
-    def route(**fields: object) -> Outcome:
+    def route(**fields: object) -> Attempt:
         return service.post("/v1/route", {"request": "find it"} | fields)
 
-    def chat(tools: int = 30, text: str = "find it", turns: int = 1) -> Outcome:
+    def chat(tools: int = 30, text: str = "find it", turns: int = 1) -> Attempt:
         listing = [{"type": "function", "function": {"name": f"find_{n}"}} for n in range(tools)]
         messages = [{"role": "user", "content": f"{n} {text}"} for n in range(turns)]
         return service.post("/v1/chat/completions", {"messages": messages, "tools": listing})
 
-    def many_tools(count: int) -> Outcome:
+    def many_tools(count: int) -> Attempt:
         """On a busy machine the first request may go on whole, while the list is still being indexed."""
         first = chat(count)
         return chat(count) if first.said.strip() == "failed" else first
 
-    def batch(count: int) -> Outcome:
+    def batch(count: int) -> Attempt:
         return service.post("/v1/route/batch", {"requests": ["find it"] * count})
 
-    def evaluation(count: int) -> Outcome:
+    def evaluation(count: int) -> Attempt:
         cases = [{"request": f"find {n % 100}", "expected": "find_1"} for n in range(count)]
         return service.post("/v1/evaluations", {"cases": cases})
 
-    def search(length: int) -> Outcome:
+    def search(length: int) -> Attempt:
         call = {"name": "search_skills", "arguments": {"request": words(length)}}
         return service.post("/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call})
 

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bench.peers.contenders import BARE, LLAMA_INDEX, OURS, PEERS, RATEL, SEMANTIC_ROUTER, Entry
-from bench.peers.measure import IN_FULL, Outcome
+from bench.peers.measure import IN_FULL, Standing
 from bench.shared.tables import rounded
 
 COLOURS = {OURS: "#0072b2", SEMANTIC_ROUTER: "#e69f00", LLAMA_INDEX: "#009e73", RATEL: "#cc79a7", BARE: "#999999"}
@@ -15,7 +15,7 @@ COSTS = {"p50": "p50, ms", "p99": "p99, ms", "build": "build, s", "start_up": "s
 STYLE = {"font.size": 9, "axes.spines.top": False, "axes.spines.right": False, "axes.titlesize": 10}
 
 
-def draw(outcomes: list[Outcome], file: Path) -> None:
+def draw(outcomes: list[Standing], file: Path) -> None:
     with rc_context(STYLE):
         figure = Figure(figsize=(11, 8.5), layout="constrained")
         upper, lower = figure.subfigures(2, height_ratios=[5, 4])
@@ -36,7 +36,7 @@ def draw(outcomes: list[Outcome], file: Path) -> None:
         figure.savefig(file, dpi=110)
 
 
-def _dots(axes: Axes, outcomes: list[Outcome], field: str) -> None:
+def _dots(axes: Axes, outcomes: list[Standing], field: str) -> None:
     tasks = [str(each.task) for each in outcomes]
     for peer, marker in zip(PEERS, "s^D", strict=True):
         values = [getattr(each.peers[peer].test, field) for each in outcomes]

@@ -31,7 +31,7 @@ class Cost:
 
 
 @dataclass
-class Outcome:
+class Standing:
     task: Task
     ours: Score
     peers: dict[Contender, Best]
@@ -42,7 +42,7 @@ class Outcome:
         return self.costs[Entry(OURS)]
 
 
-def measure(task: Task) -> Outcome:
+def measure(task: Task) -> Standing:
     peers, test = {peer: best(peer, task) for peer in PEERS}, task.cases("test")
     cases = sample(test, REQUESTS)
     with TemporaryDirectory() as stores, ExitStack() as running:
@@ -63,7 +63,7 @@ def measure(task: Task) -> Outcome:
             for entry, seconds in _in_turns(workers, cases).items()
         }
         ours = score(test, [names for names, _ in workers[Entry(OURS)].ask(test)])
-    return Outcome(task, ours, peers, costs)
+    return Standing(task, ours, peers, costs)
 
 
 def _entries(task: Task, peers: dict[Contender, Best]) -> list[Entry]:

@@ -5,19 +5,19 @@ from dataclasses import astuple
 
 from bench.peers.accuracy import Best, Score
 from bench.peers.contenders import BARE, KEYWORDS, OURS, PEERS, RATEL, TUNED, Contender, Entry
-from bench.peers.measure import IN_FULL, Outcome
+from bench.peers.measure import IN_FULL, Standing
 from bench.peers.task import Task
 from bench.shared.tables import Table, markdown, rounded
 
 ERROR_SHARE, SPEED_UP, OVER_ENCODER = 0.5, 3, 1.3
 
 
-def parts(outcomes: list[Outcome]) -> dict[str, str]:
+def parts(outcomes: list[Standing]) -> dict[str, str]:
     tables = accuracy, latency, costs, settings, losses
     return {table.__name__: "\n".join(markdown(table(outcomes))) for table in tables} | {"load": load()}
 
 
-def accuracy(outcomes: list[Outcome]) -> Table:
+def accuracy(outcomes: list[Standing]) -> Table:
     yield ["top1 / recall at 5", OURS.name, *(peer.name for peer in PEERS), "our errors, of the best peer's", "goal"]
     for each in outcomes:
         scores = [each.ours, *(chosen.test for chosen in each.peers.values())]
@@ -27,7 +27,7 @@ def accuracy(outcomes: list[Outcome]) -> Table:
         yield [str(each.task), *(_scored(score, scores) for score in scores), share, _verdict(met)]
 
 
-def latency(outcomes: list[Outcome]) -> Table:
+def latency(outcomes: list[Standing]) -> Table:
     timed = dict.fromkeys(entry for each in outcomes for entry in each.costs)
     entries = [
         entry for entry in timed if entry.manner != TUNED and (entry.contender != RATEL or entry.manner == KEYWORDS)
@@ -45,7 +45,7 @@ def latency(outcomes: list[Outcome]) -> Table:
         ]
 
 
-def costs(outcomes: list[Outcome]) -> Table:
+def costs(outcomes: list[Standing]) -> Table:
     yield ["", "p50, ms", "p99, ms", "build, s", "start-up, s", "peak memory, MB", "install, MB"]
     for each in _in_full(outcomes):
         yield [f"**{each.task}**", *[""] * 6]
@@ -53,13 +53,13 @@ def costs(outcomes: list[Outcome]) -> Table:
             yield [str(entry), *map(rounded, (*astuple(cost), entry.megabytes))]
 
 
-def settings(outcomes: list[Outcome]) -> Table:
+def settings(outcomes: list[Standing]) -> Table:
     yield ["changed from plain (top1 on val)", *(peer.name for peer in PEERS)]
     for each in outcomes:
         yield [str(each.task), *(_chosen(peer, each.peers[peer]) for peer in PEERS)]
 
 
-def losses(outcomes: list[Outcome]) -> Table:
+def losses(outcomes: list[Standing]) -> Table:
     yield ["measure", "who is ahead of skillpick"]
     ahead: dict[str, list[str]] = {}
     for each in outcomes:
@@ -101,7 +101,7 @@ def load() -> str:
     return f"Measured on {cores} cores, at a load average of {average:.1f}.{warning}"
 
 
-def _in_full(outcomes: list[Outcome]) -> list[Outcome]:
+def _in_full(outcomes: list[Standing]) -> list[Standing]:
     return [each for each in outcomes if each.task.folder.name == IN_FULL]
 
 

@@ -22,7 +22,7 @@ _BATCH_REFUSED = (400, 413, 422)
 _SAVING_SHARE = 0.1
 """Of the time. Each save rewrites the file, so a large one is not saved after every call."""
 
-Outcome = tuple[Batch, str | Exception]
+FinishedCall = tuple[Batch, str | Exception]
 
 
 class Calls:
@@ -44,7 +44,7 @@ class Calls:
         unsaved: list[Answer] = []
         next_save = 0.0
         try:
-            for done, (batch, reply) in enumerate(self._outcomes(batches), 1):
+            for done, (batch, reply) in enumerate(self._finished(batches), 1):
                 unsaved += (answers := self._answers(batch, reply))
                 self._tally.update(calls=1, calls_failed=not answers)
                 if unsaved and (start := monotonic()) >= next_save:
@@ -72,9 +72,9 @@ class Calls:
     def _is_down(self) -> bool:
         return self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW
 
-    def _outcomes(self, batches: Sequence[Batch]) -> Iterator[Outcome]:
+    def _finished(self, batches: Sequence[Batch]) -> Iterator[FinishedCall]:
         """As they come. The threads are daemons, so that Ctrl-C does not wait for a slow model."""
-        waiting, finished, running = deque(batches), SimpleQueue[Outcome](), 0
+        waiting, finished, running = deque(batches), SimpleQueue[FinishedCall](), 0
         while True:
             while waiting and running < self._parallel and not self._is_down():
                 threading.Thread(target=self._call, args=(waiting.popleft(), finished), daemon=True).start()
@@ -84,7 +84,7 @@ class Calls:
             yield finished.get()
             running -= 1
 
-    def _call(self, batch: Batch, finished: SimpleQueue[Outcome]) -> None:
+    def _call(self, batch: Batch, finished: SimpleQueue[FinishedCall]) -> None:
         messages = [{"role": "system", "content": batch.instructions}, {"role": "user", "content": batch.question}]
         try:
             with self._chat.reporting():

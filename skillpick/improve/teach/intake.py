@@ -8,7 +8,7 @@ from skillpick.improve.teach.replies import Answer, requests_in
 from skillpick.improve.teach.teaching import CHECK, FIRST, MORE, Question, Teaching, label_id
 from skillpick.router.query.identity import digest
 
-Outcome = Literal["taken", "repeated", "unusable", "unknown"]
+Receipt = Literal["taken", "repeated", "unusable", "unknown"]
 
 _FEWEST_REQUESTS = 3
 """An answer with fewer is a refusal or a slip, and its skill is asked for again."""
@@ -32,7 +32,7 @@ class _Intake:
         asked = [*teaching.left().doubted, *(Question(label_id(text), text) for text in teaching.traffic)]
         self._questions = {question.id: question for question in asked}
 
-    def take(self, answer: Answer) -> Outcome:
+    def take(self, answer: Answer) -> Receipt:
         if (id := answer["id"]) in self._names:
             return self._requests(answer, self._names[id], is_first=id.startswith(FIRST))
         if id in self._questions and id not in self._judged:
@@ -40,7 +40,7 @@ class _Intake:
         # The ledger forgets a check once it is answered.
         return "repeated" if id in self._judged or id.startswith(CHECK) else "unknown"
 
-    def _requests(self, answer: Answer, name: str, *, is_first: bool) -> Outcome:
+    def _requests(self, answer: Answer, name: str, *, is_first: bool) -> Receipt:
         teaching, requests = self._teaching, requests_in(answer)
         if not teaching.is_taught(name):
             if not is_first:
@@ -62,7 +62,7 @@ class _Intake:
         self._tally["written"] += self._examples.add(name, new)
         return "taken"
 
-    def _label(self, answer: Answer, question: Question) -> Outcome:
+    def _label(self, answer: Answer, question: Question) -> Receipt:
         expected = answer.get("expected", False)
         names = [expected] if isinstance(expected, str) else expected
         if not (names is None or (isinstance(names, list) and all(map(self._is_skill, names)))):

@@ -12,7 +12,7 @@ _LONGEST_TEXT = {"user": 20_000, "assistant": 1000, "tool": 1000}
 _KEPT_BY_THE_PROVIDER = ("previous_response_id", "conversation", "prompt")
 
 
-class Turn(NamedTuple):
+class ChatMessage(NamedTuple):
     role: str
     text: str
     called: tuple[str, ...] = ()
@@ -20,11 +20,11 @@ class Turn(NamedTuple):
 
 class Dialect(NamedTuple):
     platform: Platform
-    turns: Callable[[RawBody], list[Turn] | None]
+    turns: Callable[[RawBody], list[ChatMessage] | None]
     """None if the request does not hold its whole conversation."""
 
 
-def _chat_turns(body: RawBody) -> list[Turn]:
+def _chat_turns(body: RawBody) -> list[ChatMessage]:
     return [
         _turn(message["role"], message.get("content"), *map(tool_name, message.get("tool_calls") or ()))
         for message in body["messages"]
@@ -32,7 +32,7 @@ def _chat_turns(body: RawBody) -> list[Turn]:
     ]
 
 
-def _responses_turns(body: RawBody) -> list[Turn] | None:
+def _responses_turns(body: RawBody) -> list[ChatMessage] | None:
     if any(body[key] for key in _KEPT_BY_THE_PROVIDER):
         return None
     items = body["input"] or []
@@ -67,6 +67,6 @@ def named_by(choice: Any) -> Iterator[str]:
         yield from map(tool_name, choice.get("allowed_tools", choice).get("tools") or [choice])
 
 
-def _turn(role: str, content: Any, *called: str) -> Turn:
+def _turn(role: str, content: Any, *called: str) -> ChatMessage:
     text = content if isinstance(content, str) else Message(role=role, content=content).content
-    return Turn(role, ends(text, _LONGEST_TEXT[role]).strip(), called)
+    return ChatMessage(role, ends(text, _LONGEST_TEXT[role]).strip(), called)

@@ -4,19 +4,19 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import quote
 
-from skillpick.service.proxy.dialects import Turn
+from skillpick.service.proxy.dialects import ChatMessage
 
-Outcome = Literal["trimmed", "whole", "unseen_history", "no_text", "preparing", "too_large", "failed"]
+OfferOutcome = Literal["trimmed", "whole", "unseen_history", "no_text", "preparing", "too_large", "failed"]
 _LONGEST_HEADER = 2000
 """nginx refuses an answer whose headers pass 4 KB."""
 
 
 @dataclass(frozen=True)
 class Offer:
-    outcome: Outcome
+    outcome: OfferOutcome
     body: bytes | None = None
     """Set if the tools are not those that were sent."""
-    turns: tuple[Turn, ...] = ()
+    turns: tuple[ChatMessage, ...] = ()
     names: tuple[str, ...] = ()
     left_out: frozenset[str] = frozenset()
     tools_sent: int = 0

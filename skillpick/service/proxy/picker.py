@@ -5,7 +5,7 @@ from itertools import count
 
 from skillpick.router.offer import TurnOffer
 from skillpick.router.router import Router
-from skillpick.service.proxy.dialects import Turn
+from skillpick.service.proxy.dialects import ChatMessage
 from skillpick.service.proxy.knowledge import Knowledge
 from skillpick.service.proxy.sizes import Sizes
 from skillpick.service.proxy.tool_list import ToolList
@@ -33,6 +33,6 @@ class Picker:
         self.tokens = {name: sum(map(sizes.of, entries)) for name, entries in tools.functions.items()}
         self.tokens_sent = sum(tokens for name, tokens in self.tokens.items() if name not in tools.added)
 
-    def offer(self, turn: Turn, history: Sequence[Message]) -> TurnOffer:
+    def offer(self, turn: ChatMessage, history: Sequence[Message]) -> TurnOffer:
         policy = self.router.policy
         return policy.for_turn(self.router.route(turn.text, policy.depth, history), by_user=turn.role == "user")

@@ -13,7 +13,7 @@ from skillpick.live.release import Release
 from skillpick.router.offer import ConversationOffer, TurnOffer
 from skillpick.router.parameters import Offering
 from skillpick.service.proxy.body import RawBody
-from skillpick.service.proxy.dialects import Dialect, Turn, named_by
+from skillpick.service.proxy.dialects import ChatMessage, Dialect, named_by
 from skillpick.service.proxy.lists import IndexedList, Lists
 from skillpick.service.proxy.offer import Offer
 from skillpick.service.proxy.picker import Picker
@@ -66,7 +66,7 @@ class Trimmer:
             log.exception("Routing failed, so the request goes on with all of its tools.")
             return replace(unrouted, outcome="failed")
 
-    async def _offer(self, body: RawBody, turns: list[Turn], listed: IndexedList, unrouted: Offer) -> Offer:
+    async def _offer(self, body: RawBody, turns: list[ChatMessage], listed: IndexedList, unrouted: Offer) -> Offer:
         tools = listed.tools
         room = max(self._settings.proxy.max_tools - len(tools.fixed) - tools.namesakes, 1)
         if self._settings.mode == "full" or len(tools.shown) <= min(self._settings.top_k or Offering.most, room):
@@ -81,7 +81,7 @@ class Trimmer:
 
         picker = await listed.picker.result()
         conversation = ConversationOffer(picker.core, tools.functions, room)
-        spoken: list[Turn] = []
+        spoken: list[ChatMessage] = []
         start = (len(turns) // _STRIDE - 1) * _STRIDE
         for position, turn in enumerate(turns):
             # The user's words always count: an agent may work on one request for thousands of turns.
@@ -93,7 +93,9 @@ class Trimmer:
         conversation.keep(named_by(body["tool_choice"]))
         return _trimmed(body, turns, tools, list(conversation.names), picker)
 
-    async def _offer_for(self, listed: IndexedList, picker: Picker, turn: Turn, before: Sequence[Turn]) -> TurnOffer:
+    async def _offer_for(
+        self, listed: IndexedList, picker: Picker, turn: ChatMessage, before: Sequence[ChatMessage]
+    ) -> TurnOffer:
         before = before if turn.role == "user" else ()
         if offered := self._turn_offers.get(key := hash((picker.serial, turn, *before))):
             return offered
@@ -111,13 +113,13 @@ class Trimmer:
         return offered
 
 
-def _not_hidden(body: RawBody, turns: list[Turn], tools: ToolList) -> list[str]:
+def _not_hidden(body: RawBody, turns: list[ChatMessage], tools: ToolList) -> list[str]:
     """A hidden tool stays if the request insists on it or has called it, since a provider may refuse it otherwise."""
     kept = {*tools.shown, *named_by(body["tool_choice"]), *(name for turn in turns for name in turn.called)}
     return [name for name in tools.functions if name in kept]
 
 
-def _unrouted(body: RawBody, turns: list[Turn], tools: ToolList) -> Offer:
+def _unrouted(body: RawBody, turns: list[ChatMessage], tools: ToolList) -> Offer:
     """The request as it was sent, but for its hidden tools."""
     if len(tools.shown) == len(tools.functions):
         return Offer("whole")
@@ -125,7 +127,7 @@ def _unrouted(body: RawBody, turns: list[Turn], tools: ToolList) -> Offer:
     return Offer("whole", body.with_tools(tools.entries(names)))
 
 
-def _trimmed(body: RawBody, turns: list[Turn], tools: ToolList, names: list[str], picker: Picker) -> Offer:
+def _trimmed(body: RawBody, turns: list[ChatMessage], tools: ToolList, names: list[str], picker: Picker) -> Offer:
     return Offer(
         "trimmed",
         body.with_tools(tools.entries(names)),
