@@ -13,13 +13,20 @@ Result = TypeVar("Result")
 
 
 class ChatClient(Connection):
+    def ask(self, instructions: str, question: str) -> str:
+        """The text of the model's answer, without its reasoning."""
+        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": question}]
+        with self.reporting():
+            content = self._complete(messages)["message"].get("content") or ""
+            if isinstance(content, list):
+                content = "".join(part["text"] for part in content if part.get("type", "text") == "text")
+            return content.rpartition("</think>")[2]
+
     def ask_for_json(self, instructions: str, question: object) -> dict[str, Any]:
         """The JSON object in the model's answer. The question is sent as JSON, so that its texts stay data."""
         # Half an emoji cannot be sent as it is, so it gets JSON's escape.
         asked = json.dumps(question, ensure_ascii=False).encode(errors="backslashreplace").decode()
-        with self.reporting():
-            choice = self._complete([{"role": "system", "content": instructions}, {"role": "user", "content": asked}])
-            text = (choice["message"].get("content") or "").rpartition("</think>")[2]
+        text = self.ask(instructions, asked)
         # Not every server has a JSON mode, and models like to wrap the object in prose or a code fence.
         with suppress(ValueError, RecursionError):
             found: dict[str, Any] = json.loads(text[text.index("{") : text.rindex("}") + 1])

@@ -329,6 +329,17 @@ def test_old_requests_stay_until_new_ones_arrive_and_a_dead_endpoint_stops_the_r
     assert "bad key" in failed.err
 
 
+def test_a_reply_may_be_a_list_of_parts(teach, endpoint):
+    def in_parts(body):
+        text, thought = good(body), {"type": "thinking", "thinking": [{"type": "text", "text": "Let me see."}]}
+        parts = [thought, {"type": "text", "text": text[:90]}, {"type": "text", "text": text[90:]}]
+        return {"choices": [{"message": {"content": parts}}]}
+
+    good, endpoint.answer = endpoint.answer, in_parts
+    assert teach().code == 0
+    assert rows() >= first_round(*SKILLS, "")
+
+
 def test_calls_run_in_parallel(teach, endpoint):
     good, together = endpoint.answer, threading.Barrier(4, timeout=20)
     endpoint.answer = lambda body: (together.wait(), good(body))[1]

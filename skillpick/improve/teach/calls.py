@@ -85,10 +85,7 @@ class Calls:
             running -= 1
 
     def _call(self, batch: Batch, finished: SimpleQueue[FinishedCall]) -> None:
-        messages = [{"role": "system", "content": batch.instructions}, {"role": "user", "content": batch.question}]
         try:
-            with self._chat.reporting():
-                message = self._chat.post("/chat/completions", messages=messages)["choices"][0]["message"]
-                finished.put((batch, (message.get("content") or "").rpartition("</think>")[2]))
+            finished.put((batch, self._chat.ask(batch.instructions, batch.question)))
         except Exception as error:
             finished.put((batch, error))
