@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from skillpick.errors import SkillpickError
 from skillpick.settings import Settings
-from skillpick.skills.case import Case, read_cases
+from skillpick.skills.case import Case, read_cases, without_starters
 
 CaseFiles = Annotated[
     list[Path] | None,
@@ -33,7 +33,7 @@ def cases_of(files: list[Path] | None, settings: Settings) -> list[Case]:
         if not (held := read_cases(file)):
             raise SkillpickError(f"{file}: there are no cases in it. Add requests, each with its expected skill.")
         cases += held
-    return cases
+    return without_starters(cases) or cases  # So that a new project can try `eval`. The gate never counts them.
 
 
 def cases_or_written(files: list[Path] | None, settings: Settings, self_test: bool) -> tuple[list[Case], bool]:
@@ -47,24 +47,15 @@ def cases_or_written(files: list[Path] | None, settings: Settings, self_test: bo
             "file with --examples or in skillpick.toml."
         )
     if not written:
-        return _without_starters(cases_of(files, settings)), False
-    held = {} if self_test else {file: read_cases(file) for file in files or settings.cases}
-    real = {file: cases for file, cases in held.items() if not all(map(_is_starter, cases))}
+        return cases_of(files, settings), False
+    held = {} if self_test else {file: without_starters(read_cases(file)) for file in files or settings.cases}
+    real = {file: cases for file, cases in held.items() if cases}
     taught = [file for file, cases in real.items() if are_among(cases, written)]
     if not taught:
-        return (_without_starters(cases_of(files, settings)), False) if real else (written, True)
+        return (cases_of(files, settings), False) if real else (written, True)
     if len(taught) < len(real):
         raise SkillpickError(
             f"{taught[0]}: the router learns from these requests, so they cannot be measured along with other cases. "
             "Leave the file out, or name it alone for a self-test."
         )
     return [case for cases in real.values() for case in cases], True
-
-
-def _is_starter(case: Case) -> bool:
-    """The rows that `init` writes only show the format, and `label` adds to the file that holds them."""
-    return "starter" in case.tags and case.labelled_by == "model"
-
-
-def _without_starters(cases: list[Case]) -> list[Case]:
-    return [case for case in cases if not _is_starter(case)] or cases

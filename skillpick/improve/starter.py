@@ -7,6 +7,7 @@ from pathlib import Path
 from skillpick.improve.teach.examples_file import ledger_of
 from skillpick.index.pieces import sentences
 from skillpick.index.terms import spaced
+from skillpick.skills.case import STARTER_TAG
 from skillpick.skills.catalogue import Catalogue
 
 CASES_FILE = Path("cases.jsonl")
@@ -59,13 +60,13 @@ def starter_settings(sources: Sequence[Path], cases: Path, examples: Path) -> st
 
 
 def starter_cases(catalogue: Catalogue) -> str:
-    """They show the format and prove nothing, so they are marked as a model's, which the gate does not count."""
+    """They show the format and prove nothing, so they are marked for `without_starters`."""
     rows = [
         ((sentences(skill.description) or [spaced(skill.bare_name)])[0][:200], [skill.name])
         for skill in catalogue.skills[:_STARTER_SKILLS]
     ]
     cases = (
-        {"request": request, "expected": expected, "labelled_by": "model", "tags": ["starter"]}
+        {"request": request, "expected": expected, "labelled_by": "model", "tags": [STARTER_TAG]}
         for request, expected in [*rows, ("how do whales sleep", [])]
     )
     return "".join(f"{json.dumps(case, ensure_ascii=False)}\n" for case in cases)

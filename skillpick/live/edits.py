@@ -7,7 +7,7 @@ from typing import Any
 from skillpick.errors import SkillpickError
 from skillpick.eval.copies import Originals
 from skillpick.live.definitions import PUBLISHED, content, etag
-from skillpick.live.gate import configured_cases
+from skillpick.live.files import configured_cases
 from skillpick.live.release import Release
 from skillpick.live.undo import examples_of
 from skillpick.router.query.identity import identity

@@ -12,7 +12,7 @@ from skillpick.errors import SkillpickError
 from skillpick.index.cache import fingerprint
 from skillpick.live.definitions import content
 from skillpick.settings import Settings, Source
-from skillpick.skills.case import Case, read_cases, read_traffic
+from skillpick.skills.case import Case, read_cases, read_traffic, without_starters
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.files.document import read_text, stamp
 from skillpick.skills.folder import candidate_files
@@ -71,6 +71,10 @@ class Files:
         used = {each.origin.file for skill in self.catalogue for each in skill.versions} if in_sources else set()
         resolved = {file.resolve() for file in used if file}
         return sorted(str(file) for file in in_sources if file.resolve() not in resolved)
+
+
+def configured_cases(settings: Settings) -> list[Case]:
+    return without_starters(case for file in settings.cases for case in read_cases(file))
 
 
 def readable_skills(sources: Iterable[Source]) -> list[Skill]:

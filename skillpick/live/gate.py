@@ -8,11 +8,10 @@ from skillpick.eval.baseline import Baseline
 from skillpick.eval.checks import Check
 from skillpick.eval.gate import Broken, Verdict, gate
 from skillpick.live.definitions import skill_of
+from skillpick.live.files import configured_cases
 from skillpick.live.release import Release
 from skillpick.runtime.backends.folder.testing import run_tests
 from skillpick.runtime.versions.compatibility import SchemaChange, changes_between
-from skillpick.settings import Settings
-from skillpick.skills.case import Case, read_cases
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.names import some
 from skillpick.store.changes import Version
@@ -31,15 +30,10 @@ class Refused(SkillpickError):
         self.reasons = [*failed, *cases]
 
 
-def configured_cases(settings: Settings) -> list[Case]:
-    return [case for file in settings.cases for case in read_cases(file)]
-
-
 def admit(candidate: Release, current: Release) -> Verdict | None:
     """Raises unless the candidate may replace what is live. Without cases there is no verdict."""
-    if not candidate.settings.cases:
+    if not (cases := configured_cases(candidate.settings)):
         return None
-    cases = configured_cases(candidate.settings)
     before = gate(current.router, cases) if current.skills else None
     baseline = Baseline.of(before.evaluation) if before and before.evaluation.results else None
     verdict = gate(candidate.router, cases, baseline=baseline)

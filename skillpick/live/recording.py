@@ -8,7 +8,7 @@ from time import monotonic
 from typing import Any, get_args
 
 from skillpick.eval.copies import Originals
-from skillpick.live.gate import configured_cases
+from skillpick.live.files import configured_cases
 from skillpick.router.query.identity import Identity, identity
 from skillpick.settings import Recording, Settings
 from skillpick.skills.case import Case

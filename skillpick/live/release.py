@@ -6,7 +6,7 @@ from functools import cached_property
 
 from skillpick.errors import SkillpickError
 from skillpick.live.definitions import skill_of
-from skillpick.live.files import Files
+from skillpick.live.files import Files, configured_cases
 from skillpick.live.merge import same
 from skillpick.live.moves import current_key
 from skillpick.live.setup import Setup
@@ -57,6 +57,13 @@ class Release:
         """The examples that came from feedback."""
         return list(self._cases(version.content for version in sorted(self.state.of_kind("example"))))
 
+    @cached_property
+    def has_cases(self) -> bool:
+        try:
+            return bool(configured_cases(self.settings))
+        except SkillpickError:
+            return True  # An evaluation then says what is wrong with the file.
+
     @property
     def router(self) -> Router:
         if not self.skills:
@@ -80,7 +87,7 @@ class Release:
         """Does all the work that the first request would otherwise wait for."""
         if self.skills:
             self.router.prepare(multilingual=multilingual)
-            _ = self.revision
+            _ = self.revision, self.has_cases
 
     def is_as_in_files(self, full_name: str) -> bool:
         local = self.files and self.files.contents.get(full_name)

@@ -1,7 +1,7 @@
 """What a case is, and files of cases."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -20,6 +20,8 @@ from skillpick.skills.messages import read_messages
 from skillpick.skills.run import Turn, turns_of
 
 log = logging.getLogger("skillpick")
+
+STARTER_TAG = "starter"
 
 _CONTENT = frozenset({"content"})
 _SIGNS_OF_A_LOG = frozenset({"response", "resourceSpans", "run_type", "output", "uuid", "sessionId"})
@@ -113,6 +115,11 @@ def read_cases(path: str | PathLike[str]) -> list[Case]:
         else:
             cases.append(_case(row, place))
     return cases
+
+
+def without_starters(cases: Iterable[Case]) -> list[Case]:
+    """The rows that `init` writes only show the format, and `label` adds to the file that holds them."""
+    return [case for case in cases if not (STARTER_TAG in case.tags and case.labelled_by == "model")]
 
 
 def case_rows(turns: Sequence[Turn]) -> Iterator[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """The live catalogue, through the API."""
 
+import json
 import random
 
 import pytest
@@ -34,6 +35,19 @@ def test_an_edit_that_fails_the_gate_waits_until_it_can_pass(app, write):
         [case | {"request": f"{please}{case['request']}"} for case in CASES[8:] for please in ("", "please ")],
     )
     eventually(lambda: "get_weather" not in described(client))
+
+
+@pytest.mark.parametrize("real", [[], CASES[8:]])
+def test_the_rows_that_init_wrote_block_no_edit(app, cli, write, tmp_path, real):
+    for name in ("skillpick.toml", "cases.jsonl"):
+        (tmp_path / name).unlink()
+    cli("init", "skills")
+    write("cases.jsonl", [*map(json.loads, (tmp_path / "cases.jsonl").read_text().splitlines()), *real])
+    client = app(GATED)
+    write("skills/all.json", SKILLS[1:])
+    eventually(lambda: "get_weather" not in described(client))
+    assert status(client)["cases"] == client.post("/v1/evaluations").is_success == bool(real)
+    assert "get_weather" not in cli("gate").out
 
 
 def test_publishing_passes_the_same_gate(app):

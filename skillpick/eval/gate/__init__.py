@@ -13,7 +13,7 @@ from skillpick.eval.result import Result
 from skillpick.eval.screening import once, screen, without
 from skillpick.router.router import Router
 from skillpick.settings import Gate
-from skillpick.skills.case import Case
+from skillpick.skills.case import Case, without_starters
 
 __all__ = ["Broken", "Verdict", "gate"]
 
@@ -24,6 +24,7 @@ def gate(router: Router, cases: Sequence[Case], rules: Gate | None = None, basel
     if not baseline and rules.baseline:
         baseline = Baseline.read(rules.baseline)
 
+    cases = without_starters(cases)
     trusted = [case for case in cases if rules.allow_model_labels or case.labelled_by != "model"]
     screened = screen(trusted, router)
     evaluation = Evaluation(router, _results(router, screened.cases))

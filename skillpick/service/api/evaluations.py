@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field
 
 from skillpick.errors import SkillpickError
 from skillpick.eval.gate import gate
-from skillpick.live.gate import configured_cases, report
+from skillpick.live.files import configured_cases
+from skillpick.live.gate import report
 from skillpick.router.route import Decision
 from skillpick.service.api.common import ADMIN, Answer, Body, endpoints
 from skillpick.service.state import release_of, service_of
@@ -56,7 +57,7 @@ def evaluate(request: Request, body: EvaluateBody | None = None) -> EvaluationAn
     sent = (body and body.cases) or []
     cases = [case.model_copy(update={"place": f"cases.{index}"}) for index, case in enumerate(sent)]
     if not (cases := cases or configured_cases(service.settings)):
-        raise SkillpickError('"cases": send some, or set cases = "cases.jsonl" in skillpick.toml.')
+        raise SkillpickError('"cases": send some, or add real ones to a file under "cases" in skillpick.toml.')
     stored = evaluations.add(service.history, report(gate(router, cases)))
     return EvaluationAnswer(revision=router.revision, evaluation=Evaluation(**stored))
 

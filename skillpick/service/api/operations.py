@@ -67,6 +67,6 @@ async def status(request: Request) -> Status:
         caller=caller.name,
         admin=caller.admin,
         recording=service.settings.recording.enabled,
-        cases=bool(service.settings.cases),
+        cases=release.has_cases,
         problems=[text if caller.admin else f"There is a problem with the {part}." for part, text in problems.items()],
     )
