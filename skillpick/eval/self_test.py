@@ -5,7 +5,7 @@ from pathlib import Path
 
 from skillpick.errors import SkillpickError
 from skillpick.eval.screening import screen
-from skillpick.router.learn.data import TrainingData
+from skillpick.router.learn.data import TrainingData, up_to_date
 from skillpick.router.query.identity import identity
 from skillpick.router.router import Router
 from skillpick.settings import Settings
@@ -45,12 +45,17 @@ def untaught(settings: Settings, requests: Iterable[Case]) -> Router:
 
 
 def shown(requests: Iterable[Case], *catalogues: Catalogue) -> list[Case]:
-    """Without the requests for skills that are hidden in every catalogue, which are passed over as examples too."""
+    """Without the requests that are passed over as examples too: their skill is hidden, gone or has a namesake."""
+
+    def is_known(name: str) -> bool:
+        is_ambiguous = any(name in catalogue and not catalogue.knows(name) for catalogue in catalogues)
+        return not is_ambiguous and any(catalogue.knows(name) for catalogue in catalogues)
 
     def is_hidden(name: str) -> bool:
         return all(name in catalogue.hidden for catalogue in catalogues)
 
-    return [case for case in requests if not (case.expected and all(map(is_hidden, case.expected)))]
+    current = up_to_date(list(requests), is_known)
+    return [case for case in current if not (case.expected and all(map(is_hidden, case.expected)))]
 
 
 def unseen(requests: Iterable[Case], router: Router) -> list[Case]:

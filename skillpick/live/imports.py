@@ -1,6 +1,7 @@
 """From files to a change. Only what has changed in them since they were last seen is applied to what is live."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from skillpick.errors import SkillpickError
@@ -10,8 +11,9 @@ from skillpick.live.merge import at, conflicts, copied, keyed, patched, same
 from skillpick.live.moves import has_moved, moved_to, moves
 from skillpick.live.release import Release
 from skillpick.live.setup import Paths, Setup, followed
+from skillpick.router.learn.data import up_to_date
 from skillpick.skills.case import Case
-from skillpick.skills.names import some
+from skillpick.skills.names import UnknownName, some
 from skillpick.store.changes import State, Version
 
 
@@ -150,11 +152,16 @@ def _lists(release: Release, files: Files, sources: Collection[str], whole: bool
     def rows(cases: Sequence[Case]) -> list[dict[str, Any]]:
         return [row for case in cases if (row := _row(case, files, release, sources))]
 
+    def is_known(name: str) -> bool:
+        with suppress(UnknownName):
+            return files.catalogue.knows(name) or bool(_from_other_source(name, files, release, sources))
+        return False
+
     state, settings = release.state, release.settings
     others = [name for name in state.listed("order") if _is_elsewhere(state.get("skill", name), sources)]
     hidden = files.catalogue.hidden.union(() if whole else state.listed("hidden"))
     lists: dict[str, list[Any]] = {"order": [*files.contents, *others], "hidden": sorted(hidden)}
-    lists |= {"examples": rows(files.examples)} if whole or settings.examples else {}
+    lists |= {"examples": rows(up_to_date(files.examples, is_known))} if whole or settings.examples else {}
     lists |= {"traffic": list(files.traffic)} if whole or settings.traffic else {}
     lists |= {"calibration": rows(files.calibration)} if whole or settings.calibrate else {}
     return lists
@@ -164,14 +171,18 @@ def _is_elsewhere(version: Version, sources: Collection[str]) -> bool:
     return bool(version.content) and version.content["source"] not in sources
 
 
+def _from_other_source(name: str, files: Files, release: Release, sources: Collection[str]) -> str | None:
+    """The full name of the one skill that goes by this name, if it was published from outside these files."""
+    other = None if name in files.catalogue else release.find(name, retired_too=True)
+    return other.full_name if other and other.origin.source not in sources else None
+
+
 def _row(case: Case, files: Files, release: Release, sources: Collection[str]) -> dict[str, Any] | None:
     """Under full names, which still mean the same skills when others are published."""
 
     def full_name(name: str) -> str:
-        other = None if name in files.catalogue else release.find(name, retired_too=True)
-        if other and other.origin.source not in sources:
-            return other.full_name
-        return files.catalogue.skills[files.catalogue.position(name, case.place)].full_name
+        other = _from_other_source(name, files, release, sources)
+        return other or files.catalogue.skills[files.catalogue.position(name, case.place)].full_name
 
     shown = [full_name(name) for name in case.expected if name not in files.catalogue.hidden]
     row = case.model_dump(mode="json", include={"request", "needs_all", "history"}, exclude_defaults=True)

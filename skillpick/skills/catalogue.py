@@ -61,6 +61,10 @@ class Catalogue:
         """Where the skill with this bare name, full name or alias is. `place` begins the error if there is none."""
         return self._names.position(name, place)
 
+    def knows(self, name: str) -> bool:
+        """Whether the name means one skill, or a hidden one."""
+        return name in self.hidden or len(self._names.all_called(name)) == 1
+
     def with_dependencies(self, positions: Iterable[int]) -> list[int]:
         """The positions, then all that they need, nearest first, without repeats."""
         return _reached(positions, self._needs)

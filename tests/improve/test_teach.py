@@ -248,6 +248,32 @@ def test_a_skill_that_leaves_returns_or_gets_a_longer_name_keeps_its_requests(cl
     assert (("mail Ana the report", "tools/send_email") in rows(), cli("route", "hello").code) == (True, 0)
 
 
+@pytest.mark.parametrize("change", ["removed", "renamed", "namesake"])
+def test_an_edit_of_the_catalogue_stops_no_command(cli, teach, model, define, write, change):
+    model.labels = {"tell Sam about the rainy picnic": "send_email"}
+    teach("--traffic", write("traffic.txt", "tell Sam about the rainy picnic"))
+    others = {name: text for name, text in SKILLS.items() if name != "send_email"}
+    model.requests["post_mail"] = model.requests["send_email"]
+    define({"removed": others, "renamed": others | {"post_mail": "Sends an email."}, "namesake": SKILLS}[change])
+    if change == "namesake":
+        write("more.jsonl", [{"name": "send_email", "description": "Sends a newsletter."}])
+        write("skillpick.toml", Path("skillpick.toml").read_text().replace('"tools', '"more.jsonl", "tools'))
+
+    overlay = write("overlay.yaml", {"set_timer": {"description": "Rings later."}})
+    for command in (["route", "hello"], ["eval"], ["lint"], ["gate"], ["compare", "--against-overlay", overlay]):
+        ran = cli(*command)
+        assert ran.code == (command == ["gate"]), ran.err
+        assert ran.err.count("namesake: send_email. Run skillpick teach") == 1, command
+
+    assert teach().code == 0
+    label = "tools/send_email" if change == "namesake" else "send_email"
+    assert ("tell Sam about the rainy picnic", label) in rows()
+    assert ("passed over" in cli("route", "hello").err) == (change != "namesake")
+
+    write("examples.jsonl", EXAMPLES.read_text() + '{"request": "mine", "expected": "send_email"}')
+    assert (cli("route", "hello").code, teach().code) == (2, 2)
+
+
 def test_a_request_is_dropped_only_if_the_model_gives_it_to_another_skill(teach, model):
     model.requests["send_email"] += ["is it going to rain or snow tomorrow", "how hot and windy will it be tomorrow"]
     model.requests[""] += ["a timer for ten minutes"]

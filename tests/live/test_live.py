@@ -50,6 +50,17 @@ def test_the_rows_that_init_wrote_block_no_edit(app, cli, write, tmp_path, real)
     assert "get_weather" not in cli("gate").out
 
 
+@pytest.mark.parametrize("namesake", [False, True])
+def test_a_models_examples_block_no_edit(app, write, caplog, namesake):
+    write("examples.jsonl", [case | {"labelled_by": "model"} for case in CASES])
+    client = app('examples = "examples.jsonl"')
+    before = status(client)["revision"]
+    write(*(("skills/more.json", SKILLS[:1]) if namesake else ("skills/all.json", SKILLS[1:])))
+    eventually(lambda: status(client)["revision"] != before)
+    assert "get_weather. Run skillpick teach" in caplog.text
+    assert (status(client)["revision"], status(client)["problems"]) == (Router.load().revision, [])
+
+
 def test_publishing_passes_the_same_gate(app):
     client = app(GATED)
     refusal = client.delete("/v1/skills/get_weather")

@@ -90,14 +90,11 @@ class ExamplesFile:
 
         marks = {(name, mark) for name, entry in self.ledger.skills.items() for mark in entry.marks}
         self._ours = defaultdict[str, dict[str, int]](dict)
-        self.theirs: list[Case] = []
         for number, (cases, _) in self._lines.items():
             if len(cases) == 1 and _is_plain(case := cases[0]):
                 name = case.expected[0] if case.expected else NO_SKILL
                 if (name, _mark(case.request)) in marks and case.request not in self._ours[name]:
                     self._ours[name][case.request] = number
-                    continue
-            self.theirs += cases
 
     @classmethod
     @contextmanager
@@ -115,6 +112,17 @@ class ExamplesFile:
 
     def __len__(self) -> int:
         return len(self._lines)
+
+    @property
+    def theirs(self) -> list[Case]:
+        """All but the written requests."""
+        ours = {number for numbers in self._ours.values() for number in numbers.values()}
+        return [case for number, line in self._lines.items() if number not in ours for case in line.cases]
+
+    def labels(self) -> dict[int, Case]:
+        """The model's labels of traffic, each under the key of its line."""
+        single = ((number, line.cases[0]) for number, line in self._lines.items() if len(line.cases) == 1)
+        return {number: case for number, case in single if case.labelled_by == "model" and TRAFFIC_TAG in case.tags}
 
     def written(self, name: str) -> list[str]:
         """The requests of this skill that are still as we wrote them."""
@@ -135,8 +143,7 @@ class ExamplesFile:
         with writing(self.file):
             self.file.touch()
             self.file.chmod(0o600)
-        self._append(line := Line.of(request, expected, tags=[TRAFFIC_TAG]))
-        self.theirs += line.cases
+        self._append(Line.of(request, expected, tags=[TRAFFIC_TAG]))
 
     def drop(self, name: str, requests: Collection[str]) -> int:
         numbers = [self._ours[name].pop(request) for request in requests if request in self._ours[name]]
@@ -159,16 +166,22 @@ class ExamplesFile:
         """
         entries, names = self.ledger.skills, {skill.name for skill in catalogue}
         by_full_name = {skill.full_name: skill.name for skill in catalogue}
-        left = []
+        left, renamed = [], {}
         for name in sorted(name for name in entries.keys() - names - {NO_SKILL} if name not in catalogue.hidden):
             entries[name].set_aside += (requests := self.withdraw(name))
             if (now := by_full_name.get(entries[name].full_name)) and now not in entries:
-                entries[now] = entries.pop(name)
+                entries[now], renamed[name] = entries.pop(name), now
             elif requests:
                 left.append(name)
         for name in sorted(entries.keys() & names):
             self.add(name, entries[name].set_aside)
             entries[name].set_aside = []
+        for number, case in self.labels().items():
+            if renamed.keys() & case.expected:
+                expected = [renamed.get(name, name) for name in case.expected]
+                self._lines[number] = Line.of(
+                    **case.model_dump(mode="json", exclude_defaults=True) | {"expected": expected}
+                )
         return left
 
     def _append(self, line: Line) -> int:

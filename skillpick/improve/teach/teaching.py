@@ -13,7 +13,7 @@ from skillpick.improve.teach.cards import definition_key, languages_of
 from skillpick.improve.teach.examples_file import NO_SKILL, TRAFFIC_TAG, ExamplesFile
 from skillpick.improve.teach.replies import LONGEST_EXAMPLE
 from skillpick.index.cache import fingerprint
-from skillpick.router.learn.data import TrainingData
+from skillpick.router.learn.data import TrainingData, up_to_date
 from skillpick.router.query.identity import digest
 from skillpick.router.router import Router
 from skillpick.settings import Settings
@@ -80,7 +80,7 @@ class Teaching:
 
     @property
     def users_examples(self) -> list[Case]:
-        return [*self._given, *self.examples.theirs]
+        return up_to_date([*self._given, *self.examples.theirs], self.catalogue.knows, warn=False)
 
     @contextmanager
     def editing(self) -> Iterator[None]:

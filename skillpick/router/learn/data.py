@@ -1,6 +1,7 @@
 """What a router learns from beyond the descriptions: examples, traffic and calibration cases."""
 
-from collections.abc import Iterable, Iterator
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -10,6 +11,9 @@ from skillpick.router.query.language import detect_language, is_english
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, Message, read_cases, read_traffic
 from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.names import some
+
+log = logging.getLogger("skillpick")
 
 
 class Labelled(NamedTuple):
@@ -33,7 +37,7 @@ class TrainingData:
         """From the skills themselves and the files that the settings name."""
         data = cls.of(
             catalogue,
-            examples=(case for file in settings.examples for case in read_cases(file)),
+            examples=up_to_date([case for file in settings.examples for case in read_cases(file)], catalogue.knows),
             traffic=(request for file in settings.traffic for request in read_traffic(file)),
             calibration=(case for file in settings.calibrate for case in read_cases(file)),
         )
@@ -70,6 +74,27 @@ class TrainingData:
             tuple(request for request in self.traffic if is_english(request) == english),
             tuple(c for c in self.calibration if (detect_language(c.request, c.history) == "english") == english),
         )
+
+
+def up_to_date(examples: Sequence[Case], is_known: Callable[[str], bool], *, warn: bool = True) -> list[Case]:
+    """Without a model's labels whose skill is gone or has got a namesake. Anyone else's may be a slip, and stay."""
+    places = {name: case.place for case in examples[::-1] if case.labelled_by == "model" for name in case.expected}
+    if not (outdated := sorted(name for name in places if not is_known(name))):
+        return list(examples)
+    if warn:
+        log.warning(
+            "%s: passed over a model's examples for skills that are gone or have a namesake: %s. "
+            "Run skillpick teach, then relabel or delete any that it leaves.",
+            places[outdated[0]],
+            ", ".join(some(outdated)),
+        )
+    passed_over, kept = set(outdated), []
+    for case in examples:
+        if case.labelled_by != "model" or passed_over.isdisjoint(case.expected):
+            kept.append(case)
+        elif rest := tuple(name for name in case.expected if name not in passed_over):
+            kept.append(case.model_copy(update={"expected": rest}))
+    return kept
 
 
 def _labelled(cases: Iterable[Case], catalogue: Catalogue) -> Iterator[Labelled]:
