@@ -37,12 +37,16 @@ def label(
     random: Annotated[bool, Option("--random", help="Ask in random order, as is done for test cases.")] = False,
 ) -> None:
     """Label requests with one key each. Run it again to resume."""
+    from skillpick.improve.label.guesses import Guesses
     from skillpick.improve.label.labels import Labels
     from skillpick.improve.label.order import questions
     from skillpick.improve.label.session import Session
     from skillpick.improve.starter import CASES_FILE
 
-    labels = Labels(out or next(iter(settings.cases), CASES_FILE))
+    # The most informative requests are the hardest, and would make a skewed test.
+    is_sample = random or not out or any(out.resolve() == file.resolve() for file in settings.cases)
+    guesses = Guesses(settings.examples if is_sample else ())
+    labels = Labels(out or next(iter(settings.cases), CASES_FILE), guesses.withdraw)
     if not (texts := read_traffic(requests)):
         raise SkillpickError(f"{requests}: there are no requests in it. Write one a line.")
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
@@ -55,9 +59,7 @@ def label(
     others = [file for file in settings.cases if file.exists() and not file.samefile(requests)]
     tests = [case.request for file in others for case in read_cases(file)]
     earlier = [case.request for case in labels.earlier]
-    # The most informative requests are the hardest, and would make a skewed test.
-    is_test = not out or any(out.resolve() == file.resolve() for file in settings.cases)
-    session = Session(router, questions(router, texts, earlier, tests, random=random or is_test), labels)
+    session = Session(router, questions(router, texts, earlier, tests, guesses, random=is_sample), labels)
     if not session.questions:
         print(f"Every request in {requests} has a label already.")
         return

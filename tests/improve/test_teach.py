@@ -4,6 +4,7 @@ import re
 import shlex
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -321,6 +322,32 @@ def test_traffic_that_the_router_is_unsure_of_is_labelled_once(teach, model, wri
 
     EXAMPLES.write_text(re.sub(".*rainy picnic.*\n", "", EXAMPLES.read_text()))
     assert teach("--traffic", traffic).json["calls"] == 0
+
+
+def test_cases_from_the_same_traffic_are_a_fair_sample(cli, teach, model, write, monkeypatch):
+    model.labels = {"tell Sam about the rainy picnic": "send_email", "why is my cat so fat": []}
+    requests = [*model.labels, "will it rain or snow in Bergen tomorrow"]
+    assert teach("--traffic", write("traffic.txt", "\n".join(requests))).json["labelled"] == 2
+    before = rows()
+
+    terminal = SimpleNamespace(isatty=lambda: True)
+    monkeypatch.setattr("skillpick.cli.label.sys", SimpleNamespace(stdin=terminal, stdout=terminal))
+    monkeypatch.setattr("skillpick.cli.label.getchar", lambda: "1")
+    monkeypatch.setattr("skillpick.cli.label._QUICKEST_READER", 0)
+    assert "Added 3" in cli("label", "traffic.txt").out
+    verdict = cli("gate", "--json").json
+    assert (verdict["cases"], verdict["left_out"]["fitted"]) == (3, [])
+    assert {row[0] for row in before - rows()} == set(model.labels)
+    assert teach("--traffic", "traffic.txt").json["calls"] == 0
+
+
+def test_a_label_goes_once_its_request_is_made_a_case_by_hand(teach, model, write):
+    model.labels = {"tell Sam about the rainy picnic": "send_email", "why is my cat so fat": []}
+    teach("--traffic", write("traffic.txt", "\n".join(model.labels)))
+    before = rows()
+    write("cases.jsonl", [{"request": "Please tell Sam about the rainy picnic!", "expected": "send_email"}])
+    teach()
+    assert before - rows() == {("tell Sam about the rainy picnic", "send_email")}
 
 
 @pytest.mark.parametrize(

@@ -2,24 +2,24 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from skillpick.errors import SkillpickError
 from skillpick.index.pieces import well_formed
-from skillpick.skills.case import read_cases
+from skillpick.skills.case import Case, read_cases
 from skillpick.skills.files.saving import writing
 
 
 class Labels:
     """Only ever adds a line, or takes back the line that it added last, so that nothing else in the file is at risk."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, before_adding: Callable[[Case], None] = lambda case: None) -> None:
         if file.suffix.lower() not in (".jsonl", ".ndjson"):
             raise SkillpickError(f"{file}: labels are added a line at a time. Name a .jsonl file with --out.")
-        self.file = file
+        self.file, self._before_adding = file, before_adding
         self.earlier = read_cases(file) if file.exists() else []
         self._lines: list[bytes] = []
 
@@ -33,6 +33,7 @@ class Labels:
 
     def add(self, request: str, expected: Sequence[str]) -> None:
         case = {"request": well_formed(request), "expected": expected, "labelled_by": "person"}
+        self._before_adding(Case.model_validate(case))
         line = f"{json.dumps(case, ensure_ascii=False)}\n".encode()
         with self._opened() as stream:
             stream.write(line if _tail(stream, 1) in (b"", b"\n") else b"\n" + line)

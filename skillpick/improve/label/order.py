@@ -25,10 +25,21 @@ class Question(NamedTuple):
 
 
 def questions(
-    router: Router, requests: Sequence[str], labelled: Iterable[str] = (), tests: Iterable[str] = (), *, random: bool
+    router: Router,
+    requests: Sequence[str],
+    labelled: Iterable[str] = (),
+    tests: Iterable[str] = (),
+    guesses: Iterable[str] = (),
+    *,
+    random: bool,
 ) -> list[Question]:
-    """One for each distinct request without a label. No request may become both an example and a test case."""
-    taught = list(dict.fromkeys([*labelled, *(example.request for example in router.training.examples)]))
+    """One for each distinct request without a label. No request may become both an example and a test case.
+
+    A model's label of one of the `guesses` counts as none.
+    """
+    guessed = set(map(identity, guesses))
+    examples = (each for each in router.training.examples if not (each.by_model and identity(each.request) in guessed))
+    taught = list(dict.fromkeys([*labelled, *(example.request for example in examples)]))
     done = set(map(identity, [*taught, *tests, *(case.request for case in router.training.calibration)]))
     keys = list(map(identity, requests))
     counts, wordings = Counter(keys), dict(sorted(zip(keys, requests, strict=True)))

@@ -16,6 +16,7 @@ from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
 from skillpick.errors import SkillpickError, explain
+from skillpick.eval.copies import Originals
 from skillpick.index.cache import fingerprint
 from skillpick.router.query.identity import digest
 from skillpick.settings import cache_dir
@@ -145,6 +146,12 @@ class ExamplesFile:
             self.file.chmod(0o600)
         self._append(Line.of(request, expected, tags=[TRAFFIC_TAG]))
 
+    def drop_labels(self, tests: Originals) -> None:
+        """Those of requests that have become test cases since."""
+        for number, case in self.labels().items():
+            if tests.copied_by(case.request):
+                del self._lines[number]
+
     def drop(self, name: str, requests: Collection[str]) -> int:
         numbers = [self._ours[name].pop(request) for request in requests if request in self._ours[name]]
         for number in numbers:
@@ -178,10 +185,8 @@ class ExamplesFile:
             entries[name].set_aside = []
         for number, case in self.labels().items():
             if renamed.keys() & case.expected:
-                expected = [renamed.get(name, name) for name in case.expected]
-                self._lines[number] = Line.of(
-                    **case.model_dump(mode="json", exclude_defaults=True) | {"expected": expected}
-                )
+                more = case.model_dump(mode="json", exclude={"request", "expected"}, exclude_defaults=True)
+                self._lines[number] = Line.of(case.request, [renamed.get(name, name) for name in case.expected], **more)
         return left
 
     def _append(self, line: Line) -> int:

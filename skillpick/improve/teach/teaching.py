@@ -86,6 +86,7 @@ class Teaching:
     def editing(self) -> Iterator[None]:
         with ExamplesFile.edited(self.out) as self.examples:
             self.examples.ledger.languages = self._asked_languages
+            self.examples.drop_labels(self._tests)
             if gone := self.examples.follow(self.catalogue):
                 names, ledger = ", ".join(some(gone)), self.examples.ledger_file
                 log.warning("No longer in the catalogue: %s. Their written requests wait in %s.", names, ledger)
