@@ -121,6 +121,14 @@ def test_an_example_that_both_gave_is_the_persons(small):
         assert [each.by_model for each in TrainingData.of(small.catalogue, examples=order).examples] == [False]
 
 
+def test_requests_that_differ_in_punctuation_count_once(router):
+    texts, name = ["What's up, Ada?", "whats up ada", "C# help", "C help"], router.catalogue.skills[0].name
+    data = TrainingData.of(
+        router.catalogue, examples=[Case(request=each, expected=name) for each in texts], traffic=texts
+    )
+    assert len(data.traffic) == sum(example.request in texts for example in data.examples) == 3
+
+
 def test_order_and_repeats_of_examples_change_nothing(router, examples):
     plain, messy = (with_data(router, examples=rows) for rows in (examples[:50], examples[49::-1] * 2))
     assert plain.revision == messy.revision

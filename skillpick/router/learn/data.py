@@ -60,12 +60,12 @@ class TrainingData:
         """Repeats count once, as a person's if any is, and the order of the rows does not matter."""
         own = (Labelled(text, (position,)) for position, skill in enumerate(catalogue) for text in skill.examples)
         rows = _sorted([*own, *_labelled(examples, catalogue)])
-        learnt = tuple({(_spelling(row.request), row.expected, row.history): row for row in rows}.values())
+        learnt = tuple({(identity(row.request, row.history), row.expected): row for row in rows}.values())
         seen = {identity(example.request, example.history) for example in learnt}
         # A case that the router was fitted on says nothing about how sure it may be of a new one.
         cases = {(identity(c.request, c.history), c.expected): c for c in _sorted(_labelled(calibration, catalogue))}
         unseen = tuple(case for (request, _), case in cases.items() if request not in seen)
-        return cls(learnt, tuple({_spelling(request): request for request in sorted(traffic)}.values()), unseen)
+        return cls(learnt, tuple({identity(request): request for request in sorted(traffic)}.values()), unseen)
 
     def in_language(self, *, english: bool) -> Self:
         """The part for one of the two default models. The multilingual one learns from English examples too."""
@@ -106,9 +106,6 @@ def _labelled(cases: Iterable[Case], catalogue: Catalogue) -> Iterator[Labelled]
 
 
 def _sorted(cases: Iterable[Labelled]) -> list[Labelled]:
-    return sorted(cases, key=lambda case: (not case.by_model, case[:3]))
-
-
-def _spelling(request: str) -> str:
-    """Each spelling of a request is learnt from, since "what's" and "whats" have different vectors and terms."""
-    return " ".join(request.casefold().split()).rstrip(".?!。？！ ")
+    return sorted(
+        cases, key=lambda case: (not case.by_model, case[:3], [(turn.role, turn.content) for turn in case.history])
+    )
