@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillpick.index.cache import fingerprint
 
-METHOD_VERSION = 3
+METHOD_VERSION = 4
 """Raise it when code in router/ or index/ changes a route. tests/router/test_recorded_routes.py tells you when."""
 
 COEFFICIENTS_FILE = Path(__file__).with_name("coefficients.json")
@@ -93,7 +93,7 @@ class Ridge:
 class Offsets:
     held_out = 1500  # Examples, of whole skills. Each adds a column to the regression's solve, and two searches.
     smoothing = 3  # In skills. An estimate from so few is half trusted.
-    caution = 0.01  # Errs towards the untaught: the taught have gains to spare, while any loss is a regression.
+    caution = 0.08  # Times the squared blend weight: 0.01 at three examples a skill, 0.03 at ten and 0.05 at thirty.
 
 
 class SelfTraining:

@@ -59,6 +59,14 @@ def test_taught_and_untaught_skills_compete_whatever_the_scale_of_learnt_scores(
     assert top1(partly, others) > top1(router, others) - 0.05
 
 
+@pytest.mark.parametrize(("count", "least", "most"), [(1, 0.0, 0.005), (5, 0.015, 0.03)])
+def test_the_offset_leans_further_to_the_untaught_the_more_examples_the_others_have(tools, count, least, most):
+    towns = ["Leeds", "Oslo", "Lima", "Cairo", "Perth"]
+    tools[0]["examples"] = [f"will it rain in {town}?" for town in towns[:count]]
+    offsets = Router.load(tools)._pipelines.get("english").fit.ranker.reranker.offsets
+    assert least < offsets[1] - offsets[0] < most
+
+
 def test_examples_that_expect_nothing_teach_what_is_out_of_scope(tools, write):
     mars = ["what is the weather on Mars", "forecast for Jupiter's storms", "how hot is the weather on Venus"]
     rows = [{"request": request, "expected": []} for request in mars]

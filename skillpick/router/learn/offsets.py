@@ -3,6 +3,9 @@
 Examples change the scale of a skill's scores, by an amount and in a direction that depend on the catalogue. Without
 its examples, a taught skill stands for the untaught ones. The offset keeps its mean margin over the other taught
 skills, on its own requests, at what descriptions alone give it.
+
+A mean does not protect a skill whose near twin is taught, so the offset also leans towards the untaught. It leans
+further the more examples the taught have, since they then draw more requests and have more gain to spare.
 """
 
 from collections import defaultdict
@@ -56,6 +59,7 @@ def offsets(
         faded = (1 - reranker.lexical_weight) * old.lexical[skill]
         return float(shifted - faded - (new.fused.max() - old.fused.max()))
 
-    changes = [np.mean(list(map(margin_change, *fold))) - Offsets.caution for fold in folds]
-    offset = sum(changes) / (len(changes) + Offsets.smoothing)
+    changes = [np.mean(list(map(margin_change, *fold))) for fold in folds]
+    caution = Offsets.caution * reranker.blend_weights[taught].mean() ** 2 if taught.any() else 0.0
+    offset = sum(changes) / (len(changes) + Offsets.smoothing) - caution
     return np.asarray(offset * (taught - taught.mean()), np.float32)
