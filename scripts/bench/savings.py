@@ -89,8 +89,10 @@ async def searches(sets: Sets, name: str) -> None:
         async with gateway(Path(scratch), sets.rows(name, "skills")) as client:
             listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in (await client.list_tools()).tools]
             asked = ({"request": case["request"]} for case in sets.rows(name))
-            found = [(await client.call_tool("search_skills", each)).structured_content for each in asked]
-    assert all(found), "a search failed"
+            results = [await client.call_tool("search_skills", each) for each in asked]
+    failed = [each.content for each in results if each.is_error]
+    assert not failed, failed[0]
+    found = [each.structured_content for each in results]
     print(f"{name}, the gateway: {tokens_of(router, router.tools('mcp')):,} tokens without it")
     print(f"  {tokens_of(router, listed):,} listed, {median(tokens_of(router, each) for each in found):,.0f} a search")
 

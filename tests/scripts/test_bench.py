@@ -18,7 +18,7 @@ def bench(monkeypatch):
 
 def test_every_subcommand_loads_and_is_in_the_manual(bench, capsys):
     manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
-    assert set(re.findall(r"python scripts/bench ([a-z]+)", manual)) | {"taught"} == set(bench.SUBCOMMANDS)
+    assert set(re.findall(r"python scripts/bench ([a-z]+)", manual)) == set(bench.SUBCOMMANDS)
     for name in bench.SUBCOMMANDS:
         with pytest.raises(SystemExit, match="0"):
             bench.main(name, "--help")

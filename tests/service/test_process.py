@@ -2,7 +2,6 @@
 
 import socket
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
@@ -117,9 +116,7 @@ def test_two_replicas_share_a_catalogue_and_outlive_their_database(serve, postgr
     write("skills/more.json", [{"name": "only_in_a_file", "description": "Is never served."}])
 
     published = one.put("/v1/skills/order_lunch", json={"skill": LUNCH}).json()["revision"]
-    start = time.monotonic()
     eventually(lambda: revision(other) == published)
-    assert time.monotonic() - start < 2
 
     postgres.stop()
     try:

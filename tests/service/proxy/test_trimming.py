@@ -178,13 +178,19 @@ def test_a_failed_build_is_tried_again(start, tools, monkeypatch):
     assert proxy.ask("Will it rain?", tools).names == ["get_forecast"]
 
 
-def test_a_list_is_built_once_and_never_on_disk(start, many, builds, cache):
+def test_a_list_is_built_once_and_never_on_disk(start, many, builds, cache, empty_cache):
+    def on_disk():
+        return {file: file.stat().st_size for file in empty_cache.rglob("*") if file.is_file()}
+
+    empty_cache.mkdir()
+    for models in ("model", "lexicon"):  # Other tests write to the rest of the usual cache meanwhile.
+        (cache / models).mkdir(exist_ok=True)
+        (empty_cache / models).symlink_to(cache / models)
     proxy, unseen = start(), [*many, {"type": "function", "function": {"name": f"new_{random.getrandbits(32)}"}}]
-    on_disk = {file: file.stat().st_size for file in cache.rglob("*")}
+    before = on_disk()
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda number: proxy.ask(f"book room {number}", unseen), range(8)))
-    assert builds == [121]
-    assert {file: file.stat().st_size for file in cache.rglob("*")} == on_disk
+    assert (builds, on_disk()) == ([121], before)
 
 
 def test_the_lists_that_are_kept_are_bounded(start, tools, builds, monkeypatch):
