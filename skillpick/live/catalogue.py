@@ -45,7 +45,7 @@ class LiveCatalogue:
         self._multilingual = False
         self._retry_at = 0.0
         self._latest = history.latest()
-        self._state = history.state_at(self._latest.id) if self._latest else State()
+        self._state = history.state_after(self._latest)
         self.release = Release(settings, self._state)
 
     def start(self) -> None:
@@ -130,7 +130,7 @@ class LiveCatalogue:
     def _catch_up(self) -> None:
         """What is in the store has passed the gate. The whole change is compared, to notice a restored backup."""
         if (latest := self.history.latest()) != self._latest:
-            self._latest, self._state = latest, self.history.state_at(latest.id) if latest else State()
+            self._latest, self._state = latest, self.history.state_after(latest)
         if self._state is self.release.state:
             return
         self._retry_at = monotonic() + RETRY_SECONDS

@@ -74,14 +74,18 @@ def accept(release: Release, feedback: Feedback) -> list[Version]:
     row, examples = case.model_dump(mode="json", exclude_defaults=True), state.listed("examples")
     written = [Version("example", str(feedback.id), "publish", row)]
     written += [earlier._replace(action="withdraw") for earlier in examples_of(state, case.request)]
-    if len(kept := [each for each in examples if not _contradicts(each, row)]) < len(examples):
+    if len(kept := _not_contradicting(examples, row)) < len(examples):
         written.append(state.get("list", "examples")._replace(content=kept))
     return written
 
 
-def _contradicts(example: dict[str, Any], correction: dict[str, Any]) -> bool:
-    differs = example["expected"] != correction["expected"] and "history" not in example
-    return differs and identity(example["request"]) == identity(correction["request"])
+def _not_contradicting(examples: list[dict[str, Any]], correction: dict[str, Any]) -> list[dict[str, Any]]:
+    corrected = identity(correction["request"])
+    return [
+        each
+        for each in examples
+        if each["expected"] == correction["expected"] or "history" in each or identity(each["request"]) != corrected
+    ]
 
 
 def _origin(release: Release, name: str) -> Origin:

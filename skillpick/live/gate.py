@@ -7,6 +7,7 @@ from skillpick.errors import SkillpickError
 from skillpick.eval.baseline import Baseline
 from skillpick.eval.checks import Check
 from skillpick.eval.gate import Broken, Verdict, gate
+from skillpick.eval.gate.regression import AGAINST
 from skillpick.live.definitions import skill_of
 from skillpick.live.files import configured_cases
 from skillpick.live.release import Release
@@ -83,7 +84,7 @@ def _inherited(check: Check, before: Verdict) -> bool:
     """A catalogue that is under its floor could otherwise never be improved in steps."""
     if check.name in ("overlay", "expected skills"):
         return check in before.checks
-    if check.name == "catalogue" or check.name.endswith(" against the baseline"):
+    if check.name == "catalogue" or check.name.endswith(AGAINST):
         return False
     return any(each.name == check.name and not each.passed for each in before.checks)
 

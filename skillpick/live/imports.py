@@ -29,7 +29,7 @@ def import_files(
     written = import_skills(release.state, files.contents, sources, servers=files.servers, overwrite=overwrite)
     _refuse_emptied_files(written, files)
     for name, rows in _lists(release, files, sources, whole=paths is not None).items():
-        written += _merged_list(release.state.get("list", name), rows, overwrite)
+        written += _merged_list(release.state, name, rows, overwrite)
     if paths and (setup := Setup.of(paths, files)) != Setup.stored_in(release.state):
         written.append(setup.version())
     return written
@@ -125,8 +125,9 @@ def _merged_skill(version: Version, content: dict[str, Any], overwrite: bool) ->
     return read if same(merged, content["definition"]) else redefined(read, merged)
 
 
-def _merged_list(version: Version, rows: list[Any], overwrite: bool) -> Iterator[Version]:
-    served, base = version.content if version.action == "publish" else [], version.base or []
+def _merged_list(state: State, name: str, rows: list[Any], overwrite: bool) -> Iterator[Version]:
+    version = state.get("list", name)
+    served, base = state.listed(name), version.base or []
     if not same(base, rows) or (overwrite and not same(served, rows)):
         as_read = overwrite or same(served, base)
         merged = rows if as_read else list(patched(keyed(served), keyed(base), keyed(rows)).values())

@@ -7,7 +7,7 @@ from skillpick.live.catalogue import LiveCatalogue, Plan
 from skillpick.live.files import Files, whole
 from skillpick.live.imports import import_files, is_edited
 from skillpick.live.release import Release
-from skillpick.live.setup import Paths, could_be_of, followed, history_of, source_names
+from skillpick.live.setup import Paths, could_be_of, followed, followed_by, history_of, source_names
 from skillpick.live.watched import WatchedCatalogue
 from skillpick.settings import Settings
 from skillpick.skills.names import some
@@ -34,12 +34,10 @@ def open_to_serve(settings: Settings, store: Store) -> LiveCatalogue:
 
 def open_to_edit(settings: Settings, store: Store) -> LiveCatalogue:
     """For a command. It takes in the files only if they are the service's: -c alone would drop the overlay."""
-    live = LiveCatalogue(settings, history_of(settings, store))
-    if store.shared or not settings.sources:
-        return live
-    if followed(live.release.state) not in (None, Paths.named_by(settings, store)):
-        return live
-    (watched := WatchedCatalogue(settings, live.history)).start()
+    history = history_of(settings, store)
+    if store.shared or not settings.sources or followed_by(history) not in (None, Paths.named_by(settings, store)):
+        return LiveCatalogue(settings, history)
+    (watched := WatchedCatalogue(settings, history)).start()
     return watched
 
 
@@ -52,12 +50,8 @@ def open_to_publish(settings: Settings, store: Store, files: Files, *, overwrite
 
     def plan(release: Release) -> list[Version]:
         theirs = followed(release.state)
-        if theirs and set(theirs.source_names) & set(paths.source_names) and not overwrite:
-            for name in (name for name in ("overlay", "core") if theirs.applied[name] and not paths.applied[name]):
-                raise Conflict(
-                    f"the store has these sources with the {name} {', '.join(theirs.applied[name])}, which this would "
-                    f"drop. Publish with the same settings, or with --overwrite."
-                )
+        if theirs and not overwrite:
+            _refuse_dropped_settings(theirs, paths)
         is_ours = not store.shared and (not release.state.versions or theirs == paths)
         written = import_files(release, files, paths if is_ours else None, overwrite=overwrite)
         after = release.state.after(written, 0)
@@ -66,6 +60,17 @@ def open_to_publish(settings: Settings, store: Store, files: Files, *, overwrite
         return written
 
     return live, plan
+
+
+def _refuse_dropped_settings(theirs: Paths, ours: Paths) -> None:
+    if set(theirs.source_names).isdisjoint(ours.source_names):
+        return
+    for name in ("overlay", "core"):
+        if theirs.applied[name] and not ours.applied[name]:
+            raise Conflict(
+                f"the store has these sources with the {name} {', '.join(theirs.applied[name])}, which this would "
+                "drop. Publish with the same settings, or with --overwrite."
+            )
 
 
 def _replica(settings: Settings, store: Store) -> LiveCatalogue:

@@ -37,8 +37,10 @@ class MirroredCatalogue(WatchedCatalogue):
         super().refresh()
         with self._lock:
             if self._mirror.update():
-                files_differ = self._watcher.changed(at_once=True) or "files" in self.problems
-                self._take_in() if files_differ else self._take_in(author="servers", gated=False)
+                if self._watcher.changed(at_once=True) or "files" in self.problems:
+                    self._take_in()
+                else:
+                    self._take_in(author="servers", gated=False)
         self._note_servers()
 
     def _take_in(self, files: Files | None = None, *, author: str = "files", gated: bool = True) -> None:
@@ -55,10 +57,8 @@ class MirroredCatalogue(WatchedCatalogue):
     def _tools(self, release: Release, files: Files) -> list[Version]:
         """An overlay rewords tools, so while it differs from the one that passed the gate, tools are only removed."""
         tools = {name: each for name, each in files.contents.items() if each["source"] in self._servers}
-        written, stored = (
-            import_skills(release.state, tools, self._servers, servers=self._servers),
-            Setup.stored_in(release.state),
-        )
+        written = import_skills(release.state, tools, self._servers, servers=self._servers)
+        stored = Setup.stored_in(release.state)
         if stored and stored.overlay_fingerprint == files.overlay_fingerprint:
             return written
         return [version for version in written if not version.in_files and version.name not in files.catalogue.hidden]

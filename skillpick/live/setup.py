@@ -67,13 +67,18 @@ def followed(state: State) -> Paths | None:
     return setup.paths if (setup := Setup.stored_in(state)) else None
 
 
+def followed_by(history: History) -> Paths | None:
+    """The same, without reading the history's skills."""
+    return followed(State().after((version for _, version in history.versions_of(_KEY)), 0))
+
+
 def history_of(settings: Settings, store: Store) -> History:
     """The history of the settings' sources, which is a new one if the store has not seen them."""
     histories = History.all_in(store)
     if store.shared or not histories:
         return History(store)
     ours = Paths.named_by(settings, store)
-    paths = {history: _followed_by(history) for history in histories}
+    paths = {history: followed_by(history) for history in histories}
     if not ours.sources:
         if len(histories) > 1:
             listed = "; ".join(", ".join(each.as_typed) for each in paths.values() if each)
@@ -100,12 +105,7 @@ def source_names(state: State) -> set[str]:
 
 
 def _state(history: History) -> State:
-    latest = history.latest()
-    return history.state_at(latest.id) if latest else State()
-
-
-def _followed_by(history: History) -> Paths | None:
-    return followed(State().after((version for _, version in history.versions_of(_KEY)), 0))
+    return history.state_after(history.latest())
 
 
 def _is_same_place(theirs: Paths, ours: Paths, store: Store) -> bool:

@@ -47,7 +47,8 @@ def undo(release: Release, history: History, number: int) -> list[Version]:
 
 
 def examples_of(state: State, request: str) -> list[Version]:
-    return [each for each in state.of_kind("example") if identity(each.content["request"]) == identity(request)]
+    wanted = identity(request)
+    return [each for each in state.of_kind("example") if identity(each.content["request"]) == wanted]
 
 
 def _document(version: Version) -> Any:

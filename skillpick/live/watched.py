@@ -81,7 +81,7 @@ class WatchedCatalogue(LiveCatalogue):
         """The first read is change 0. It passes no gate, since nothing is live to compare it with."""
         if self._latest:
             upgrade.put_files_under(self.history, files)
-            self._state = self.history.state_at(self._latest.id)
+            self._state = self.history.state_after(self._latest)
         written = import_files(Release(self.settings, self._state), files, self._paths)
         if self._latest:
             written = [upgrade.without_lapsed_edits(each, self._state.get(*each.key)) for each in written]

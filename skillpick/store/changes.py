@@ -124,6 +124,10 @@ class History:
         query = self._versions().join(newest, and_(*(versions.c[column.name] == column for column in newest.c)))
         return State().after((version for _, version in self._read(query)), number)
 
+    def state_after(self, change: Change | None) -> State:
+        """Before any change, it is empty."""
+        return self.state_at(change.id) if change else State()
+
     def commit(self, change: Change, written: Sequence[Version], accepting: int | None = None) -> bool:
         """False if another writer has taken the change's number, so that nobody builds on a state they never saw.
 
