@@ -6,10 +6,11 @@ from collections import defaultdict
 from skillpick.skills.catalogue import Catalogue
 
 _AROUND_A_NAME = " \t\r\n`\"'“”‘’.!?。！？"
-_MAY_MENTION = re.compile(r"""[_./@`"'“‘「『(-]|[a-z0-9][A-Z]""")
+_MAY_MENTION = re.compile(r"""[_./@$`"'“‘「『(-]|[a-z0-9][A-Z]""")
 _MENTION = re.compile(
     r"""[`"“「『]([^`"“”「」『』\n]{1,200})[`"”」』]"""
     r"""|(?<![A-Za-z0-9])['‘]([^'‘’\n]{1,200})['’](?![A-Za-z0-9])"""
+    r"""|(?<![\w./@$-])([/$][\w-]+(?::[\w-]+)+|\$(?![A-Z\d_]+\b)[\w-]+)"""  # $HOME and $5 call nothing.
     r"""|(?<![\w./@-])([/@]?\w+(?:[./-]\w+)*(?:\(\))?)""",
     re.ASCII,
 )
@@ -29,10 +30,16 @@ class Mentions:
         self._exact, self._folded = dict(positions), dict(folded)
 
     def find(self, request: str) -> list[list[int]]:
-        """For each name that is the whole request, in quotes or an identifier, the skills that go by it."""
+        """For each name that is the whole request, in quotes, a command or an identifier, the skills that go by it."""
         if whole := self._called(request.strip()) or self._called(request.strip(_AROUND_A_NAME)):
             return [whole]
-        return [self._called(name) for name in _names(request)] if _MAY_MENTION.search(request) else []
+        return [self._meant(name) for name in _names(request)] if _MAY_MENTION.search(request) else []
+
+    def _meant(self, name: str) -> list[int]:
+        """A skill that was read without its plugin is still called as /plugin:name."""
+        if not name.startswith(("/", "$")):
+            return self._called(name)
+        return self._called(name[1:]) or self._called(name.rpartition(":")[2])
 
     def _called(self, name: str) -> list[int]:
         return self._exact.get(name) or self._folded.get(name.casefold(), [])
@@ -40,8 +47,10 @@ class Mentions:
 
 def _names(text: str) -> list[str]:
     names = []
-    for quoted, single_quoted, word in _MENTION.findall(text):
-        if not word:
+    for quoted, single_quoted, command, word in _MENTION.findall(text):
+        if command:
+            names.append(command)
+        elif not word:
             names += [(quoted or single_quoted).strip(), *_names(quoted or single_quoted)]
         elif _IDENTIFIER.search(word) and not _PLAIN_COMPOUND.fullmatch(word):
             names.append(word.lstrip("/@").removesuffix("()"))
