@@ -65,7 +65,7 @@ def _shared(evaluation: Evaluation) -> Findings:
         "by_skill": _groups(evaluation.by_skill),
         "by_tag": _groups(evaluation.by_tag),
         "uncovered": evaluation.uncovered,
-        "confusions": _rows(confusions(evaluation.failures)),
+        "confusions": [each.to_dict() for each in confusions(evaluation.failures)],
         "failures": [result.to_dict() for result in evaluation.failures],
     }
 

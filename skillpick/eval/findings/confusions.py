@@ -14,17 +14,24 @@ class Confusion(NamedTuple):
     """None if no skill fits."""
     got: str | None
     """None if the router said that no skill fits."""
-    requests: list[str]
+    misses: list[Result]
+
+    @property
+    def requests(self) -> list[str]:
+        return [miss.case.request for miss in self.misses]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"expected": self.expected, "got": self.got, "requests": self.requests}
 
 
 def confusions(results: Iterable[Result]) -> list[Confusion]:
     """The most frequent first. A case that needs several skills misses one; it does not mistake it for another."""
-    pairs = defaultdict[tuple[str | None, str | None], list[str]](list)
+    pairs = defaultdict[tuple[str | None, str | None], list[Result]](list)
     for result in results:
         if not result.right and not (result.case.needs_all and result.expected):
-            pairs[next(iter(result.expected), None), result.got].append(result.case.request)
-    found = (Confusion(*pair, requests) for pair, requests in pairs.items())
-    return sorted(found, key=lambda each: (-len(each.requests), each.expected or "", each.got or ""))
+            pairs[next(iter(result.expected), None), result.got].append(result)
+    found = (Confusion(*pair, misses) for pair, misses in pairs.items())
+    return sorted(found, key=lambda each: (-len(each.misses), each.expected or "", each.got or ""))
 
 
 class WeakDescription(NamedTuple):
@@ -44,11 +51,11 @@ def weak_descriptions(evaluation: Evaluation) -> list[WeakDescription]:
     Few requests make many ties, which go to the skill with the lowest mean reciprocal rank.
     """
     catalogue, found = evaluation.router.catalogue, []
-    takes = Counter(got for _, got, requests in confusions(evaluation.failures) for _ in requests)
+    takes = Counter(got for _, got, misses in confusions(evaluation.failures) for _ in misses)
     for name, results in evaluation.by_skill.items():
         if not (taken := confusions(results)):
             continue
-        position, lost = catalogue.position(name), sum(len(each.requests) for each in taken)
+        position, lost = catalogue.position(name), sum(len(each.misses) for each in taken)
         rank = fmean(1 / (1 + each.ranked.index(position)) if position in each.ranked else 0 for each in results)
         taken_by = [{"skill": each.got, "requests": each.requests} for each in taken]
         row = WeakDescription(name, catalogue[name].description, len(results), lost, taken_by, takes[name])

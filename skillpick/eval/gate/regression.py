@@ -71,7 +71,7 @@ class Regression:
                 continue
             if marks.selection and not marks.seen:
                 self._pairs.append((marks, worst))
-            elif _how(marks, result):  # The baseline may have been flattered too, so only a break is evidence.
+            elif how_worse(marks, result):  # The baseline may have been flattered too, so only a break is evidence.
                 self._pairs.append((marks, result))
         missing = {key: marks for key, marks in before.items() if key not in after}
         for case in given if missing else ():
@@ -81,7 +81,7 @@ class Regression:
         self._gone = list(missing.values())
 
     def broken(self) -> list[Broken]:
-        found = [Broken(after, how) for before, after in self._pairs if (how := _how(before, after))]
+        found = [Broken(after, how) for before, after in self._pairs if (how := how_worse(before, after))]
         return sorted(found, key=lambda each: (get_args(How).index(each.how), -each.result.confidence))
 
     def checks(self) -> Iterator[Check]:
@@ -200,7 +200,7 @@ def _paired(pairs: list[tuple[Marks, Result]], is_good: Callable[[Marks | Result
     return paired_test((is_good(before) for before, _ in pairs), (is_good(after) for _, after in pairs))
 
 
-def _how(before: Marks, after: Result) -> How | None:
+def how_worse(before: Marks | Result, after: Result) -> How | None:
     was_wrong_select = before.selection == "wrong" if before.selection else not before.right
     if after.selection == "wrong" and not was_wrong_select:
         return "wrong select"
