@@ -4,11 +4,14 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import onnxruntime
 import pytest
 from safetensors.numpy import load_file, save_file
 
 from skillpick import Router, SkillpickError
+from skillpick.index.arrays import unit
 from skillpick.index.encoders import ENGLISH, GRANITE, MULTILINGUAL, FastEncoder, TorchEncoder, converted, load_encoder
+from skillpick.index.encoders.graph import quantized
 from skillpick.index.encoders.prefixes import Prefixes, model_prefixes
 
 TEXTS = [
@@ -69,9 +72,20 @@ def test_a_text_is_read_past_the_limit_of_the_model(prefix):
     assert long @ end > start @ end + 0.3
 
 
-def test_the_guard_against_overflow_changes_no_vector(encoder, monkeypatch):
-    monkeypatch.setattr("skillpick.index.encoders.fast.sums_overflow", lambda probe: True)
-    assert np.allclose(FastEncoder(converted(ENGLISH)).encode(TEXTS), encoder.encode(TEXTS), atol=1e-6)
+def test_neighbouring_weights_cannot_overflow_sixteen_bits():
+    rows = np.random.default_rng(0).normal([[0], [1], [-9]], 1, (200, 3, 65)).astype(np.float32).reshape(-1, 65)
+    rounded, scales = quantized(rows, in_pairs=True)
+    assert 255 * np.abs(rounded[:, :-1:2].astype(int) + rounded[:, 1::2]).max() < 2**15
+    assert np.all(np.abs(rounded * scales[:, None] - rows) <= 0.501 * scales[:, None])
+
+
+def test_vectors_are_those_of_the_kernels_that_never_overflow(encoder):
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    exact = onnxruntime.InferenceSession(converted(ENGLISH).graph.tobytes(), options)
+    for text in TEXTS:
+        (states,) = exact.run(None, {"ids": encoder.tokenizer.with_special_tokens(encoder.tokenizer.ids(text))})
+        assert np.allclose(unit(states.sum(axis=1)), encoder.encode([text])[0], atol=1e-6)
 
 
 def test_clauses_are_told_apart_in_one_pass(encoder):

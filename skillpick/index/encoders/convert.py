@@ -16,7 +16,7 @@ from skillpick.index.encoders.hub import ModelFiles
 from skillpick.index.encoders.prefixes import Prefixes, model_prefixes
 from skillpick.index.encoders.tokenizer import Tokenizer
 
-_VERSION = 3
+_VERSION = 4
 """Raise it when a change here, in the graph or in the fast encoder changes the vectors."""
 _POSITIONS = "embeddings.position_embeddings.weight"
 _FLOATS = {"F16": "<f2", "F32": "<f4", "F64": "<f8"}
@@ -26,7 +26,6 @@ _FLOATS = {"F16": "<f2", "F32": "<f4", "F64": "<f8"}
 class Model:
     graph: Bytes
     tokenizer: Bytes
-    overflow_probe: Bytes
     max_tokens: int
     pools_first_token: bool
     prefixes: Prefixes
@@ -44,7 +43,7 @@ def converted(files: ModelFiles) -> Model:
 def _convert(files: ModelFiles) -> Model:
     from safetensors import SafetensorError
 
-    from skillpick.index.encoders.graph import bert_graph, overflow_probe
+    from skillpick.index.encoders.graph import bert_graph
 
     try:
         config = _json(files.find("config.json"))
@@ -73,8 +72,8 @@ def _convert(files: ModelFiles) -> Model:
     with weights_file.open("rb") as stream:
         digest = hashlib.file_digest(stream, "sha256").digest()
     identity = fingerprint(digest, tokenizer, max_tokens, _VERSION, *pooling - {"mean"})
-    arrays = [np.frombuffer(content, np.uint8) for content in (graph, tokenizer, overflow_probe())]
-    return Model(arrays[0], arrays[1], arrays[2], max_tokens, pooling == {"cls"}, prefixes, identity)
+    arrays = [np.frombuffer(content, np.uint8) for content in (graph, tokenizer)]
+    return Model(arrays[0], arrays[1], max_tokens, pooling == {"cls"}, prefixes, identity)
 
 
 def _is_bert(config: dict[str, Any]) -> bool:

@@ -14,7 +14,7 @@ import numpy as np
 from skillpick.index.arrays import Floats, unit
 from skillpick.index.encoders.base import ModelEncoder, Passage
 from skillpick.index.encoders.convert import Model
-from skillpick.index.encoders.session import open_session, sums_overflow
+from skillpick.index.encoders.session import open_session
 from skillpick.index.encoders.tokenizer import Tokenizer
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -33,9 +33,8 @@ class FastEncoder(ModelEncoder):
     def __init__(self, model: Model) -> None:
         super().__init__(model.fingerprint, model.prefixes)
         self.tokenizer = Tokenizer(model.tokenizer.tobytes().decode())
-        guarded = sums_overflow(model.overflow_probe.tobytes())
         # Cached here, so that the encoder for documents shares the sessions.
-        self._session = cache(partial(open_session, model.graph.tobytes(), guarded=guarded))
+        self._session = cache(partial(open_session, model.graph.tobytes()))
         self._callers = deque[None]()
         self._window, self._pools_first_token = model.max_tokens - 2, model.pools_first_token
         self._for_latency = self._session(threads=min(2, CORES))

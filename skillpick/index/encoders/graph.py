@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from skillpick.index.arrays import Floats
 from skillpick.index.encoders import onnx
-from skillpick.index.encoders.session import PROBE_WIDTH, open_session
+from skillpick.index.encoders.session import open_session
 from skillpick.index.encoders.tokenizer import Tokenizer
 
 _FUSED = "com.microsoft"
@@ -27,9 +27,16 @@ _SAMPLE_TEXTS = (
 )
 
 
-def quantized(rows: Floats) -> tuple[NDArray[np.int8], Floats]:
-    """Each row in 8 bits, and the scale that restores it."""
-    scales = np.maximum(np.maximum(rows.max(axis=1), -rows.min(axis=1)), 1e-12) / 127
+def quantized(rows: Floats, *, in_pairs: bool = False) -> tuple[NDArray[np.int8], Floats]:
+    """Each row in 8 bits, and the scale that restores it. With `in_pairs`, the sum of two neighbours fits as well.
+
+    Without VNNI, x86 multiplies two neighbouring weights by inputs of up to 255 and adds them in 16 bits (vpmaddubsw),
+    which overflows if the two sum to more than 128. Weights of 7 bits avoid that too, but double the error.
+    """
+    peaks = np.maximum(rows.max(axis=1), -rows.min(axis=1))
+    if in_pairs:
+        peaks = np.maximum(peaks, np.abs(rows[:, :-1:2] + rows[:, 1::2]).max(axis=1))
+    scales = np.maximum(peaks, 1e-12) / 127
     # In blocks, since a table of words can take 400 MB.
     blocks = zip(np.array_split(rows, 16), np.array_split(scales[:, None], 16), strict=True)
     return np.concatenate([np.round(block / scale).astype(np.int8) for block, scale in blocks]), scales
@@ -46,14 +53,6 @@ def _peaks(draft: "_Graph", tokenizer: Tokenizer) -> dict[str, Floats]:
     runs = [session.run(None, {"ids": tokenizer.with_special_tokens(tokenizer.ids(text))}) for text in _SAMPLE_TEXTS]
     peaks = (np.abs(np.concatenate(values, axis=1)).max(axis=(0, 1)) for values in zip(*runs, strict=True))
     return dict(zip(draft.inputs, peaks, strict=True))
-
-
-def overflow_probe() -> bytes:
-    """The graph that `sums_overflow` runs."""
-    matrix, scales = quantized(np.ones((PROBE_WIDTH, PROBE_WIDTH), np.float32))
-    node = onnx.node("DynamicQuantizeMatMul", ["ones", "matrix", "scales"], ["sums"], domain=_FUSED)
-    constants = [onnx.tensor("matrix", matrix), onnx.tensor("scales", scales)]
-    return onnx.model([node], constants, onnx.value("ones", "float32"), ["sums"], _OPSETS)
 
 
 class _Graph:
@@ -105,7 +104,7 @@ class _Graph:
             # scale into the weights (SmoothQuant) costs one multiplication and removes most of the rounding error.
             heights = np.maximum(peaks / np.median(peaks), 1) ** _SMOOTHING
             state, matrix = self._add("Mul", state, 1 / heights), matrix * heights
-        rounded, scales = quantized(matrix)
+        rounded, scales = quantized(matrix, in_pairs=True)
         return self._add("DynamicQuantizeMatMul", state, rounded.T, scales, "", bias, domain=_FUSED)
 
     def _normalized(self, state: str, skip: str, name: str) -> str:
