@@ -2,11 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from skillpick.skills.messages import Call, Said
+
+
+class ChatMessage(NamedTuple):
+    """A message, as the policy for runs reads it."""
+
+    role: str
+    """One of "system", "user", "assistant", or "tool" for a result."""
+    text: str
+    called: tuple[str, ...] = ()
 
 
 class Turn(Struct, array_like=True):

@@ -3,19 +3,13 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from skillpick.index.pieces import ends
 from skillpick.service.proxy.body import RawBody
 from skillpick.skills.case import Message
+from skillpick.skills.run import ChatMessage
 from skillpick.skills.writers import Platform
 
-_LONGEST_TEXT = {"user": 20_000, "assistant": 1000, "tool": 1000}
+_ROLES = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant", "tool": "tool"}
 _KEPT_BY_THE_PROVIDER = ("previous_response_id", "conversation", "prompt")
-
-
-class ChatMessage(NamedTuple):
-    role: str
-    text: str
-    called: tuple[str, ...] = ()
 
 
 class Dialect(NamedTuple):
@@ -28,7 +22,7 @@ def _chat_turns(body: RawBody) -> list[ChatMessage]:
     return [
         _turn(message["role"], message.get("content"), *map(tool_name, message.get("tool_calls") or ()))
         for message in body["messages"]
-        if message["role"] in _LONGEST_TEXT
+        if message["role"] in _ROLES
     ]
 
 
@@ -36,12 +30,12 @@ def _responses_turns(body: RawBody) -> list[ChatMessage] | None:
     if any(body[key] for key in _KEPT_BY_THE_PROVIDER):
         return None
     items = body["input"] or []
+    turns = [_turn("system", instructions)] if isinstance(instructions := body["instructions"], str) else []
     if isinstance(items, str):
-        return [_turn("user", items)]
-    turns = []
+        return [*turns, _turn("user", items)]
     for item in items:
         match item.get("type") or ("message" if "role" in item else "item_reference"):
-            case "message" if item["role"] in _LONGEST_TEXT:
+            case "message" if item["role"] in _ROLES:
                 turns.append(_turn(item["role"], item.get("content")))
             case "function_call" | "custom_tool_call":
                 turns.append(_turn("assistant", None, tool_name(item)))
@@ -69,4 +63,4 @@ def named_by(choice: Any) -> Iterator[str]:
 
 def _turn(role: str, content: Any, *called: str) -> ChatMessage:
     text = content if isinstance(content, str) else Message(role=role, content=content).content
-    return ChatMessage(role, ends(text, _LONGEST_TEXT[role]).strip(), called)
+    return ChatMessage(_ROLES[role], text.strip(), called)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import quote
 
-from skillpick.service.proxy.dialects import ChatMessage
+from skillpick.skills.run import ChatMessage
 
 OfferOutcome = Literal["trimmed", "whole", "unseen_history", "no_text", "preparing", "too_large", "failed"]
 _LONGEST_HEADER = 2000

@@ -2,18 +2,15 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from cachetools import LRUCache
 from fastapi import HTTPException
 
 from skillpick.live.release import Release
-from skillpick.router.offer import ConversationOffer, TurnOffer
 from skillpick.router.parameters import Offering
 from skillpick.service.proxy.body import RawBody
-from skillpick.service.proxy.dialects import ChatMessage, Dialect, named_by
+from skillpick.service.proxy.dialects import Dialect, named_by
 from skillpick.service.proxy.lists import IndexedList, Lists
 from skillpick.service.proxy.offer import Offer
 from skillpick.service.proxy.picker import Picker
@@ -21,7 +18,7 @@ from skillpick.service.proxy.tool_list import ToolList
 from skillpick.service.routing import Preparing
 from skillpick.service.state import Service
 from skillpick.service.tokens import Caller
-from skillpick.skills.case import Message
+from skillpick.skills.run import ChatMessage
 
 log = logging.getLogger("skillpick")
 
@@ -29,18 +26,12 @@ _MOST_TOOLS = 10_000
 _MOST_USER_TURNS = 10_000
 _LARGEST_LIST = 16_000_000
 _SECONDS_TO_ROUTE = 60
-_CONTEXT = 8
-"""How many turns before a turn have a say in its route."""
-_STRIDE = 500
-"""Of a very long conversation, the assistant's and tools' words count in the last one or two such runs of turns."""
-_REMEMBERED_TURNS = 50_000
 
 
 class Trimmer:
     def __init__(self, service: Service) -> None:
         self._settings, self._routing = service.settings, service.routing
         self._lists = Lists(service.settings, service.live.release)
-        self._turn_offers = LRUCache[int, TurnOffer](_REMEMBERED_TURNS)
 
     async def offer(self, sent: bytes, dialect: Dialect, release: Release, adding_for: Caller | None) -> Offer:
         """Raises only for a body that is no JSON object. After any other failure, the request can go on unrouted."""
@@ -80,37 +71,18 @@ class Trimmer:
             return replace(unrouted, outcome="no_text")
 
         picker = await listed.picker.result()
-        conversation = ConversationOffer(picker.core, tools.functions, room)
-        spoken: list[ChatMessage] = []
-        start = (len(turns) // _STRIDE - 1) * _STRIDE
-        for position, turn in enumerate(turns):
-            # The user's words always count: an agent may work on one request for thousands of turns.
-            if turn.text and (position >= start or turn.role == "user"):
-                offered = await self._offer_for(listed, picker, turn, spoken[-_CONTEXT:])
-                (conversation.offer if turn.role == "user" else conversation.suggest)(offered)
-                spoken.append(turn)
-            conversation.keep(turn.called)
-        conversation.keep(named_by(body["tool_choice"]))
-        return _trimmed(body, turns, tools, list(conversation.names), picker)
-
-    async def _offer_for(
-        self, listed: IndexedList, picker: Picker, turn: ChatMessage, before: Sequence[ChatMessage]
-    ) -> TurnOffer:
-        before = before if turn.role == "user" else ()
-        if offered := self._turn_offers.get(key := hash((picker.serial, turn, *before))):
-            return offered
-        history = [Message(role=each.role, content=each.text) for each in before]
         # A longer list is no use whole: the provider would refuse it.
-        can_pass = listed.tools.count <= self._settings.proxy.max_tools and not listed.tools.added
-        offered = self._turn_offers[key] = await self._routing.run(
-            picker.router,
-            [(turn.text, history)],
-            partial(picker.offer, turn, history),
-            sum(len(each.text) for each in (turn, *before)),
-            patience=0 if can_pass else None,
-            multilingual=listed.multilingual,
-        )
-        return offered
+        can_pass = tools.count <= self._settings.proxy.max_tools and not tools.added
+        for utterance in picker.policy.unread(turns):
+            await self._routing.run(
+                picker.router,
+                [(utterance.text, utterance.history)],
+                partial(picker.policy.read, utterance),
+                utterance.size,
+                patience=0 if can_pass else None,
+                multilingual=listed.multilingual,
+            )
+        return _trimmed(body, turns, tools, picker.policy.offer(turns, named_by(body["tool_choice"]), room), picker)
 
 
 def _not_hidden(body: RawBody, turns: list[ChatMessage], tools: ToolList) -> list[str]:
