@@ -17,6 +17,7 @@ from skillpick.errors import SkillpickError
 SUBCOMMANDS = {
     "accuracy": ("accuracy", "How often the router is right, and how far its confidence can be trusted."),
     "taught": ("taught", "What the examples of `teach` add, for all skills or only some."),
+    "stress": ("stress", "What greetings, mails, typos and the like cost, for us and for the peers."),
     "rewrites": ("rewrites", "What `compare` says of five rewrites of one catalogue."),
     "selftest": ("self_test", "How well a self-test on written requests predicts real cases."),
     "lint": ("lint", "Whether the pairs that `lint` flags are really confused."),

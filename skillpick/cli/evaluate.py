@@ -25,6 +25,7 @@ def evaluate(
     files: CaseFiles = None,
     tasks: TaskFiles = None,
     self_test: SelfTest = False,
+    stress: Annotated[bool, Option("--stress", help="Also try the cases with greetings, typos and the like.")] = False,
     html: Annotated[Path | None, Option(metavar="FILE", help="Write a report with plots.")] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write each case with its result.")] = None,
     llm: Annotated[bool, Option("--llm", help="Also score a chat model's calls to the offered tools.")] = False,
@@ -40,6 +41,7 @@ def evaluate(
     from skillpick.eval.reports.page import page
     from skillpick.eval.reports.spreadsheet import spreadsheet
     from skillpick.eval.self_test import unseen, untaught
+    from skillpick.eval.stress import under_stress
     from skillpick.eval.task_cases import account, evaluate_tasks
     from skillpick.skills.files.saving import protect_inputs, save
 
@@ -50,7 +52,7 @@ def evaluate(
     completion = {"tasks": evaluate_tasks(tasks, settings)} if tasks else {}
     if completion and not json:
         print(*map(one_line, account(completion["tasks"])), sep="\n")
-    if completion and not (files or settings.cases or csv or llm or self_test):
+    if completion and not (files or settings.cases or csv or llm or self_test or stress):
         if html:
             protect_inputs([html], tasks, settings, catalogue_of(settings))
             save(html, page(completion))
@@ -65,6 +67,7 @@ def evaluate(
 
     evaluation = evaluate(router, unseen(cases, router) if self_test else cases)
     found = self_test_findings(evaluation, len(cases)) if self_test else findings(evaluation)
+    found |= {"stress": under_stress(evaluation)} if stress else {}
     found |= {"llm": score_calls(evaluation, chat)} if chat else {}
     if html:
         save(html, page(found | completion))
@@ -88,6 +91,7 @@ def _print(found: dict[str, Any]) -> None:
     print_table(tables.headline(found))
     if cautions := list(tables.cautions(found)):
         print(*cautions, sep="\n", end="\n\n")
+    print_table(tables.stress(found))
     print_table(tables.descriptions_to_fix(found), _WORST_DESCRIPTIONS)
     print_table(tables.confusions(found), _ROWS)
     for kind in () if found["self_test"] else ("skill", "tag"):

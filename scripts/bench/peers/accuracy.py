@@ -68,11 +68,11 @@ def best(peer: Contender, task: Task) -> Best:
     cases = task.cases("val") if has_val else test
     if has_val or task.written:
         cases = sample(cases, VAL_CASES_WRITTEN if task.written else VAL_CASES)
-    judge = partial(_trial, peer, task, cases)
+    judge = partial(trial, peer, task, cases)
     # What suits joined examples differs from what suits them apart, so each gets a search of its own.
     starts = [peer.plain | {"examples": way} for way in peer.choices["examples"]] if task.taught else [peer.plain]
     settings = max((_climbed(start, _open_choices(peer, task, start), judge) for start in starts), key=judge)
-    return Best(settings, _trial(peer, task, test, settings), judge(settings) if has_val else None)
+    return Best(settings, trial(peer, task, test, settings), judge(settings) if has_val else None)
 
 
 def _climbed(settings: Settings, choices: dict[str, list[Any]], judge: Callable[[Settings], Score]) -> Settings:
@@ -82,7 +82,7 @@ def _climbed(settings: Settings, choices: dict[str, list[Any]], judge: Callable[
     return settings
 
 
-def _trial(peer: Contender, task: Task, cases: list[Row], settings: Settings) -> Score:
+def trial(peer: Contender, task: Task, cases: list[Row], settings: Settings) -> Score:
     data = task.file("skills").read_bytes(), task.examples, json.dumps(cases)
     file = WORK / "accuracy" / f"{fingerprint(peer.environment.requirements, settings, *data)}.json"
     if not file.exists():

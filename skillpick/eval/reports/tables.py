@@ -64,6 +64,22 @@ def cautions(found: Findings) -> Iterator[str]:
         yield f"The catalogue is incomplete. Files that could not be read: {len(found['problems']):,}."
 
 
+def stress(found: Findings) -> Table:
+    rows = [
+        (
+            name,
+            *(f"{row[key]:,}" for key in ("cases", "left_out")),
+            row["metric"],
+            *(percent(row[key]) for key in ("plain", "distorted")),
+            f"{(row['distorted'] - row['plain']) * 100:+.1f}" if row["cases"] else "–",
+            row["failures"][0]["request"] if row["failures"] else "",
+        )
+        for name, row in found.get("stress", {}).items()
+    ]
+    header = ("distortion", "cases", "left out", "metric", "plain", "distorted", "change", "fails on")
+    return Table("Under stress", header, rows, "top1 should hold, and selected should fall to nothing.")
+
+
 def groups(found: Findings, kind: str) -> Table:
     rows = [
         (
