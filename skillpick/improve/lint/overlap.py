@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from statistics import fmean
 
 from skillpick.eval.content_words import content_words
@@ -10,7 +10,6 @@ from skillpick.improve.lint.finding import Finding, listed
 from skillpick.index.pieces import passages
 from skillpick.index.terms import spaced, terms
 from skillpick.router.router import Router
-from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.skill import Skill
 
 LEAST_SIMILARITY = 0.65
@@ -18,9 +17,9 @@ LEAST_SIMILARITY = 0.65
 _OPENING_BYTES = 400
 
 
-def duplicates(catalogue: Catalogue) -> Iterator[Finding]:
+def duplicates(skills: Iterable[Skill]) -> Iterator[Finding]:
     alike = defaultdict[tuple[str, ...], list[Skill]](list)
-    for skill in catalogue:
+    for skill in skills:
         if wording := _wording(skill):
             alike[wording].append(skill)
     for first, *others in alike.values():
@@ -32,20 +31,28 @@ def duplicates(catalogue: Catalogue) -> Iterator[Finding]:
         yield Finding("duplicate", (first, *others), problem, fix, len(others))
 
 
-def overlaps(router: Router, least: float = LEAST_SIMILARITY) -> Iterator[Finding]:
+def overlaps(
+    router: Router, least: float = LEAST_SIMILARITY, among: Iterable[Skill] | None = None
+) -> Iterator[Finding]:
     """Similar pairs in which each description, routed as a request, finds the other skill before any third."""
     catalogue = router.catalogue
-    openings = {skill.name: _opening(skill) for skill in catalogue}
+    openings = {skill.name: _opening(skill) for skill in among or catalogue}
     # Ranks and cosines, not confidences: those move with a team's calibration, and its skills are no more alike for it.
     rivals = {
         name: next((match.name for match in route.matches if match.name != name), name)
         for name, route in zip(openings, router.route_many(openings.values(), 2, cache=True), strict=True)
     }
     for name, rival in rivals.items():
-        if name < rival and rivals[rival] == name and not _is_settled(catalogue[name], catalogue[rival]):
+        if name < rival and rivals.get(rival) == name and not _is_settled(catalogue[name], catalogue[rival]):
             reasons = router.explain(openings[name], [rival]) + router.explain(openings[rival], [name])
             if (similarity := fmean(reason.similarity for reason in reasons)) >= least:
                 yield _overlap(catalogue[name], catalogue[rival], similarity)
+
+
+def neighbours(router: Router, skill: Skill, count: int = 5) -> list[Skill]:
+    """The other skills that its description finds when it is routed as a request, the closest first."""
+    (route,) = router.route_many([_opening(skill)], count + 1, cache=True)
+    return [match.skill for match in route.matches if match.name != skill.name][:count]
 
 
 def _is_settled(one: Skill, other: Skill) -> bool:

@@ -48,12 +48,15 @@ class Proposal(BaseModel):
         return [part for part in dict.fromkeys(parts) if part.description or part.examples]
 
 
-def propose(chat: ChatClient, catalogue: Catalogue, skill: Skill, failures: Sequence[Result]) -> Proposal:
+def propose(
+    chat: ChatClient, catalogue: Catalogue, skill: Skill, failures: Sequence[Result], near: Sequence[Skill] = ()
+) -> Proposal:
+    """The model is shown the `near` skills too, if the failures name too few neighbours."""
     missed = [each for each in failures if skill.name in each.expected]
     taken = [each for each in failures if each.got == skill.name and skill.name not in each.expected]
     rivals = Counter([each.first for each in missed] + [name for each in taken for name in each.expected])
     del rivals[skill.name]
-    neighbours = [catalogue[name] for name, _ in rivals.most_common(_MOST_NEIGHBOURS)]
+    neighbours = list(dict.fromkeys([*(catalogue[name] for name, _ in rivals.most_common()), *near]))[:_MOST_NEIGHBOURS]
     parameters = (skill.input_schema or {}).get("properties")
     question = {
         "skill": {
