@@ -4,16 +4,25 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from copy import copy
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from skillpick.index.arrays import Floats, unit
 from skillpick.index.cache import fingerprint
 from skillpick.index.encoders.prefixes import Prefixes
+from skillpick.index.encoders.tagger import Tagger
 from skillpick.index.pieces import halves, well_formed
 
 Passage = tuple[str, ...]
 """A text as its clauses, or as one whole."""
+
+
+class Tagged(NamedTuple):
+    vectors: Floats
+    """As `Encoder.read` gives them."""
+    tags: Floats
+    """A row for each token: the probability of each role, then the characters that it spans, without spaces."""
 
 
 class Encoder(ABC):
@@ -34,6 +43,10 @@ class Encoder(ABC):
     @abstractmethod
     def read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
         """For each passage, an array (row, depth, width): the whole, then each clause if there are several."""
+
+    def tag(self, passages: Sequence[Passage], tagger: Tagger) -> Iterator[Tagged]:
+        """Reads and tags in one pass. Only an encoder that sees inside its model can."""
+        raise NotImplementedError
 
     @abstractmethod
     def count_tokens(self, text: str) -> int: ...

@@ -14,16 +14,20 @@ from cachetools import LRUCache
 
 from skillpick.index.arrays import Floats
 from skillpick.index.cache import fingerprint, warn_unwritable
-from skillpick.index.encoders.base import Encoder, Passage
+from skillpick.index.encoders.base import Encoder, Passage, Tagged
+from skillpick.index.encoders.tagger import Role, Tagger
 from skillpick.index.progress import tracked
 from skillpick.settings import cache_dir
 
 Result = TypeVar("Result")
+Computing = Callable[[Sequence[Passage]], Iterator[bytes]]
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, value BLOB, checksum INTEGER)"
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _KEYS_A_QUERY = 500
 _PATIENCE_SECONDS = 60
+_HEADER = 4
+"""Bytes that give the size of a passage's tags, which its vectors follow."""
 _CHUNK = 2000
 """Passages between two saves: the most that an interrupted build loses."""
 
@@ -42,27 +46,45 @@ class CachedEncoder(Encoder):
         return self if documents is self._encoder else CachedEncoder(documents, transient=self._transient)
 
     def read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
-        chunks = (passages[start : start + _CHUNK] for start in range(0, len(passages), _CHUNK))
-        return tracked((vectors for chunk in chunks for vectors in self._read(chunk)), len(passages), "Embedding")
+        values = self._cached(passages, lambda missing: (each.tobytes() for each in self._encoder.read(missing)))
+        return map(self._vectors, passages, values)
+
+    def tag(self, passages: Sequence[Passage], tagger: Tagger) -> Iterator[Tagged]:
+        def packed(missing: Sequence[Passage]) -> Iterator[bytes]:
+            for vectors, tags in self._encoder.tag(missing, tagger):
+                yield tags.nbytes.to_bytes(_HEADER) + tags.tobytes() + vectors.tobytes()
+
+        for passage, value in zip(passages, self._cached(passages, packed, tagger.fingerprint), strict=True):
+            end = _HEADER + int.from_bytes(value[:_HEADER])
+            tags = np.frombuffer(value[_HEADER:end], np.float32).reshape(-1, len(Role) + 1)
+            yield Tagged(self._vectors(passage, value[end:]), tags)
 
     def count_tokens(self, text: str) -> int:
         return self._encoder.count_tokens(text)
 
-    def _read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
-        keys = [fingerprint(passage) for passage in passages]
+    def _vectors(self, passage: Passage, value: bytes) -> Floats:
+        rows = 1 + len(passage) if len(passage) > 1 else 1
+        return np.frombuffer(value, np.float32).reshape(rows, self.depth, -1)
+
+    def _cached(self, passages: Sequence[Passage], compute: Computing, *kind: str) -> Iterator[bytes]:
+        chunks = (passages[start : start + _CHUNK] for start in range(0, len(passages), _CHUNK))
+        values = (value for chunk in chunks for value in self._chunk(chunk, compute, *kind))
+        return tracked(values, len(passages), "Embedding")
+
+    def _chunk(self, passages: Sequence[Passage], compute: Computing, *kind: str) -> Iterator[bytes]:
+        keys = [fingerprint(passage, *kind) for passage in passages]
         known = self._cache.get(keys)
         if self._cache is not self._disk:
             known |= self._disk.get([key for key in keys if key not in known])
         missing = {key: passage for key, passage in zip(keys, passages, strict=True) if key not in known}
-        fresh = self._encoder.read(list(missing.values()))
+        fresh = compute(list(missing.values()))
         last = next(reversed(missing), None)
-        for key, passage in zip(keys, passages, strict=True):
+        for key in keys:
             if key not in known:
-                known[key] = next(fresh).tobytes()
+                known[key] = next(fresh)
                 if key == last:
                     self._cache.put({key: known[key] for key in missing})
-            rows = 1 + len(passage) if len(passage) > 1 else 1
-            yield np.frombuffer(known[key], np.float32).reshape(rows, self.depth, -1)
+            yield known[key]
 
 
 class MemoryCache:

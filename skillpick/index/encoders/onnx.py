@@ -10,7 +10,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 DATA_TYPES = {"float32": 1, "int8": 3, "int64": 7}
-_FLOAT_ATTRIBUTE, _INT_ATTRIBUTE = 1, 2
+_ATTRIBUTES = {float: (2, 1), int: (3, 2), str: (4, 3)}
+"""For each type, the field that holds it and its AttributeType."""
 _IR_VERSION = 9
 
 
@@ -24,9 +25,11 @@ def model(
     return b"".join((_field(1, _IR_VERSION), _field(7, b"".join((*graph, results))), _field(8, *imports)))
 
 
-def node(operator: str, inputs: Iterable[str], outputs: Iterable[str], domain: str = "", **attributes: float) -> bytes:
+def node(
+    operator: str, inputs: Iterable[str], outputs: Iterable[str], domain: str = "", **attributes: float | str
+) -> bytes:
     """A NodeProto."""
-    settings = _field(5, *(_attribute(name, number) for name, number in attributes.items()))
+    settings = _field(5, *(_attribute(name, setting) for name, setting in attributes.items()))
     return _field(1, *inputs) + _field(2, *outputs) + _field(4, operator) + settings + _field(7, domain)
 
 
@@ -43,9 +46,9 @@ def value(name: str, dtype: str, shape: Sequence[int | str] = ()) -> bytes:
     return _field(1, name) + _field(2, _field(1, tensor_type))
 
 
-def _attribute(name: str, number: float) -> bytes:
-    field, kind = (3, _INT_ATTRIBUTE) if isinstance(number, int) else (2, _FLOAT_ATTRIBUTE)
-    return _field(1, name) + _field(field, number) + _field(20, kind)
+def _attribute(name: str, setting: float | str) -> bytes:
+    field, kind = _ATTRIBUTES[type(setting)]
+    return _field(1, name) + _field(field, setting) + _field(20, kind)
 
 
 def _field(number: int, *values: int | float | str | bytes) -> bytes:
