@@ -29,3 +29,7 @@ class Gate(Section):
     baseline: Location | None = None
     allow_model_labels: bool = False
     require_descriptions: bool = True
+
+    @property
+    def accuracy_floor(self) -> float:
+        return max(self.min_accuracy, self.floors.accuracy or 0)

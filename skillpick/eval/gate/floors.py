@@ -14,7 +14,7 @@ ENOUGH_CASES = 200
 
 
 def floor_checks(evaluation: Evaluation, rules: Gate) -> Iterator[Check]:
-    overall = rules.floors.model_copy(update={"accuracy": max(rules.min_accuracy, rules.floors.accuracy or 0)})
+    overall = rules.floors.model_copy(update={"accuracy": rules.accuracy_floor})
     yield from _group(evaluation, evaluation.results, overall, "")
 
     catalogue = evaluation.router.catalogue
