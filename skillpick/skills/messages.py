@@ -129,9 +129,14 @@ def _users(texts: list[str]) -> Said:
                 return Said("user")
             request, is_note = [], False
         elif not text.lstrip().startswith(_WHOLE_NOTES):
-            request.append(_NOTE.sub(_unless_mentioned, text).strip())
+            request.append(without_notes(text))
     own = "\n".join(filter(None, request))
     return Said("note" if is_note and not own else "user", own)
+
+
+def without_notes(text: str) -> str:
+    """A user's turn without the notes that their client added to it, such as `<system-reminder>` blocks."""
+    return _NOTE.sub(_unless_mentioned, text).strip()
 
 
 def _unless_mentioned(note: re.Match[str]) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from skillpick.index.arrays import Floats, unit
 from skillpick.index.cache import fingerprint
 from skillpick.index.encoders.prefixes import Prefixes
-from skillpick.index.encoders.tagger import Tagger
+from skillpick.index.encoders.tagger import Role, Tagger
 from skillpick.index.pieces import halves, well_formed
 
 Passage = tuple[str, ...]
@@ -44,9 +44,9 @@ class Encoder(ABC):
     def read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
         """For each passage, an array (row, depth, width): the whole, then each clause if there are several."""
 
-    def tag(self, passages: Sequence[Passage], tagger: Tagger) -> Iterator[Tagged]:
-        """Reads and tags in one pass. Only an encoder that sees inside its model can."""
-        raise NotImplementedError
+    def tag(self, passages: Sequence[Passage], tagger: Tagger | None) -> Iterator[Tagged]:
+        """Reads and tags in one pass. There are no tags without a tagger, or if the encoder cannot see its tokens."""
+        return (Tagged(vectors, np.empty((0, len(Role) + 1), np.float32)) for vectors in self.read(passages))
 
     @abstractmethod
     def count_tokens(self, text: str) -> int: ...

@@ -49,12 +49,13 @@ class CachedEncoder(Encoder):
         values = self._cached(passages, lambda missing: (each.tobytes() for each in self._encoder.read(missing)))
         return map(self._vectors, passages, values)
 
-    def tag(self, passages: Sequence[Passage], tagger: Tagger) -> Iterator[Tagged]:
+    def tag(self, passages: Sequence[Passage], tagger: Tagger | None) -> Iterator[Tagged]:
         def packed(missing: Sequence[Passage]) -> Iterator[bytes]:
             for vectors, tags in self._encoder.tag(missing, tagger):
                 yield tags.nbytes.to_bytes(_HEADER) + tags.tobytes() + vectors.tobytes()
 
-        for passage, value in zip(passages, self._cached(passages, packed, tagger.fingerprint), strict=True):
+        values = self._cached(passages, packed, tagger.fingerprint if tagger else "untagged")
+        for passage, value in zip(passages, values, strict=True):
             end = _HEADER + int.from_bytes(value[:_HEADER])
             tags = np.frombuffer(value[_HEADER:end], np.float32).reshape(-1, len(Role) + 1)
             yield Tagged(self._vectors(passage, value[end:]), tags)

@@ -45,8 +45,8 @@ class FastEncoder(ModelEncoder):
     def read(self, passages: Sequence[Passage]) -> Iterator[Floats]:
         return self._each(self._read, passages)
 
-    def tag(self, passages: Sequence[Passage], tagger: Tagger) -> Iterator[Tagged]:
-        return self._each(partial(self._tag, tagger), passages)
+    def tag(self, passages: Sequence[Passage], tagger: Tagger | None) -> Iterator[Tagged]:
+        return self._each(partial(self._tag, tagger), passages) if tagger else super().tag(passages, None)
 
     def tokens(self, passage: Passage) -> tuple[Floats, list[int], Floats]:
         """What a tagger is fitted on: the tokens' states, those that start a clause, and their lengths."""

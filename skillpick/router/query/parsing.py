@@ -28,18 +28,38 @@ class ParsedRequest(NamedTuple):
     """The clauses of its first and last lines, where people say what they want done with a pasted text."""
 
 
+class Outline(NamedTuple):
+    """The passages of a request that the encoder must read."""
+
+    text: str
+    body: list[Passage]
+    edges: list[Passage]
+
+    @property
+    def passages(self) -> list[Passage]:
+        return self.body + self.edges
+
+
+def outline(request: str) -> Outline:
+    return Outline(request, _body(request), _edges(request))
+
+
+def parsed(pieces: Outline, vectors: Iterator[Floats]) -> ParsedRequest:
+    """Takes the vectors of each of its passages."""
+    wholes = [_queries(passage, next(vectors)) for passage in pieces.body]
+    if len(wholes) == 1:
+        whole, *parts = wholes[0]
+    else:
+        parts = [each for each, *_ in wholes]
+        whole = Query(unit(np.sum([each.vectors for each in parts], axis=0)), terms(pieces.text))
+    ends = [query for edge in pieces.edges for query in _queries(edge, next(vectors))[-len(edge) :]]
+    return ParsedRequest(pieces.text, whole, len(wholes) > 1, parts, ends)
+
+
 def parse(encoder: Encoder, requests: Sequence[str]) -> Iterator[ParsedRequest]:
-    outlines = [(_body(request), _edges(request)) for request in requests]
-    vectors = encoder.read([passage for body, edges in outlines for passage in body + edges])
-    for request, (body, edges) in zip(requests, outlines, strict=True):
-        wholes = [_queries(passage, next(vectors)) for passage in body]
-        if len(wholes) == 1:
-            whole, *parts = wholes[0]
-        else:
-            parts = [each for each, *_ in wholes]
-            whole = Query(unit(np.sum([each.vectors for each in parts], axis=0)), terms(request))
-        ends = [query for edge in edges for query in _queries(edge, next(vectors))[-len(edge) :]]
-        yield ParsedRequest(request, whole, len(wholes) > 1, parts, ends)
+    outlines = list(map(outline, requests))
+    vectors = encoder.read([passage for each in outlines for passage in each.passages])
+    return (parsed(each, vectors) for each in outlines)
 
 
 def as_queries(encoder: Encoder, texts: Sequence[str]) -> list[Query]:
