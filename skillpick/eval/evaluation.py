@@ -13,6 +13,7 @@ from skillpick.eval.offers import Offers, Tokens
 from skillpick.eval.result import Result
 from skillpick.eval.stats import Rate
 from skillpick.eval.unknown import unknown_skills
+from skillpick.router.query.language import detect_language
 from skillpick.router.route import Route
 from skillpick.router.router import Router, checked
 from skillpick.skills.case import Case
@@ -104,6 +105,8 @@ def evaluate(router: Router, cases: Sequence[Case], *, allow_unknown: bool = Fal
             raise SkillpickError(f"{case.place}: {error}") from None
     if (unknown := unknown_skills(router.catalogue, cases)) and not allow_unknown:
         raise SkillpickError(str(next(iter(unknown.values()))))
+    if any(detect_language(case.request, case.history) != "english" for case in cases):
+        router.prepare(multilingual=True)  # Fails without the model, where routing would go on provisionally.
     return Evaluation(router, list(_results(router, cases)))
 
 

@@ -85,6 +85,9 @@ class KeywordIndex:
         weights /= np.sqrt(np.bincount(counts.documents, weights**2))[counts.documents]
         return cls._of(counts, weights * idf[counts.terms], idf)
 
+    def knows(self, word: str) -> bool:
+        return all(term in self._postings for term in terms(word))
+
     def total(self, query: Collection[str]) -> Floats:
         """For each document, the sum of its weights for the terms of the query."""
         return self._sum(self._find(query))

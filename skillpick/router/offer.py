@@ -37,6 +37,7 @@ class TurnOffer(NamedTuple):
     """The best first."""
     needed: tuple[str, ...] = ()
     """Those that each answer a part of what the user asked."""
+    provisional: bool = False
 
 
 class OfferPolicy:
@@ -70,7 +71,8 @@ class OfferPolicy:
         else:
             count = sum(each >= Offering.hinted for each in others.values())
         offered = {skill.bare_name: others.get(skill.bare_name, 0) for skill in self.offered(ranked, count)}
-        return TurnOffer(offered, tuple(islice(confidences, min(route.intents, count))) if by_user else ())
+        needed = tuple(islice(confidences, min(route.intents, count))) if by_user else ()
+        return TurnOffer(offered, needed, route.provisional)
 
     def offered(self, ranked: Iterable[int] = (), count: int = 0, among: Mask | None = None) -> list[Skill]:
         """Core skills, the best `count` others, and what these depend on. Never a skill that the caller lacks."""

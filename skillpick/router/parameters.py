@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillpick.index.cache import fingerprint
 
-METHOD_VERSION = 5
+METHOD_VERSION = 6
 """Raise it when code in router/ or index/ changes a route. tests/router/test_recorded_routes.py tells you when."""
 
 COEFFICIENTS_FILE = Path(__file__).with_name("coefficients.json")
@@ -124,6 +124,7 @@ class Calibration:
     min_cases = 10  # Of a kind, before a regression is refitted on them.
     out_of_scope_share = 0.15  # The least assumed, since case files hold far fewer such cases than traffic does.
     tuned_scope_offset, tuned_right_offset = 1.0, 0.25  # In log-odds: a tuned model scores everything higher.
+    provisional_scope = 0.5  # At most, while the English model stands in for the multilingual one.
     max_offered = 100  # For `target_recall`, so that a vague request cannot bring in the whole catalogue.
 
 

@@ -1,12 +1,18 @@
 """A pipeline is an encoder and all that was fitted with it. A router has one for English, and one for the rest."""
 
+import logging
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from time import monotonic
+from typing import NamedTuple
 
 import numpy as np
 
+from skillpick.errors import SkillpickError
 from skillpick.index.arrays import Mask
 from skillpick.index.cache import cached, fingerprint
 from skillpick.index.encoders import ENGLISH, MULTILINGUAL, load_encoder
@@ -21,7 +27,7 @@ from skillpick.router.learn.training import Trainer
 from skillpick.router.models import Models, Tuning
 from skillpick.router.parameters import Calibration, Indexing, method
 from skillpick.router.query.history import recent_turns
-from skillpick.router.query.language import Language, detect_language, is_english
+from skillpick.router.query.language import Language, detect_language, in_doubt, is_english
 from skillpick.router.query.mentions import Mentions
 from skillpick.router.query.parsing import as_queries, parse
 from skillpick.router.retrieve.hybrid import Ranker
@@ -32,7 +38,21 @@ from skillpick.settings import Settings
 from skillpick.skills.case import Message
 from skillpick.skills.catalogue import Catalogue
 
+log = logging.getLogger("skillpick")
 Asked = tuple[str, Sequence[Message]]
+
+_RETRY_SECONDS = 60
+_MAY_BUILD = ContextVar("may_build", default=True)
+
+
+@contextmanager
+def without_building() -> Iterator[None]:
+    """In here, a request gets a provisional route where it would wait for the multilingual model or its index."""
+    token = _MAY_BUILD.set(False)
+    try:
+        yield
+    finally:
+        _MAY_BUILD.reset(token)
 
 
 @dataclass(frozen=True)
@@ -60,6 +80,15 @@ class Pipeline:
         return _rank_many(encoder, self.fit.ranker, self._mentions, asked, among, count)
 
 
+class Readers(NamedTuple):
+    """The pipelines that rank a request: one, or both if its language is in doubt."""
+
+    language: Language
+    pipelines: tuple[Pipeline, ...]
+    provisional: bool = False
+    """Whether the English pipeline stands in for the other, which cannot be had now."""
+
+
 class Pipelines:
     """Builds each pipeline when it is first needed. If one model serves all languages, there is only the first."""
 
@@ -73,6 +102,7 @@ class Pipelines:
         self.content = fingerprint([segment.content for segment in self._segments], names, data)
         self._built: dict[bool, Pipeline] = {}
         self._lock = threading.Lock()
+        self._retry_at = 0.0
 
     def get(self, language: Language) -> Pipeline:
         english = language == "english" or self._single
@@ -82,8 +112,17 @@ class Pipelines:
                     self._built[english] = self._build(english)
         return self._built[english]
 
-    def has(self, language: Language) -> bool:
-        return (language == "english" or self._single) in self._built
+    def readers(self, request: str, history: Sequence[Message]) -> Readers:
+        language, english = detect_language(request, history), self.get("english")
+        if not self._needs_other(language, request, history):
+            return Readers(language, (english,))
+        if not (other := self._other()):
+            return Readers(language, (english,), provisional=True)
+        return Readers(language, (english, other) if language == "english" else (other,))
+
+    def would_build(self, request: str, history: Sequence[Message]) -> bool:
+        built = False in self._built
+        return not built and self._needs_other(detect_language(request, history), request, history)
 
     def calibrated(self) -> list[Pipeline]:
         """The English pipeline, and the other one if a calibration case needs it."""
@@ -101,6 +140,19 @@ class Pipelines:
         model = self._models.for_language(english=language == "english")
         pinned = [each.commit for each in (ENGLISH, MULTILINGUAL) if each.name == model]
         return pinned or self.get(language).encoder.fingerprint
+
+    def _needs_other(self, language: Language, request: str, history: Sequence[Message]) -> bool:
+        keywords = self.get("english").fit.ranker.keywords
+        return not self._single and (language != "english" or in_doubt(request, history, keywords.knows))
+
+    def _other(self) -> Pipeline | None:
+        if False not in self._built and _MAY_BUILD.get() and monotonic() > self._retry_at:
+            try:
+                self.get("other")
+            except SkillpickError as error:
+                self._retry_at = monotonic() + _RETRY_SECONDS
+                log.warning("Only English can be routed well: %s", error)
+        return self._built.get(False)
 
     def _build(self, english: bool) -> Pipeline:
         model, transient = self._models.for_language(english=english), self._transient

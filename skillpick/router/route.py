@@ -13,6 +13,11 @@ from skillpick.skills.writers import Platform, Toolbox
 
 Decision = Literal["select", "ask", "none"]
 
+PROVISIONAL = (
+    "The request seems not to be in English, and the model for other languages is not ready, so these matches are a "
+    "guess. Try again later, or in English."
+)
+
 _FIRST_CLAUSE = re.compile(r"[.!?;:,](?:\s|$)|[\n。！？；：，(（]")
 _LONGEST_HINT = 70
 
@@ -36,9 +41,14 @@ class Route:
     """On "ask", a sentence that offers the alternatives."""
     _toolbox: Toolbox = field(compare=False)
     note: str | None = None
-    """What came of the second opinion, if one was sought."""
+    """What came of the second opinion, if one was sought, or that the route is provisional."""
     intents: int = 1
     """How many of the first matches each answer a part of the request."""
+
+    @property
+    def provisional(self) -> bool:
+        """Whether the English model stood in for the multilingual one."""
+        return self.note == PROVISIONAL
 
     def tools(self, platform: Platform, *, max_description: int | None = None) -> Any:
         """The offered skills, ready for that platform's `tools`."""

@@ -20,11 +20,10 @@ from skillpick.router.calibrate.thresholds import CalibrationResults
 from skillpick.router.learn.data import TrainingData
 from skillpick.router.offer import Names, OfferPolicy, names_in
 from skillpick.router.parameters import Calibration, Offering, method
-from skillpick.router.pipeline import Asked, Pipelines
-from skillpick.router.query.language import Language, detect_language
+from skillpick.router.pipeline import Asked, Pipelines, Readers
 from skillpick.router.retrieve.ranking import Ranking
 from skillpick.router.retrieve.reasons import Reason, reason
-from skillpick.router.route import Decision, Match, Route, clarifying_question
+from skillpick.router.route import PROVISIONAL, Decision, Match, Route, clarifying_question
 from skillpick.settings import SETTINGS_FILE, Settings
 from skillpick.skills.case import Message
 from skillpick.skills.catalogue import Catalogue
@@ -88,9 +87,9 @@ class Router:
         messages, among = checked(request, history), self.policy.allowed(only)
         if among is not None and not among.any():
             return Route("none", [], [], None, self._toolbox)
-        language = detect_language(request, messages)
-        ranking = self._pipelines.get(language).rank(request, messages, among, self._depth(top_k))
-        return self._decided((request, messages), language, ranking, top_k, among)
+        depth, readers = self._depth(top_k), self._pipelines.readers(request, messages)
+        rankings = [pipeline.rank(request, messages, among, depth) for pipeline in readers.pipelines]
+        return self._decided((request, messages), readers, rankings, top_k, among)
 
     def route_many(
         self,
@@ -113,19 +112,18 @@ class Router:
         if among is not None and not among.any():
             return [self.route(text, only=()) for text in texts]
 
-        languages = [detect_language(*each) for each in asked]
+        depth, readers_of = self._depth(top_k), [self._pipelines.readers(*each) for each in asked]
         routes: dict[int, Route] = {}
-        for language in dict.fromkeys(languages):
-            pipeline = self._pipelines.get(language)
-            indices = [index for index, its in enumerate(languages) if its == language]
-            rankings = pipeline.rank_many([asked[index] for index in indices], among, self._depth(top_k), cache=cache)
-            for index, ranking in zip(indices, rankings, strict=True):
-                routes[index] = self._decided(asked[index], language, ranking, top_k, among)
+        for readers in dict.fromkeys(readers_of):
+            group = {index: asked[index] for index, its in enumerate(readers_of) if its == readers}
+            ranked = (each.rank_many(list(group.values()), among, depth, cache=cache) for each in readers.pipelines)
+            for index, *rankings in zip(group, *ranked, strict=True):
+                routes[index] = self._decided(asked[index], readers, rankings, top_k, among)
         return [routes[index] for index in range(len(asked))]
 
     def explain(self, request: str, names: Names, history: History | None = None) -> list[Reason]:
         """For each of these skills, the words that it shares with the request, and its nearest text."""
-        pipeline = self._pipelines.get(detect_language(request, checked(request, history)))
+        pipeline = self._pipelines.readers(request, checked(request, history)).pipelines[-1]
         vector, reasons = pipeline.encoder.encode([request])[0, 0], []
         for position in map(self.catalogue.position, names_in(names)):
             examples = [example.request for example in self.training.examples if position in example.expected]
@@ -139,7 +137,7 @@ class Router:
 
     def ready_for(self, request: str, history: History | None = None) -> bool:
         """Whether the index for the request's language is built."""
-        return self._pipelines.has("other") or detect_language(request, checked(request, history)) == "english"
+        return not self._pipelines.would_build(request, checked(request, history))
 
     def tools(self, platform: Platform, *, max_description: int | None = None) -> Any:
         """The whole catalogue, ready for that platform's `tools`."""
@@ -176,11 +174,14 @@ class Router:
         return max(wanted + len(self.policy.core), Calibration.depth + 1)
 
     def _decided(
-        self, asked: Asked, language: Language, ranking: Ranking, top_k: int | None, among: Mask | None
+        self, asked: Asked, readers: Readers, rankings: Sequence[Ranking], top_k: int | None, among: Mask | None
     ) -> Route:
-        """Calibrates a ranking, decides, and chooses what to offer."""
-        fit = self._pipelines.get(language).fit
+        """Calibrates the ranking with the best match, decides, and chooses what to offer."""
+        pipeline, ranking = max(zip(readers.pipelines, rankings, strict=True), key=lambda each: each[1].scores[0])
+        fit = pipeline.fit
         in_scope, right = fit.confidence.probabilities(TopMatch.of(ranking, fit.ranker))
+        if readers.provisional:
+            in_scope = min(in_scope, Calibration.provisional_scope)
         confidences, ranked = match_confidences(in_scope, right, ranking.scores), ranking.order
         if self._offer_threshold and not top_k:
             shown = count = max(ranking.intents, sum(each >= self._offer_threshold for each in softmax(ranking.scores)))
@@ -192,6 +193,10 @@ class Router:
             self.catalogue.skills.__getitem__, ranking.order[: max(shown, CANDIDATES if self._second_opinion else 2)]
         )
         matches = [Match(skill.name, each, skill) for skill, each in zip(skills, confidences, strict=False)]
+        if readers.provisional:
+            offered = self.policy.offered(ranking.order, top_k or self.settings.top_k or Offering.most, among)
+            choice = clarifying_question(matches, readers.language)
+            return Route("ask", matches[:shown], offered, choice, self._toolbox, PROVISIONAL, ranking.intents)
         offered = self.policy.offered(ranked, count, among)
 
         if in_scope < 0.5 or matches[0].confidence >= self.threshold(matches[0].name):
@@ -203,7 +208,8 @@ class Router:
             if route.matches[0].skill not in offered:
                 chosen = self.catalogue.position(route.matches[0].name)
                 offered = self.policy.offered([chosen, *ranked], count, among)
-        question = clarifying_question(route.matches[: max(shown, 2)], language) if route.decision == "ask" else None
+        choices = route.matches[: max(shown, 2)]
+        question = clarifying_question(choices, readers.language) if route.decision == "ask" else None
         return replace(route, matches=route.matches[:shown], offered=offered, question=question)
 
 

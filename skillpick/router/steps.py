@@ -57,14 +57,19 @@ class RunPolicy:
         conversation = ConversationOffer(self._core, self._known, room)
         for message, utterance in _utterances(messages):
             if utterance:
-                (conversation.offer if message.role == "user" else conversation.suggest)(self.read(utterance))
+                offered = self.read(utterance)
+                (conversation.offer if message.role == "user" else conversation.suggest)(offered)
+                if offered.provisional and len(self._known) <= room:
+                    conversation.keep(skill.bare_name for skill in self.router.catalogue)
             conversation.keep(message.called)
         conversation.keep(insisted)
         return list(conversation.names)
 
     def unread(self, messages: Sequence[ChatMessage]) -> Iterator[Utterance]:
         """What `offer` would have to route. A server can `read` these one by one, and `offer` is then quick."""
-        return (each for _, each in _utterances(messages) if each and not self._remembered(each))
+        for _, utterance in _utterances(messages):
+            if utterance and (not (offered := self._remembered(utterance)) or offered.provisional):
+                yield utterance
 
     def read(self, utterance: Utterance) -> TurnOffer:
         if not (offered := self._remembered(utterance)):
@@ -77,7 +82,9 @@ class RunPolicy:
 
     def _remembered(self, utterance: Utterance) -> TurnOffer | None:
         with _LOCK:
-            return _ROUTED.get(hash((self._serial, utterance)))
+            offered = _ROUTED.get(hash((self._serial, utterance)))
+        outdated = offered and offered.provisional and self.router.ready_for(utterance.text, utterance.history)
+        return None if outdated else offered
 
 
 def _utterances(messages: Sequence[ChatMessage]) -> Iterator[tuple[ChatMessage, Utterance | None]]:

@@ -1,30 +1,24 @@
 """Routing without holding up the event loop."""
 
-import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 from skillpick.errors import SkillpickError
 from skillpick.index.encoders import parse_model
 from skillpick.index.encoders.fast import CORES
 from skillpick.live.catalogue import LiveCatalogue
+from skillpick.router.pipeline import without_building
 from skillpick.router.router import History, Router
 from skillpick.service.background import Build, aside
 from skillpick.service.queues import ConcurrencyLimit, OnTheLoop, OnThreads, Value
 from skillpick.settings import Embeddings
-from skillpick.store.errors import Unavailable
 
 _SHORT_TEXT = 1500
 _SMALL_CATALOGUE = 20_000
 _NETWORK_THREADS = 64
-_RETRY_SECONDS = 30
-
-
-class Preparing(Unavailable):
-    def __init__(self) -> None:
-        super().__init__(
-            "the index for languages other than English is being built. Set multilingual = true to build it at start."
-        )
+_PATIENCE = 4
+"""Seconds. An index usually loads from the cache in less, and many HTTP clients give up at five."""
 
 
 class Routing:
@@ -45,41 +39,32 @@ class Routing:
         work: Callable[[], Value],
         size: float,
         *,
-        patience: float | None = 0,
+        patience: float = _PATIENCE,
         multilingual: Build[None] | None = None,
     ) -> Value:
         """Does work that routes what is `asked`, of `size` characters. Raises Unavailable if too much is waiting.
 
         If that needs the multilingual index, it is built: the live catalogue's, or else by `multilingual`.
-        Raises Preparing if that takes more than `patience` seconds.
+        Once that has failed or has taken `patience` seconds, the work goes ahead and gets provisional routes.
         """
 
-        def if_ready() -> Value:
-            if not all(router.ready_for(request, history) for request, history in asked):
-                raise Preparing
-            return work()
+        def if_ready() -> list[Value]:
+            return [work()] if all(router.ready_for(request, history) for request, history in asked) else []
 
         quick = self._light and size <= _SHORT_TEXT and len(router.catalogue) <= _SMALL_CATALOGUE
         queue = self._loop if quick else self._threads
-        try:
-            return await queue.run(if_ready)
-        except Preparing:
-            await self._wait_for(multilingual or self._multilingual, patience)
-        return await queue.run(if_ready)
-
-    async def _wait_for(self, index: Build[None], patience: float | None) -> None:
-        try:
-            with self._awaiting_index.take():
-                async with asyncio.timeout(patience):
-                    await index.result()
-        except TimeoutError:
-            raise Preparing from None
+        with without_building():
+            if done := await queue.run(if_ready):
+                return done[0]
+        with suppress(SkillpickError), self._awaiting_index.take():
+            await (multilingual or self._multilingual).wait(patience)
+        with without_building():
+            return await queue.run(work)
 
     async def _prepare_live(self) -> None:
         try:
             await aside(partial(self._live.prepare, multilingual=True))
         except SkillpickError as error:
-            self._live.note("multilingual index", f"Only English can be routed: {error}")
-            await asyncio.sleep(_RETRY_SECONDS)
-            raise Unavailable("the multilingual model cannot be used, so only English can be routed.") from None
+            self._live.note("multilingual index", f"Only English can be routed well: {error}")
+            raise
         self._live.note("multilingual index", None)

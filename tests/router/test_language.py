@@ -1,7 +1,16 @@
 import pytest
 
-from skillpick import Router
-from skillpick.router.query.language import _is_english, detect_language, is_english
+from skillpick import Router, SkillpickError
+from skillpick.eval.evaluation import evaluate
+from skillpick.index.encoders import MULTILINGUAL, load_encoder
+from skillpick.router.query.language import detect_language, in_doubt, is_english
+from skillpick.router.steps import RunPolicy
+from skillpick.skills.case import Case, Message
+from skillpick.skills.run import ChatMessage
+
+
+def doubted(text, history=()):
+    return in_doubt(text, history, lambda word: False)
 
 
 @pytest.mark.parametrize(
@@ -21,10 +30,23 @@ from skillpick.router.query.language import _is_english, detect_language, is_eng
         "what does por favor mean",
         "👍 12345",
         "convert 5 µm to Å",
+        "calculate π",
+        "cancle my meetnig",
+        "shedule meating tomorow",
+        "email josé garcía müller",
+        "call juan de la cruz",
+        "email Дмитрий Иванов",
+        "call 王伟",
+        "meeting with 田中太郎",
+        "flights São Paulo",
+        "kubectl rollout nginx",
+        "crème brûlée recipe",
+        "run rechnung_erstellen",
     ],
 )
 def test_english(text):
     assert is_english(text)
+    assert not doubted(text)
 
 
 @pytest.mark.parametrize(
@@ -33,6 +55,7 @@ def test_english(text):
         "好",
         "帮我 review 这个 pull request",
         "查询 get_user_info 的 user_id",
+        "token 过期",
         "какая погода",
         "天気はどう",
         "¿Qué tiempo hace mañana?",
@@ -52,9 +75,77 @@ def test_japanese_is_not_chinese():
     assert list(map(detect_language, ["明天天气", "明日の天気", "weather"])) == ["chinese", "other", "english"]
 
 
-def test_a_request_is_examined_once_from_the_check_of_readiness_to_the_question(tools):
-    router, request = Router.load(tools, threshold=1), "reserve a meeting room for the quarterly review"
-    _is_english.cache_clear()
-    assert router.ready_for(request)
-    assert router.route(request).question
-    assert _is_english.cache_info().misses == 1
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Flug stornieren",
+        "FLUG STORNIEREN!",
+        "reservar sala mañana",
+        "reservar sala manana",
+        "annuler réunion",
+        "annuler re\u0301union",
+        "password dimenticata",
+        "hotel boeken",
+        "şifremi unuttum",
+        "odwołaj spotkanie",
+        "kirim email",
+    ],
+)
+def test_a_few_foreign_words_are_at_least_doubted(text):
+    assert doubted(text)
+    assert doubted("ok", [Message(role="user", content=text)])
+
+
+def test_a_short_foreign_request_finds_its_skill_alone_or_in_a_batch(workplace):
+    router = Router.load(workplace / "skills" / "travel.yaml", workplace / "skills" / "calendar.yaml")
+    wanted = {
+        "Flug stornieren": "cancel_travel_booking",
+        "annuler réunion": "cancel_meeting",
+        "hotel boeken": "book_hotel",
+    }
+    routes = router.route_many(wanted)
+    assert routes == list(map(router.route, wanted))
+    for route, name in zip(routes, wanted.values(), strict=True):
+        assert name in [match.name for match in route.matches]
+
+
+def test_the_words_of_the_catalogue_raise_no_doubt(tools):
+    assert not Router.load(tools).ready_for("asana todos")
+    assert Router.load(tools, {"name": "asana", "description": "List the todos in Asana."}).ready_for("asana todos")
+
+
+@pytest.fixture
+def offline(monkeypatch):
+    """The attempts to load the multilingual model, which all fail."""
+
+    def load(model):
+        if model != MULTILINGUAL.name:
+            return load_encoder(model)
+        attempts.append(model)
+        raise SkillpickError("cannot download the model.")
+
+    attempts = []
+    monkeypatch.setattr("skillpick.router.pipeline.load_encoder", load)
+    return attempts
+
+
+def test_without_the_multilingual_model_a_route_is_provisional(tools, offline):
+    router = Router.load(tools, threshold=0.01)
+    for route in [router.route("get_forecast 明天会下雨吗"), *router.route_many(["Flug stornieren", "какая погода"])]:
+        assert (route.decision, route.provisional, len(route.offered)) == ("ask", True, len(tools))
+        assert route.matches[0].confidence <= 0.5
+    assert router.route("will it rain?").decision == "select"
+    assert len(offline) == 1
+
+
+def test_provisional_routes_are_not_measured(tools, offline):
+    with pytest.raises(SkillpickError, match="cannot download"):
+        evaluate(Router.load(tools), [Case(request="明天会下雨吗", expected=("get_forecast",))])
+
+
+def test_a_run_is_offered_every_tool_until_the_model_is_there(tools, offline, monkeypatch):
+    policy, messages = RunPolicy(Router.load(tools, top_k=1)), [ChatMessage("user", "明天会下雨吗")]
+    assert len(policy.offer(messages)) == len(tools)
+    monkeypatch.setattr("skillpick.router.pipeline.load_encoder", load_encoder)
+    policy.router.prepare(multilingual=True)
+    assert policy.offer(messages) == ["get_forecast"]

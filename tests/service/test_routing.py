@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from skillpick import Router, SkillpickError
+from skillpick.router.route import PROVISIONAL
 from tests.serving import LUNCH, eventually
 
 RAIN = {"request": "will it rain in Oslo tomorrow?"}
@@ -67,26 +68,30 @@ def test_a_body_as_curl_or_powershell_sends_it(app):
     assert app().post("/v1/route", content=json.dumps(RAIN).encode("utf-8-sig"), headers=form).status_code == 200
 
 
-def test_another_language_waits_once_for_its_index(app):
-    client, chinese = app(), {"request": "明天北京的天气怎么样"}
-    first = client.post("/v1/route", json=chinese)
-    assert (first.status_code, first.headers["retry-after"]) == (503, "1")
-    assert client.post("/v1/route", json=RAIN).status_code == 200
-    eventually(lambda: client.post("/v1/route", json=chinese).is_success, 300)
+def test_another_language_gets_a_provisional_answer_until_its_index_is_built(app, monkeypatch):
+    client, chinese, downloaded, prepare = app(), {"request": "明天北京的天气怎么样"}, threading.Event(), Router.prepare
+    monkeypatch.setattr(Router, "prepare", lambda *given, **named: downloaded.wait(60) and prepare(*given, **named))
+    first = client.post("/v1/route", json=chinese | {"explain": True}).json()
+    assert (first["decision"], first["note"]) == ("ask", PROVISIONAL)
+    batch = client.post("/v1/route/batch", json={"requests": [chinese, RAIN, "Flug stornieren"]}).json()
+    assert [route.get("note") for route in batch["routes"]] == [PROVISIONAL, None, PROVISIONAL]
+    downloaded.set()
+    eventually(lambda: "note" not in client.post("/v1/route", json=chinese).json(), 300)
     client.put("/v1/skills/order_lunch", json={"skill": LUNCH}).raise_for_status()
     assert client.post("/v1/route", json=chinese).json()["matches"][0]["name"] == "get_weather"
 
 
-def test_without_the_multilingual_model_english_is_still_routed(app, monkeypatch):
+def test_without_the_multilingual_model_every_request_is_still_answered(app, monkeypatch):
     def offline(*_, **__):
+        attempts.append(1)
         raise SkillpickError("the model cannot be downloaded.")
 
-    client, chinese = app(), {"request": "明天北京的天气怎么样"}
+    client, chinese, attempts = app(), {"request": "明天北京的天气怎么样"}, []
     monkeypatch.setattr(Router, "prepare", offline)
-    assert client.post("/v1/route", json=chinese).status_code == 503
-    eventually(lambda: client.get("/v1/status").json()["problems"])
+    answers = [client.post("/v1/route", json=body).json() for body in (chinese, chinese, RAIN)]
+    assert [answer.get("note") for answer in answers] == [PROVISIONAL, PROVISIONAL, None]
     assert "cannot be downloaded" in client.get("/v1/status").json()["problems"][0]
-    assert [client.post("/v1/route", json=body).status_code for body in (chinese, RAIN)] == [503, 200]
+    assert len(attempts) == 1
 
 
 def test_slow_second_opinions_block_nothing_and_overload_is_refused(app, endpoint):

@@ -65,7 +65,7 @@ class Routed(BaseModel):
     matches: list[Match]
     offered: list[str] = Field(description="What a model should see, whatever the decision.")
     question: str | None = Field(description='On "ask", a sentence that offers the alternatives.')
-    note: str | None = Field(None, description="What came of the second opinion, if one was sought.")
+    note: str | None = Field(None, description="What came of a second opinion, or that the route is provisional.")
     tools: Any = None
 
 

@@ -12,6 +12,7 @@ from mcp.types import INVALID_PARAMS, CallToolResult, TextContent, Tool
 from skillpick.clients.mcp.servers import Servers
 from skillpick.errors import SkillpickError
 from skillpick.router.offer import OfferPolicy
+from skillpick.router.route import PROVISIONAL
 from skillpick.router.router import checked
 from skillpick.runtime.backends.mcp import answers
 from skillpick.runtime.result import Failed, Failure, Result
@@ -78,7 +79,7 @@ class Gateway:
             route = await service.routing.run(router, [(request, None)], work, len(request), patience=PATIENCE)
             service.routed(request, route)
             skills = view.found(route)
-            notes += [_NO_FIT] if route.decision == "none" else []
+            notes += [_NO_FIT] if route.decision == "none" else [PROVISIONAL] if route.provisional else []
         return _json({"skills": skills} | ({"note": " ".join(notes)} if notes else {}))
 
     async def _run(self, caller: Caller, skill: Skill, arguments: object) -> CallToolResult:

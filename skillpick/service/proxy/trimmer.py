@@ -15,7 +15,6 @@ from skillpick.service.proxy.lists import IndexedList, Lists
 from skillpick.service.proxy.offer import Offer
 from skillpick.service.proxy.picker import Picker
 from skillpick.service.proxy.tool_list import ToolList
-from skillpick.service.routing import Preparing
 from skillpick.service.state import Service
 from skillpick.service.tokens import Caller
 from skillpick.skills.run import ChatMessage
@@ -49,8 +48,6 @@ class Trimmer:
                 if turns is None:
                     return replace(unrouted, outcome="unseen_history")
                 return await self._offer(body, turns, listed, unrouted) if listed.tools.shown else unrouted
-        except Preparing:
-            return replace(unrouted, outcome="preparing")
         except HTTPException:
             raise
         except Exception:
@@ -74,14 +71,16 @@ class Trimmer:
         # A longer list is no use whole: the provider would refuse it.
         can_pass = tools.count <= self._settings.proxy.max_tools and not tools.added
         for utterance in picker.policy.unread(turns):
-            await self._routing.run(
+            offered = await self._routing.run(
                 picker.router,
                 [(utterance.text, utterance.history)],
                 partial(picker.policy.read, utterance),
                 utterance.size,
-                patience=0 if can_pass else None,
+                patience=0 if can_pass else _SECONDS_TO_ROUTE / 2,
                 multilingual=listed.multilingual,
             )
+            if offered.provisional and can_pass:
+                return replace(unrouted, outcome="preparing")
         return _trimmed(body, turns, tools, picker.policy.offer(turns, named_by(body["tool_choice"]), room), picker)
 
 
