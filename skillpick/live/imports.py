@@ -188,4 +188,5 @@ def _row(case: Case, files: Files, release: Release, sources: Collection[str]) -
     shown = [full_name(name) for name in case.expected if name not in files.catalogue.hidden]
     row = case.model_dump(mode="json", include={"request", "needs_all", "history"}, exclude_defaults=True)
     row |= {"labelled_by": "model"} if case.labelled_by == "model" else {}
+    row |= {"from_run": case.from_run} if case.from_run else {}
     return row | {"expected": shown} if shown or not case.expected else None

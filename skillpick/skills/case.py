@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from hashlib import sha256
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -82,6 +83,8 @@ class Case(BaseModel):
 
     place: str = Field(default="", exclude=True, repr=False)
     """`file:line`, for messages."""
+    from_run: str = Field(default="", exclude=True, repr=False)
+    """For a turn of a run, what identifies that run."""
 
     @model_validator(mode="before")
     @classmethod
@@ -98,7 +101,7 @@ class Case(BaseModel):
         return {key: value for key, value in fields.items() if value is not None or key == "expected"}
 
 
-_FIELDS = frozenset(Case.model_fields) - {"place"}
+_FIELDS = frozenset(Case.model_fields) - {"place", "from_run"}
 _COLUMNS = Columns(
     "request", _FIELDS, also_needed=("expected",), names=("expected", "tags"), json=("history", "arguments")
 )
@@ -110,8 +113,7 @@ def read_cases(path: str | PathLike[str]) -> list[Case]:
     cases = []
     for row, place in _rows(read_document(Path(path), _COLUMNS)):
         if _is_run(row):
-            shared = {key: value for key, value in row.items() if key != "messages" and value is not None}
-            cases += [_case(fields | shared, place) for fields in case_rows(_turns(row, place))]
+            cases += _cases_of(row, place)
         else:
             cases.append(_case(row, place))
     return cases
@@ -165,6 +167,13 @@ def read_traffic(path: str | PathLike[str]) -> list[str]:
 
 def _is_run(row: dict[str, Any]) -> bool:
     return "messages" in row and row.keys().isdisjoint(("request", "expected"))
+
+
+def _cases_of(run: dict[str, Any], place: str) -> list[Case]:
+    rows = list(case_rows(_turns(run, place)))
+    shared = {key: value for key, value in run.items() if key != "messages" and value is not None}
+    shared["from_run"] = sha256(ascii([(row["request"], row["expected"]) for row in rows]).encode()).hexdigest()[:16]
+    return [_case(fields | shared, place) for fields in rows]
 
 
 def _turns(run: dict[str, Any], place: str) -> list[Turn]:

@@ -1,6 +1,7 @@
 """What a router learns from beyond the descriptions: examples, traffic and calibration cases."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -31,6 +32,8 @@ class TrainingData:
     examples: tuple[Labelled, ...] = ()
     traffic: tuple[str, ...] = ()
     calibration: tuple[Labelled, ...] = ()
+    runs: tuple[tuple[int, ...], ...] = ()
+    """The skills that each run among the examples called."""
 
     @classmethod
     def load(cls, catalogue: Catalogue, settings: Settings) -> Self:
@@ -58,6 +61,7 @@ class TrainingData:
         calibration: Iterable[Case] = (),
     ) -> Self:
         """Repeats count once, as a person's if any is, and the order of the rows does not matter."""
+        examples = list(examples)
         own = (Labelled(text, (position,)) for position, skill in enumerate(catalogue) for text in skill.examples)
         rows = _sorted([*own, *_labelled(examples, catalogue)])
         learnt = tuple({(identity(row.request, row.history), row.expected): row for row in rows}.values())
@@ -65,7 +69,8 @@ class TrainingData:
         # A case that the router was fitted on says nothing about how sure it may be of a new one.
         cases = {(identity(c.request, c.history), c.expected): c for c in _sorted(_labelled(calibration, catalogue))}
         unseen = tuple(case for (request, _), case in cases.items() if request not in seen)
-        return cls(learnt, tuple({identity(request): request for request in sorted(traffic)}.values()), unseen)
+        requests = tuple({identity(request): request for request in sorted(traffic)}.values())
+        return cls(learnt, requests, unseen, _runs(examples, catalogue))
 
     def in_language(self, *, english: bool) -> Self:
         """The part for one of the two default models. The multilingual one learns from English examples too."""
@@ -103,6 +108,14 @@ def _labelled(cases: Iterable[Case], catalogue: Catalogue) -> Iterator[Labelled]
         if shown or not case.expected:
             positions = sorted({catalogue.position(name, case.place) for name in shown})
             yield Labelled(case.request, tuple(positions), case.needs_all, case.history, case.labelled_by == "model")
+
+
+def _runs(cases: Iterable[Case], catalogue: Catalogue) -> tuple[tuple[int, ...], ...]:
+    called = defaultdict[str, set[int]](set)
+    for case in cases:
+        for turn in _labelled([case], catalogue) if case.from_run else ():
+            called[case.from_run].update(turn.expected)
+    return tuple(sorted(tuple(sorted(positions)) for positions in called.values()))
 
 
 def _sorted(cases: Iterable[Labelled]) -> list[Labelled]:

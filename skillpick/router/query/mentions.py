@@ -33,7 +33,7 @@ class Mentions:
         """For each name that is the whole request, in quotes, a command or an identifier, the skills that go by it."""
         if whole := self._called(request.strip()) or self._called(request.strip(_AROUND_A_NAME)):
             return [whole]
-        return [self._meant(name) for name in _names(request)] if _MAY_MENTION.search(request) else []
+        return [self._meant(name) for name in names_in(request)] if _MAY_MENTION.search(request) else []
 
     def _meant(self, name: str) -> list[int]:
         """A skill that was read without its plugin is still called as /plugin:name."""
@@ -45,13 +45,14 @@ class Mentions:
         return self._exact.get(name) or self._folded.get(name.casefold(), [])
 
 
-def _names(text: str) -> list[str]:
+def names_in(text: str) -> list[str]:
+    """What could be a name in it: quoted words, commands and identifiers."""
     names = []
     for quoted, single_quoted, command, word in _MENTION.findall(text):
         if command:
             names.append(command)
         elif not word:
-            names += [(quoted or single_quoted).strip(), *_names(quoted or single_quoted)]
+            names += [(quoted or single_quoted).strip(), *names_in(quoted or single_quoted)]
         elif _IDENTIFIER.search(word) and not _PLAIN_COMPOUND.fullmatch(word):
             names.append(word.lstrip("/@").removesuffix("()"))
     return names

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -100,7 +101,9 @@ class Knowledge:
 
         catalogue = Catalogue(skills, core=among_tools(self.release.settings.core))
         cases = (case.model_copy(update={"expected": among_tools(case.expected)}) for case in self._examples())
-        return catalogue, TrainingData.of(catalogue, examples=[case for case in cases if case.expected])
+        training = TrainingData.of(catalogue, examples=[case for case in cases if case.expected])
+        runs = (tuple(sorted({*map(catalogue.position, among_tools(run))})) for run in self._runs())
+        return catalogue, replace(training, runs=training.runs + tuple(filter(None, runs)))
 
     def _written(self, platform: Platform) -> list[tuple[Skill, str, Raw]]:
         """Each skill of the catalogue as a tool, with that tool's name."""
@@ -124,6 +127,11 @@ class Knowledge:
                     history=each.history,
                     labelled_by="model" if each.by_model else None,
                 )
+
+    def _runs(self) -> Iterator[list[str]]:
+        """The catalogue's skills that each run among its examples called."""
+        for run in self.release.router.training.runs if self.release.skills else ():
+            yield [self.release.catalogue.skills[position].full_name for position in run]
 
 
 def stamps(settings: Settings) -> list[object]:
