@@ -20,7 +20,10 @@ class Catalogue:
         problems: Iterable[str] = (),
         stale_overlay: Iterable[str] = (),
         hidden: Iterable[str] = (),
+        passed_over: Mapping[str, str] | None = None,
     ) -> None:
+        self.passed_over = passed_over or {}
+        """Why each file or skill that the scan met is left out, by its place."""
         hidden = frozenset(hidden)
         self._names = Names(skills, hidden)
         self.problems = tuple(problems)

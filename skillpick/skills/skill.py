@@ -36,6 +36,7 @@ class Skill(BaseModel):
     output_schema: dict[str, Any] | None = None
     version: str | None = None
     core: bool = False
+    user_only: bool = False
     examples: Texts = ()
     scenarios: Texts = ()
     constraints: Texts = ()
@@ -48,9 +49,12 @@ class Skill(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _null_means_absent(cls, fields: Any) -> Any:
+    def _as_meant(cls, fields: Any) -> Any:
+        """Null means absent, and coding agents have their own word for `user_only`."""
         if isinstance(fields, dict) and None in fields.values():
-            return {key: value for key, value in fields.items() if value is not None}
+            fields = {key: value for key, value in fields.items() if value is not None}
+        if isinstance(fields, dict) and "disable-model-invocation" in fields:
+            return {"user_only": fields["disable-model-invocation"]} | fields
         return fields
 
     @classmethod

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from os import PathLike
-from os.path import isdir, realpath
+from os.path import realpath
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,17 +14,13 @@ from skillpick.errors import SkillpickError, explain
 from skillpick.settings import SETTINGS_FILE, Settings, Source
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.files.collector import collector_paused
-from skillpick.skills.files.document import EmptyFile
-from skillpick.skills.folder import candidate_files
 from skillpick.skills.names import Hidden, Names, with_distinct_full_names
-from skillpick.skills.readers import read_file, read_objects
+from skillpick.skills.readers import read_objects
+from skillpick.skills.scan import Installed, Scan, is_folder
 from skillpick.skills.skill import Skill
 from skillpick.skills.versions import newest_of_each
 
 log = logging.getLogger("skillpick")
-
-_MAY_BE_EMPTY = ("cases", "examples", "traffic", "overlay")
-"""The usual names of the other files that stand beside the skills."""
 
 SourceLike: TypeAlias = (
     str | PathLike[str] | Source | Skill | Mapping[str, Any] | Callable[..., Any] | Sequence["SourceLike"]
@@ -55,18 +51,17 @@ def load_catalogue(
     """
     given = list(_flattened(sources))
     # Sorted, so that the order in which sources are given changes nothing.
-    ordered = sorted(
-        (each for each in given if isinstance(each, Source)), key=lambda each: (source_name(each), repr(each))
-    )
+    ordered = sorted((each for each in given if isinstance(each, Source)), key=_order)
     on_disk = list(
         {(source_name(each), realpath(each.path), each.include, each.exclude): each for each in ordered}.values()
     )
 
     skills: list[Skill] = []
     removed: list[Skill] = []
-    problems: list[str] = []
+    scan = Scan(overlay)
+    problems = scan.problems
     for source in on_disk:
-        for skill in (already_read or {}).get(source) or _read(source, problems, overlay):
+        for skill in (already_read or {}).get(source) or scan.read(source, source_name(source)):
             (skills if _is_wanted(skill, source) else removed).append(skill)
     skills += read_objects(each for each in given if not isinstance(each, Source))
     skills = with_distinct_full_names(newest_of_each(skills))
@@ -84,7 +79,18 @@ def load_catalogue(
         raise SkillpickError(_why_empty(on_disk, removed, problems))
     for message in (*problems, *stale.values()):
         log.warning(message)
-    return Catalogue(adjust(skills), core=core, problems=problems, stale_overlay=stale, hidden=_every_name(removed))
+    return Catalogue(
+        adjust(skills),
+        core=core,
+        problems=problems,
+        stale_overlay=stale,
+        hidden=_every_name(removed),
+        passed_over=scan.passed_over | {each.place: f'"{each.name}" is excluded or hidden' for each in removed},
+    )
+
+
+def _order(source: Source) -> tuple[int, str, str]:
+    return source.precedence if isinstance(source, Installed) else 0, source_name(source), repr(source)
 
 
 def _flattened(source: SourceLike) -> Iterator[object]:
@@ -102,27 +108,7 @@ def _flattened(source: SourceLike) -> Iterator[object]:
 
 def source_name(source: Source) -> str:
     path = source.path.resolve() if source.path.name in ("", "..") else source.path
-    return source.name or (path.name if _is_folder(path) else path.stem)
-
-
-def _is_folder(path: Path) -> bool:
-    return isdir(path)  # noqa: PTH112 (Path's own raises where it may not look. Reading will say so.)
-
-
-def _read(source: Source, problems: list[str], overlay: Path | None) -> list[Skill]:
-    name, is_folder, skills = source_name(source), _is_folder(source.path), []
-    for file in candidate_files(source.path, problems.append) if is_folder else [source.path]:
-        try:
-            skills += read_file(file, name, named=not is_folder)
-        except EmptyFile as error:
-            is_the_overlay = overlay and realpath(file) == realpath(overlay)
-            if not (is_folder and (is_the_overlay or file.stem.lower() in _MAY_BE_EMPTY)):
-                problems.append(str(error))
-        except SkillpickError as error:
-            if not is_folder:
-                raise
-            problems.append(str(error))
-    return skills
+    return source.name or (path.name if is_folder(path) else path.stem)
 
 
 def _is_wanted(skill: Skill, source: Source) -> bool:

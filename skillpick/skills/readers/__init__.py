@@ -12,8 +12,10 @@ from skillpick.skills.files.document import Document
 from skillpick.skills.files.table import Columns
 from skillpick.skills.folder import SKILL_MD, SKILL_YAML, skill_file
 from skillpick.skills.names import refuse_repeats
-from skillpick.skills.readers.found import not_a_catalogue, pass_over_sheet, read_if_skills
+from skillpick.skills.plugins import component_folder
+from skillpick.skills.readers.found import not_a_catalogue, pass_over_sheet, read_if_skills, refuse_postman
 from skillpick.skills.readers.openapi import is_openapi, operations
+from skillpick.skills.readers.rasa import intents, is_rasa
 from skillpick.skills.readers.recognition import holds_skills, lists_servers, unread_fields
 from skillpick.skills.readers.skill_yaml import with_schemas
 from skillpick.skills.readers.tools import declares_tools, tool_entries, tool_fields
@@ -41,11 +43,15 @@ _COLUMNS = Columns(
 def read_file(file: Path, source: str, *, named: bool) -> list[Skill]:
     """The skills of one file. Unless the user `named` it, a file that holds something else has none."""
     if file.suffix.lower() == ".md":
-        from skillpick.skills.readers.skill_md import read_skill_md
+        from skillpick.skills.readers.skill_md import read_component, read_skill_md
 
-        if not named and skill_file(file.parent, SKILL_YAML):
+        is_component = file.name.lower() not in SKILL_MD and (not named or component_folder(file))
+        if not (named or is_component) and skill_file(file.parent, SKILL_YAML):
             return []
-        fields = read_skill_md(file)
+        fields = read_component(file) if is_component else None
+        if is_component and not (fields or named):
+            return []
+        fields = fields or read_skill_md(file)
         _warn_of(dict.fromkeys(unread_fields(fields), f"{file}:1"))
         return [_skill(fields, Origin(source, file, f"{file}:1"))]
     if file.name.lower() in SKILL_YAML:
@@ -99,6 +105,9 @@ def read_objects(objects: Iterable[object]) -> list[Skill]:
 def _definitions(document: Document) -> Iterable[_Found]:
     if is_openapi(document.data):
         return operations(document)
+    if is_rasa(document.data):
+        return intents(document)
+    refuse_postman(document)
     if lists_servers(document.data) and not declares_tools(document.data):
         raise SkillpickError(
             f"{document.file}: this lists MCP servers, not skills. Give it with --servers to `skillpick mcp`, `serve` "

@@ -9,6 +9,7 @@ from skillpick.skills.files.document import Document, EmptyFile, Flawed, WrongKi
 from skillpick.skills.files.table import Columns
 from skillpick.skills.folder import may_be_a_manifest
 from skillpick.skills.readers.openapi import is_openapi
+from skillpick.skills.readers.rasa import is_beside_rasas_nlu, is_rasa
 from skillpick.skills.readers.recognition import (
     describes_things,
     has_titles_of_skills,
@@ -31,6 +32,7 @@ def read_if_skills(file: Path, columns: Columns) -> Document | None:
     flaw = None
     try:
         document = read_document(file, columns, may_be_empty=False)
+        refuse_postman(document)
     except Flawed as flawed:
         document, flaw = flawed.document, flawed
     except WrongKindOfFile as error:
@@ -44,11 +46,14 @@ def read_if_skills(file: Path, columns: Columns) -> Document | None:
         log.warning("Passed over as another program's manifest: %s", error)
         return None
     data = document.data
-    if may_be_a_manifest(file) and is_like_a_manifest(data):
+    if is_rasa(data):
+        if file.parent.name == "tests" or file.name.startswith("test_"):  # What Rasa is tested on is not to learn from.
+            return None
+    elif is_beside_rasas_nlu(data) or (is_like_a_manifest(data) and may_be_a_manifest(file)):
         return None
     # A tag such as !include is read as an empty list, and may stand for skills.
     is_all_tags = (isinstance(data, list) or declares_tools(data)) and not tool_entries(data)
-    if is_openapi(data) or holds_skills(data, named=False) or (flaw and is_all_tags):
+    if is_openapi(data) or is_rasa(data) or holds_skills(data, named=False) or (flaw and is_all_tags):
         if flaw:
             raise flaw
         return document
@@ -58,6 +63,16 @@ def read_if_skills(file: Path, columns: Columns) -> Document | None:
             raise EmptyFile(file, f"{unread} If it holds something else, move it out of the folder.")
     log.debug("Passed over %s", file)
     return None
+
+
+def refuse_postman(document: Document) -> None:
+    """Its requests have samples where a skill needs a schema, and a converter infers one."""
+    match document.data:
+        case {"info": dict(), "item": list()} | {"collection": {"info": dict(), "item": list()}}:
+            raise WrongKindOfFile(
+                f"{document.file}: this is a Postman collection. Convert it to OpenAPI, and name the result as a "
+                "source: npx postman-to-openapi COLLECTION -f openapi.yaml"
+            )
 
 
 def pass_over_sheet(sheet: Flawed) -> None:

@@ -1,4 +1,4 @@
-"""SKILL.md, whose front matter is often only nearly YAML."""
+"""SKILL.md, and a plugin's agents and commands. Their front matter is often only nearly YAML."""
 
 import logging
 import re
@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from skillpick.errors import SkillpickError
-from skillpick.skills.files.document import EmptyFile, read_text
+from skillpick.skills.files.document import EmptyFile, Flawed, read_text
 from skillpick.skills.files.yaml_text import parse_yaml
+from skillpick.skills.plugins import KINDS, component_folder, has_manifest
 
 log = logging.getLogger("skillpick")
 
@@ -17,6 +18,7 @@ _ENTRY = re.compile(
 )
 _PLAIN_PROSE = re.compile(r"description:\s+[^\s\"'|>]|when_to_use:\s+[^\s\"'|>\[]")
 _LIST = re.compile(r"(?:examples|scenarios|constraints|when_to_use|tags|aliases):\s+\[.*\]\s*", re.DOTALL)
+CODEX_POLICY = "agents/openai.yaml"
 _CLOSERS = {'"': '"', "'": "'", "[": "]", "{": "}"}
 
 
@@ -29,6 +31,56 @@ def read_skill_md(file: Path) -> dict[str, Any]:
     fields = _parse(found[1], file)
     if not isinstance(fields, dict) or not fields.get("description"):
         raise SkillpickError(f'{file}:1: the front matter needs a "description:" that says when to use the skill.')
+    fields = {"name": file.parent.resolve().name} | _fields(fields, text[found.end() :], file)
+    return fields | _policy(file.parent)
+
+
+def read_component(file: Path) -> dict[str, Any] | None:
+    """An agent or a command, or None for other Markdown, such as a README."""
+    folder = component_folder(file) or file.absolute().parent
+    kind, text = KINDS.get(folder.name, "command"), read_text(file)
+    found = _FRONT_MATTER.match(text)
+    fields, body = (_parse(found[1], file), text[found.end() :]) if found else ({}, text)
+    fields = fields if isinstance(fields, dict) else {}
+    if file.stem.upper() in ("README", "AGENTS", "CLAUDE"):
+        return None
+    # Claude Code needs no description for a command, and takes its first paragraph.
+    if not fields.get("description") and kind == "command" and _is_loaded_from(folder.parent):
+        fields["description"] = body.strip().partition("\n\n")[0].lstrip("# ")
+    if not fields.get("description"):
+        return None
+    fields = _fields(fields, body, file)
+    name = fields.get("name") if kind == "agent" else None
+    return fields | {"name": name or ":".join(file.absolute().relative_to(folder).with_suffix("").parts), "kind": kind}
+
+
+def is_described(file: Path) -> bool:
+    """Whether a Markdown file begins as a skill does."""
+    found = _FRONT_MATTER.match(read_text(file))
+    return bool(found and "\ndescription:" in found[1])
+
+
+def _is_loaded_from(folder: Path) -> bool:
+    return folder.name == ".claude" or has_manifest(folder)
+
+
+def _policy(folder: Path) -> dict[str, Any]:
+    """Codex keeps beside the SKILL.md whether its model may choose the skill."""
+    if not (file := folder / CODEX_POLICY).is_file() or "allow_implicit_invocation" not in (text := read_text(file)):
+        return {}
+    try:
+        data = parse_yaml(text, file).data
+    except Flawed as flawed:  # A slip in one of its other fields is not our concern.
+        data = flawed.document.data
+    match data:
+        case {"policy": {"allow_implicit_invocation": allowed}} if str(allowed).lower() in ("false", "no"):
+            return {"user_only": True}
+    return {}
+
+
+def _fields(fields: dict[str, Any], body: str, file: Path) -> dict[str, Any]:
+    if not fields.get("name"):
+        fields.pop("name", None)
     if isinstance(fields["description"], str):
         fields["description"] = fields["description"].strip()
     if "when_to_use" in fields:
@@ -38,16 +90,18 @@ def read_skill_md(file: Path) -> dict[str, Any]:
     # In this format the key lists software to install, not other skills.
     if "dependencies" in fields:
         fields["packages"] = fields.pop("dependencies")
-    return fields | {"name": fields.get("name") or file.parent.resolve().name, "body": text[found.end() :].strip()}
+    return fields | {"body": body.strip()}
 
 
 def with_instructions(fields: dict[str, Any], file: Path) -> dict[str, Any]:
     """A skill.yaml's fields, with the description and body of the SKILL.md beside it where they have none."""
     text = read_text(file)
     found = _FRONT_MATTER.match(text)
-    if found and not fields.get("description") and isinstance(front_matter := _parse(found[1], file), dict):
-        fields = fields | {"description": front_matter.get("description")}
-    return fields | {"body": fields.get("body") or text[found.end() if found else 0 :].strip()}
+    wanted = [key for key in ("description", "disable-model-invocation") if found and key in found[1]]
+    wanted = [key for key in wanted if not fields.get(key)]
+    if found and wanted and isinstance(front_matter := _parse(found[1], file), dict):
+        fields = fields | {key: front_matter.get(key) for key in wanted}
+    return _policy(file.parent) | fields | {"body": fields.get("body") or text[found.end() if found else 0 :].strip()}
 
 
 def _items(value: Any) -> list[Any]:
