@@ -44,11 +44,8 @@ def terms(text: str) -> list[str]:
 
 
 def words(text: str) -> list[str]:
-    """As they were written; for Chinese, each pair of characters."""
-    found: list[str] = []
-    for token in _TOKEN.findall(text):
-        found += map(str.__add__, token, token[1:]) if _IS_UNSPACED.match(token) else [token]
-    return found
+    """As they were written. A run of Chinese characters is given whole."""
+    return _TOKEN.findall(text)
 
 
 @lru_cache(maxsize=50_000)
