@@ -54,6 +54,8 @@ def summary(written: Sequence[Version]) -> str:
 
 
 def _named(kind: Kind, names: list[str]) -> str:
+    if kind == "example" and not all(map(str.isdigit, names)):
+        return f"{len(names):,} example{'s' * (len(names) > 1)}"
     if len(names) > _NAMED and kind != "list":
         return f"{len(names):,} {kind}s"
     return _PREFIXES[kind] + ", ".join(names)

@@ -5,16 +5,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from skillpick.errors import SkillpickError
-from skillpick.eval.copies import Originals
-from skillpick.live.definitions import PUBLISHED, content, etag
-from skillpick.live.files import configured_cases
+from skillpick.live.definitions import PUBLISHED, content, etag, skill_of
+from skillpick.live.examples import HeldOut
 from skillpick.live.release import Release
-from skillpick.live.undo import examples_of
-from skillpick.router.query.identity import identity
 from skillpick.skills.skill import Origin, Skill
 from skillpick.store.changes import Version
 from skillpick.store.errors import Conflict, NotFound
-from skillpick.store.feedback import Feedback
 
 LONGEST_NAME = 256
 
@@ -41,13 +37,24 @@ def publish(release: Release, name: str, fields: Mapping[str, Any]) -> list[Vers
     skill = Skill.from_fields({**fields, "name": bare_name}, origin)
     if etag(skill) == etag(release.skills.get(skill.full_name)):
         return []
-    return [release.state.get("skill", skill.full_name)._replace(action="publish", content=content(skill))]
+    stored = release.state.get("skill", skill.full_name)
+    known = set(_requests(skill_of(stored)) if stored.content else ())
+    HeldOut(release.settings).refuse_copies(text for text in _requests(skill) if text not in known)
+    return [stored._replace(action="publish", content=content(skill))]
 
 
 def retire(release: Release, name: str) -> list[Version]:
     if not (skill := release.find(name, exactly=True)):
         raise NotFound(f'there is no skill "{name}" to retire.')
     return [release.state.get("skill", skill.full_name)._replace(action="retire")]
+
+
+def restore(release: Release, name: str) -> list[Version]:
+    """Brings a skill out of retirement, as it was."""
+    for skill in release.retired:
+        if name in (skill.full_name, skill.name):
+            return [release.state.get("skill", skill.full_name)._replace(action="publish")]
+    raise NotFound(f'there is no retired skill "{name:.300}".')
 
 
 def publish_some(release: Release, definitions: Sequence[dict[str, Any]], retired: Sequence[str]) -> list[Version]:
@@ -60,32 +67,8 @@ def publish_some(release: Release, definitions: Sequence[dict[str, Any]], retire
     return written
 
 
-def accept(release: Release, feedback: Feedback) -> list[Version]:
-    """It takes the place of what earlier feedback, or a file of examples, says of the same request."""
-    case, state = feedback.case, release.state
-    if state.get("example", str(feedback.id)).action == "publish":
-        return []
-    if test := Originals(configured_cases(release.settings)).copied_by(case.request):
-        raise Conflict(f"this request copies the test case at {test.place}, so it cannot be an example. Dismiss it.")
-    for name in case.expected:
-        if name not in release.skills:
-            raise Conflict(f'"{name}" is no longer in the catalogue. Dismiss this feedback.')
-
-    row, examples = case.model_dump(mode="json", exclude_defaults=True), state.listed("examples")
-    written = [Version("example", str(feedback.id), "publish", row)]
-    written += [earlier._replace(action="withdraw") for earlier in examples_of(state, case.request)]
-    if len(kept := _not_contradicting(examples, row)) < len(examples):
-        written.append(state.get("list", "examples")._replace(content=kept))
-    return written
-
-
-def _not_contradicting(examples: list[dict[str, Any]], correction: dict[str, Any]) -> list[dict[str, Any]]:
-    corrected = identity(correction["request"])
-    return [
-        each
-        for each in examples
-        if each["expected"] == correction["expected"] or "history" in each or identity(each["request"]) != corrected
-    ]
+def _requests(skill: Skill) -> tuple[str, ...]:
+    return skill.examples + skill.scenarios
 
 
 def _origin(release: Release, name: str) -> Origin:

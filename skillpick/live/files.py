@@ -77,6 +77,11 @@ def configured_cases(settings: Settings) -> list[Case]:
     return without_starters(case for file in settings.cases for case in read_cases(file))
 
 
+def gate_stamps(settings: Settings) -> list[object]:
+    """They change when a file that the gate reads does."""
+    return [stamp(file) for file in (*settings.cases, settings.gate.baseline) if file]
+
+
 def readable_skills(sources: Iterable[Source]) -> list[Skill]:
     """For their code alone, while an edit keeps the files from being read as one catalogue."""
     skills: list[Skill] = []

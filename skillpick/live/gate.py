@@ -1,15 +1,21 @@
 """What a change must pass to go live: the gate, and when it is published, its skills' tests and versions."""
 
-from collections.abc import Sequence
-from typing import Any
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from skillpick.errors import SkillpickError
 from skillpick.eval.baseline import Baseline
 from skillpick.eval.checks import Check
+from skillpick.eval.findings.analysis import Analysis
 from skillpick.eval.gate import Broken, Verdict, gate
 from skillpick.eval.gate.regression import AGAINST
 from skillpick.live.definitions import skill_of
-from skillpick.live.files import configured_cases
+from skillpick.live.effect import Effect, RoutedCase
+from skillpick.live.files import configured_cases, gate_stamps
 from skillpick.live.release import Release
 from skillpick.runtime.backends.folder.testing import run_tests
 from skillpick.runtime.versions.compatibility import SchemaChange, changes_between
@@ -31,22 +37,61 @@ class Refused(SkillpickError):
         self.reasons = [*failed, *cases]
 
 
-def admit(candidate: Release, current: Release) -> Verdict | None:
-    """Raises unless the candidate may replace what is live. Without cases there is no verdict."""
+@dataclass(frozen=True)
+class Measured:
+    """How a release does on the settings' cases."""
+
+    verdict: Verdict
+    stamps: object
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return Analysis(self.verdict.evaluation)
+
+    @cached_property
+    def baseline(self) -> Baseline | None:
+        return Baseline.of(self.verdict.evaluation) if self.verdict.evaluation.results else None
+
+
+_MEASURED: WeakKeyDictionary[Release, Measured] = WeakKeyDictionary()
+_measuring = threading.Lock()
+
+
+def measured(release: Release, *, afresh: bool = False) -> Measured:
+    """The cases are routed once for each release, and again when their files change."""
+    with _measuring:
+        stamps = gate_stamps(release.settings)
+        if afresh or release not in _MEASURED or _MEASURED[release].stamps != stamps:
+            if not (cases := configured_cases(release.settings)):
+                raise SkillpickError('there are no cases. Add real ones to a file under "cases" in skillpick.toml.')
+            _MEASURED[release] = Measured(gate(release.router, cases), stamps)
+        return _MEASURED[release]
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    effect: Effect | None
+    """None if nothing was live before."""
+    objections: list[str]
+    """Why the change may not go live."""
+
+
+def judge(candidate: Release, current: Release, announce: Callable[[str], None]) -> Judgement | None:
+    """Whether the candidate may replace what is live. Without cases there is no judgement."""
     if not (cases := configured_cases(candidate.settings)):
         return None
-    before = gate(current.router, cases) if current.skills else None
-    baseline = Baseline.of(before.evaluation) if before and before.evaluation.results else None
+    announce(f"Routing {len(cases):,} cases, to see what the change does to them")
+    live = measured(current) if current.skills else None
+    before, baseline = (live.verdict, live.baseline) if live else (None, None)
     verdict = gate(candidate.router, cases, baseline=baseline)
 
     failed = [check for check in verdict.checks if not check.passed]
     lost = _right(before) - _right(verdict) if before else 0
     if before and lost <= _NOISE * len(verdict.evaluation.results):
         failed = [check for check in failed if not _inherited(check, before)]
-    if failed:
-        fewer = [f"It gets {lost:,} fewer right than the live revision."] if lost > 0 else []
-        raise Refused([*(check.message for check in failed), *fewer], verdict.broken)
-    return verdict
+    fewer = [f"It gets {lost:,} fewer right than the live revision."] if failed and lost > 0 else []
+    effect = Effect.between(before, verdict) if before else None
+    return Judgement(verdict, effect, [*(each.message for each in failed), *fewer])
 
 
 def require_tests(catalogue: Catalogue) -> None:
@@ -67,7 +112,7 @@ def require_compatible(release: Release, written: Sequence[Version]) -> list[Sch
     return changes
 
 
-def report(verdict: Verdict) -> dict[str, Any]:
+def scores(verdict: Verdict) -> dict[str, Any]:
     evaluation = verdict.evaluation
     return {
         "revision": evaluation.router.revision,
@@ -76,8 +121,12 @@ def report(verdict: Verdict) -> dict[str, Any]:
         "cases": len(evaluation.results),
         "labels": verdict.labels,
         "metrics": evaluation.shares,
-        "failures": [result.to_dict() for result in evaluation.failures[:_FAILURES_SHOWN]],
     }
+
+
+def report(verdict: Verdict) -> dict[str, Any]:
+    failures = map(RoutedCase.of, verdict.evaluation.failures[:_FAILURES_SHOWN])
+    return scores(verdict) | {"failures": [each.model_dump(mode="json") for each in failures]}
 
 
 def _inherited(check: Check, before: Verdict) -> bool:

@@ -54,8 +54,8 @@ class Release:
 
     @cached_property
     def accepted(self) -> list[Case]:
-        """The examples that came from feedback."""
-        return list(self._cases(version.content for version in sorted(self.state.of_kind("example"))))
+        """The examples that came from feedback, and those that a model wrote for the service."""
+        return list(self.cases(version.content for version in sorted(self.state.of_kind("example"))))
 
     @cached_property
     def has_cases(self) -> bool:
@@ -72,12 +72,18 @@ class Release:
 
     @cached_property
     def _router(self) -> Router:
-        examples, calibration = (list(self._cases(self.state.listed(name))) for name in ("examples", "calibration"))
+        examples, calibration = (list(self.cases(self.state.listed(name))) for name in ("examples", "calibration"))
         examples += self.accepted
         traffic = self.state.listed("traffic")
         training = TrainingData.of(self.catalogue, examples=examples, traffic=traffic, calibration=calibration)
         thresholds = {name: value for name, value in self.settings.thresholds.items() if not self._is_out(name)}
         return Router(self.catalogue, self.settings.model_copy(update={"thresholds": thresholds}), training)
+
+    @cached_property
+    def unaided_router(self) -> Router:
+        """For what is no user's request, such as a search, so that no second opinion is paid for."""
+        router, settings = self.router, self.router.settings.model_copy(update={"second_opinion": None})
+        return Router(router.catalogue, settings, router.training) if self.settings.second_opinion else router
 
     @property
     def revision(self) -> str | None:
@@ -115,6 +121,13 @@ class Release:
                 return stored
         raise NotFound(f'there is no skill "{name}".')
 
+    def cases(self, rows: Iterable[object]) -> Iterator[Case]:
+        """Stored cases follow their skills, and outlive them."""
+        for case in map(Case.model_validate, rows):
+            names = (current_key(self.state, ("skill", name))[1] for name in case.expected)
+            if (kept := tuple(name for name in names if name in self.skills)) or not case.expected:
+                yield case if kept == case.expected else case.model_copy(update={"expected": kept})
+
     def _skill(self, version: Version) -> Skill:
         local = self.files.skills.get(version.name) if self.files else None
         return local if local and self.is_as_in_files(version.name) else with_code(skill_of(version), local)
@@ -125,13 +138,6 @@ class Release:
             return False
         local = self.files and self.files.catalogue
         return name in self.catalogue.hidden or bool(local and (name in local or name in local.hidden))
-
-    def _cases(self, rows: Iterable[object]) -> Iterator[Case]:
-        """Stored cases follow their skills, and outlive them."""
-        for case in map(Case.model_validate, rows):
-            names = (current_key(self.state, ("skill", name))[1] for name in case.expected)
-            if (kept := tuple(name for name in names if name in self.skills)) or not case.expected:
-                yield case if kept == case.expected else case.model_copy(update={"expected": kept})
 
 
 def _names(skills: Iterable[Skill]) -> list[str]:

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NoReturn
 
 from skillpick.live.definitions import redefined
+from skillpick.live.examples import examples_by_request, key_of
 from skillpick.live.merge import ABSENT, KeyPath, at, conflicts, keyed, patched, same
 from skillpick.live.moves import current_key, under_current_names
 from skillpick.live.release import Release
 from skillpick.live.setup import Paths, followed
-from skillpick.router.query.identity import identity
-from skillpick.store.changes import History, Key, State, Version
+from skillpick.skills.case import Case
+from skillpick.store.changes import History, Key, State, Version, taught_prefix
 from skillpick.store.errors import Conflict
 
 
@@ -20,9 +21,7 @@ def roll_back(release: Release, history: History, to: int, skill: str | None = N
         past = history.state_at(1)
     if skill is None and release.skills and not any(past.of_kind("skill")):
         raise Conflict("that would leave the catalogue empty. Go back to a later change.")
-    keys: list[Key] = (
-        list(state.versions) if skill is None else [current_key(state, ("skill", release.full_name(skill)))]
-    )
+    keys = list(state.versions) if skill is None else _keys_of(state, release.full_name(skill))
     past, paths = under_current_names(past, state), followed(state)
     pairs = ((state.get(*key), _document(past.get(*key))) for key in keys)
     return [_with_document(now, then) for now, then in pairs if _can_become(now, then, paths)]
@@ -46,9 +45,10 @@ def undo(release: Release, history: History, number: int) -> list[Version]:
     return written
 
 
-def examples_of(state: State, request: str) -> list[Version]:
-    wanted = identity(request)
-    return [each for each in state.of_kind("example") if identity(each.content["request"]) == wanted]
+def _keys_of(state: State, full_name: str) -> list[Key]:
+    """Of a skill, and of the examples that a model wrote for it."""
+    taught = [key for key in state.versions if key[0] == "example" and key[1].startswith(taught_prefix(full_name))]
+    return [current_key(state, ("skill", full_name)), *taught]
 
 
 def _document(version: Version) -> Any:
@@ -84,13 +84,14 @@ def _can_become(version: Version, document: Any, paths: Paths | None) -> bool:
 def _relying(release: Release, written: Sequence[Version]) -> Iterator[tuple[Version, str]]:
     """What is live now and could not be beside these."""
     touched, state = {version.key for version in written}, release.state
+    examples = examples_by_request(state)
     for version in written:
         if version.kind == "skill" and version.action != "publish" and version.name in release.skills:
             for skill in map(release.catalogue.__getitem__, release.catalogue.dependants(version.name)):
                 if ("skill", skill.full_name) not in touched:
                     yield state.get("skill", skill.full_name), f"left {skill.full_name} depending on {version.name}"
         elif version.kind == "example" and version.action == "publish":
-            for other in examples_of(state, version.content["request"]):
+            for other in examples.get(key_of(Case.model_validate(version.content)), ()):
                 if other.key not in touched:
                     yield other, "corrected the same request"
 

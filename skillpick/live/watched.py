@@ -8,7 +8,7 @@ from time import monotonic
 
 from skillpick.errors import SkillpickError
 from skillpick.live import upgrade
-from skillpick.live.catalogue import RETRY_SECONDS, Applied, LiveCatalogue, Plan
+from skillpick.live.catalogue import RETRY_SECONDS, LiveCatalogue, Plan
 from skillpick.live.files import Files, Watcher, readable_skills
 from skillpick.live.imports import import_files, import_skills, overruling
 from skillpick.live.release import Release
@@ -58,18 +58,15 @@ class WatchedCatalogue(LiveCatalogue):
         if self._watcher.changed() or monotonic() > self._reread_at:
             self._take_in()
 
-    def change(
-        self, plan: Plan, author: str, reason: str, *, gated: bool = True, accepting: int | None = None
-    ) -> Applied:
+    def _after_other_edits(self, plan: Plan) -> Plan:
         """A file that was saved a moment ago is the earlier edit, so it is taken in first."""
 
         def later(release: Release) -> Sequence[Version]:
             return list(overruling(self._files, release.state, plan(release))) if self._files else plan(release)
 
-        with self._lock:
-            if self._watcher.changed(at_once=True):
-                self._take_in()
-            return super().change(later, author, reason, gated=gated, accepting=accepting)
+        if self._watcher.changed(at_once=True):
+            self._take_in()
+        return later
 
     def _read(self) -> Files:
         return Files.read(self.settings)

@@ -11,7 +11,19 @@ from skillpick.errors import SkillpickError
 from skillpick.live.servers import open_with
 from skillpick.runtime.servers.configured import servers_of
 from skillpick.service import errors, web
-from skillpick.service.api import evaluations, feedback, history, operations, route, run, skills, tasks
+from skillpick.service.api import (
+    analysis,
+    edits,
+    evaluations,
+    feedback,
+    history,
+    operations,
+    profiles,
+    route,
+    run,
+    skills,
+    tasks,
+)
 from skillpick.service.gateway.http import HttpGateway
 from skillpick.service.guard import TOKEN_HEADER, Guard, is_loopback
 from skillpick.service.observer import Observer
@@ -70,7 +82,7 @@ def create_app(settings: Settings) -> FastAPI:
     gateway.add_to(app)
     if upstream:
         Proxy(service, upstream).add_to(app)
-    for part in (route, run, tasks, skills, history, feedback, evaluations, operations, web):
+    for part in (route, run, tasks, skills, profiles, edits, history, feedback, analysis, evaluations, operations, web):
         app.include_router(part.api)
     app.include_router(operations.probes)
     for kind in errors.HANDLED:

@@ -62,6 +62,8 @@ async def handle(_: Request, error: Exception) -> Response:
         # Unlike pydantic's own message, this one does not repeat the input.
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"][1:] or first["loc"]))[:200]
+        if first["type"] == "string_too_short":
+            return failure(422, f'"{field}" is empty. Give it some text.', param=field)
         complaint = first["msg"].removeprefix("Value error, ").removesuffix(".")
         return failure(422, f'"{field}": {complaint}.', param=field)
     if isinstance(error, Refused):

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 from skillpick.errors import SkillpickError
@@ -29,6 +30,10 @@ class Caller:
     """The names and tags of its skills. None stands for all."""
     runs: bool = False
     """Whether it may run skills, which act with the service's own files and credentials. No other right implies it."""
+
+    @property
+    def role(self) -> Literal["route", "run", "admin"]:
+        return "admin" if self.admin else "run" if self.runs else "route"
 
     def may_use(self, skill: Skill) -> bool:
         """Not by alias, which any source could give to a skill of its own."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, Self
 
-from sqlalchemy import Connection, Select, and_, exc, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Select, and_, exc, func, insert, select, update
 
 from skillpick.store.database import Store
 from skillpick.store.errors import Conflict, NotFound
@@ -25,10 +25,17 @@ class Change:
     summary: str
     revision: str
     """Of the router that the change made."""
+    fixed: int | None = None
+    """How many cases it fixed, if it was measured."""
+    broken: int | None = None
+    """How many cases it broke, if it was measured."""
 
 
 class Version(NamedTuple):
-    """Of a skill under its full name, an example under its feedback's number, a named list, or the service's setup."""
+    """Of a skill under its full name, an example, a named list, or the service's setup.
+
+    An example is named by its feedback's number or, if a model wrote it, with its skill's `taught_prefix`.
+    """
 
     kind: Kind
     name: str
@@ -44,6 +51,10 @@ class Version(NamedTuple):
     @property
     def key(self) -> Key:
         return self.kind, self.name
+
+
+def taught_prefix(full_name: str) -> str:
+    return f"{full_name}#"
 
 
 @dataclass(frozen=True)
@@ -92,11 +103,16 @@ class History:
                 return Change(*row)
         raise NotFound(f"there is no change {number}. The history lists them.")
 
+    def effect_of(self, change: Change) -> Any:
+        query = self._changes().where(changes.c.id == change.id).with_only_columns(changes.c.effect)
+        with self.store.reading() as connection:
+            return connection.scalar(query)
+
     def listed(self, *, skill: str | None = None, before: int | None = None, limit: int) -> list[Change]:
         """Newest first; with a skill's full name, only the changes to it."""
         query = self._changes().order_by(changes.c.id.desc()).limit(limit)
         if skill is not None:
-            query = query.join(versions).where(versions.c.kind == "skill", versions.c.name == skill)
+            query = query.join(versions).where(_concerns(skill)).distinct()
         if before is not None:
             query = query.where(changes.c.id < before)
         with self.store.reading() as connection:
@@ -105,7 +121,7 @@ class History:
     def written_by(self, change: Change, *, skill: str | None = None, limit: int | None = None) -> list[Version]:
         query = self._versions().where(versions.c.change == change.id)
         if skill is not None:
-            query = query.where(versions.c.kind == "skill", versions.c.name == skill)
+            query = query.where(_concerns(skill))
         query = query.order_by(versions.c.kind.desc(), versions.c.name).limit(limit)
         return [version for _, version in self._read(query)]
 
@@ -128,14 +144,16 @@ class History:
         """Before any change, it is empty."""
         return self.state_at(change.id) if change else State()
 
-    def commit(self, change: Change, written: Sequence[Version], accepting: int | None = None) -> bool:
+    def commit(
+        self, change: Change, written: Sequence[Version], effect: Any = None, *, accepting: bool = False
+    ) -> bool:
         """False if another writer has taken the change's number, so that nobody builds on a state they never saw.
 
-        `accepting` is the number of the feedback that the change accepts, which must still be pending.
+        If it is `accepting` feedback, that must still be pending.
         """
         with self.store.writing() as connection:
             try:
-                connection.execute(insert(changes).values(vars(change) | {"history": self.id}))
+                connection.execute(insert(changes).values(vars(change) | {"history": self.id, "effect": effect}))
             except exc.IntegrityError:
                 connection.rollback()
                 return False
@@ -155,6 +173,12 @@ class History:
             return [(number, _version(fields)) for number, *fields in connection.execute(query)]
 
 
+def _concerns(skill: str) -> ColumnElement[bool]:
+    prefix = taught_prefix(skill)
+    is_taught = (versions.c.kind == "example") & (func.substr(versions.c.name, 1, len(prefix)) == prefix)
+    return ((versions.c.kind == "skill") & (versions.c.name == skill)) | is_taught
+
+
 def _row(version: Version) -> dict[str, Any]:
     """Most versions are just what the files have, so their base is not stored a second time."""
     unedited = version.in_files and version.base is version.content
@@ -166,12 +190,12 @@ def _version(fields: Sequence[Any]) -> Version:
     return version._replace(base=version.content) if version.in_files and version.base is None else version
 
 
-def _settle_feedback(connection: Connection, written: Sequence[Version], accepting: int | None) -> None:
+def _settle_feedback(connection: Connection, written: Sequence[Version], accepting: bool) -> None:
     """An example that a correction replaces is dismissed. One that is rolled back waits for a new decision."""
-    if accepting:
-        pending = update(feedback).where(feedback.c.id == accepting, feedback.c.status == "pending")
-        if not connection.execute(pending.values(status="accepted")).rowcount:
-            raise Conflict(f"feedback {accepting} was dismissed meanwhile, so nothing has changed.")
-    for example in (version for version in written if version.kind == "example"):
+    for example in (version for version in written if version.kind == "example" and version.name.isdigit()):
         status = "accepted" if example.action == "publish" else "dismissed" if accepting else "pending"
-        connection.execute(update(feedback).where(feedback.c.id == int(example.name)).values(status=status))
+        settle = update(feedback).where(feedback.c.id == int(example.name)).values(status=status)
+        if not (accepting and status == "accepted"):
+            connection.execute(settle)
+        elif not connection.execute(settle.where(feedback.c.status == "pending")).rowcount:
+            raise Conflict(f"feedback {example.name} was dismissed meanwhile, so nothing has changed.")

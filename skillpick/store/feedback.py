@@ -1,5 +1,6 @@
 """What users said that a request should have gone to."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
@@ -27,7 +28,7 @@ class Feedback:
 
 
 def add(history: History, case: Case, author: str, *, most_pending: int = MOST_PENDING) -> Feedback:
-    content = case.model_dump(exclude_defaults=True)
+    content = case.model_dump(mode="json", exclude_defaults=True)
     row = {"history": history.id, "at": now(), "author": author, "status": "pending", "content": content}
     pending = _all(history).where(feedback.c.status == "pending").with_only_columns(func.count())
     with history.store.writing() as connection:
@@ -36,11 +37,12 @@ def add(history: History, case: Case, author: str, *, most_pending: int = MOST_P
         return _feedback(connection.execute(insert(feedback).values(row).returning(feedback)).one())
 
 
-def numbered(history: History, number: int) -> Feedback:
+def numbered(history: History, numbers: Collection[int]) -> list[Feedback]:
     with history.store.reading() as connection:
-        if row := connection.execute(_all(history).where(feedback.c.id == number)).first():
-            return _feedback(row)
-    raise NotFound(f"there is no feedback {number}.")
+        found = {row.id: _feedback(row) for row in connection.execute(_all(history).where(feedback.c.id.in_(numbers)))}
+    for number in (number for number in numbers if number not in found):
+        raise NotFound(f"there is no feedback {number}.")
+    return [found[number] for number in numbers]
 
 
 def listed(history: History, status: Status, *, before: int | None = None, limit: int | None = None) -> list[Feedback]:
@@ -52,12 +54,11 @@ def listed(history: History, status: Status, *, before: int | None = None, limit
         )
 
 
-def mark(history: History, number: int, status: Literal["pending", "dismissed"]) -> Feedback:
+def mark(history: History, numbers: Collection[int], status: Literal["pending", "dismissed"]) -> None:
     """Accepted feedback stays as it is: only a change can take an example out of the router."""
-    undecided = feedback.c.history == history.id, feedback.c.id == number, feedback.c.status != "accepted"
+    undecided = feedback.c.history == history.id, feedback.c.id.in_(numbers), feedback.c.status != "accepted"
     with history.store.writing() as connection:
         connection.execute(update(feedback).where(*undecided).values(status=status))
-    return numbered(history, number)
 
 
 def prune(store: Store, author: str, limits: Recording) -> None:

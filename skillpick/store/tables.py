@@ -68,6 +68,9 @@ changes = Table(
     Column("reason", Prose, nullable=False),
     Column("summary", Prose, nullable=False),
     Column("revision", Text, nullable=False),
+    Column("fixed", Integer),
+    Column("broken", Integer),
+    Column("effect", Document),
 )
 
 versions = Table(

@@ -184,7 +184,7 @@ def test_feedback_dismissed_while_it_is_at_the_gate_stays_out(app, monkeypatch, 
         client.post(f"{path}/dismiss")
     with monkeypatch.context() as patch:
         patch.setattr(
-            "skillpick.live.catalogue.admit", lambda *_: client.post(f"{path}/dismiss").raise_for_status() and None
+            "skillpick.live.catalogue.judge", lambda *_: client.post(f"{path}/dismiss").raise_for_status() and None
         )
         assert client.post(f"{path}/accept").status_code == 409
     assert (learnt(client), status(client)["change"]) == ([], 0)

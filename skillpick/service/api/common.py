@@ -5,22 +5,26 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
-from skillpick.live.catalogue import Plan
+from skillpick.live.effect import Documented
 from skillpick.service.bodies import JsonRoute
 from skillpick.service.errors import CODES, Failure
 from skillpick.service.state import caller_of, service_of
 from skillpick.store.changes import Change
+from skillpick.store.feedback import MOST_PENDING
 
 MOST = 2**53
 Number = Annotated[int, Path(ge=0, le=MOST)]
 Before = Annotated[int | None, Query(ge=0, le=MOST, description="The last id of the page before.")]
-Limit = Annotated[int, Query(ge=1, le=1000)]
+Offset = Annotated[int, Query(ge=0, le=MOST, description="How many entries to pass over.")]
+Limit = Annotated[int, Query(ge=1, le=1000, description="The most entries to give.")]
+SkillName = Annotated[str, Path(description="The skill's name or full name.")]
+FeedbackIds = Annotated[list[Annotated[int, Field(ge=0, le=MOST)]], Field(max_length=MOST_PENDING)]
 Reason = Annotated[str, Field(max_length=2000, description="Why, for the history.")]
 
 
-class Body(BaseModel):
+class Body(Documented):
     """A misspelt field is an error, since it would otherwise do nothing."""
 
     model_config = ConfigDict(extra="forbid")
@@ -35,8 +39,12 @@ class Body(BaseModel):
         return {key: value for key, value in fields.items() if key in known or key == first}
 
 
-class Answer(BaseModel):
+class Answer(Documented):
     revision: str | None = Field(description="Of the router that gave this answer. Null while there is no skill.")
+
+
+class Page(Answer):
+    total: int = Field(description="How many there are, on all pages.")
 
 
 class Changed(Answer):
@@ -57,18 +65,11 @@ async def _queued(request: Request) -> AsyncIterator[None]:
 
 async def _admin(request: Request) -> None:
     if not (caller := caller_of(request)).admin:
-        raise HTTPException(403, f'the token "{caller.name}" is for routing. This needs one with role = "admin".')
+        raise HTTPException(
+            403, f'the token "{caller.name}" has the role "{caller.role}". This needs one with role = "admin".'
+        )
 
 
 QUEUED = [Depends(_queued)]
 """For an endpoint that runs on a thread, whose queue has no end of its own."""
 ADMIN = [Depends(_admin), *QUEUED]
-
-
-def make_change(
-    request: Request, plan: Plan, reason: str, *, gated: bool = True, accepting: int | None = None
-) -> Changed:
-    live, author = service_of(request).live, caller_of(request).name
-    release, change = live.change(plan, author, reason, gated=gated, accepting=accepting)
-    request.state.release = release
-    return Changed(revision=release.revision, change=change)

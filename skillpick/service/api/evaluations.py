@@ -3,13 +3,11 @@
 from datetime import datetime
 
 from fastapi import Request
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from skillpick.errors import SkillpickError
 from skillpick.eval.gate import gate
-from skillpick.live.files import configured_cases
-from skillpick.live.gate import report
-from skillpick.router.route import Decision
+from skillpick.live.effect import Documented, RoutedCase
+from skillpick.live.gate import measured, report
 from skillpick.service.api.common import ADMIN, Answer, Body, endpoints
 from skillpick.service.state import release_of, service_of
 from skillpick.skills.case import Case
@@ -22,29 +20,32 @@ class EvaluateBody(Body):
     cases: list[Case] | None = Field(None, min_length=1, max_length=20_000, description="The default is the settings'.")
 
 
-class Check(BaseModel):
+class Check(Documented):
     name: str
+    """What is checked."""
     passed: bool
+    """Whether it holds."""
     message: str
+    """A sentence that says what was found."""
 
 
-class Miss(BaseModel):
-    request: str
-    expected: list[str]
-    first: str
-    decision: Decision
-    confidence: float
+class Scores(Documented):
+    passed: bool
+    """Whether every check holds."""
+    checks: list[Check]
+    """As `skillpick gate` makes them."""
+    cases: int
+    """How many cases count."""
+    labels: dict[str, int]
+    """How many cases a person labelled, a model, or someone unstated."""
+    metrics: dict[str, float | None]
+    """Each rate of `skillpick eval`, or null if no case measures it."""
 
 
-class Evaluation(BaseModel):
+class Evaluation(Scores):
     at: datetime
     revision: str = Field(description="The one that was measured.")
-    passed: bool
-    checks: list[Check]
-    cases: int
-    labels: dict[str, int] = Field(description="How many cases a person labelled, a model, or someone unstated.")
-    metrics: dict[str, float | None]
-    failures: list[Miss] = Field(description="The first hundred.")
+    failures: list[RoutedCase] = Field(description="The first hundred.")
 
 
 class EvaluationAnswer(Answer):
@@ -53,13 +54,11 @@ class EvaluationAnswer(Answer):
 
 @api.post("/evaluations", summary="Hold the live revision to the gate", dependencies=ADMIN)
 def evaluate(request: Request, body: EvaluateBody | None = None) -> EvaluationAnswer:
-    service, router = service_of(request), release_of(request).router
-    sent = (body and body.cases) or []
+    release, sent = release_of(request), (body and body.cases) or []
     cases = [case.model_copy(update={"place": f"cases.{index}"}) for index, case in enumerate(sent)]
-    if not (cases := cases or configured_cases(service.settings)):
-        raise SkillpickError('"cases": send some, or add real ones to a file under "cases" in skillpick.toml.')
-    stored = evaluations.add(service.history, report(gate(router, cases)))
-    return EvaluationAnswer(revision=router.revision, evaluation=Evaluation(**stored))
+    verdict = gate(release.router, cases) if cases else measured(release, afresh=True).verdict
+    stored = evaluations.add(service_of(request).history, report(verdict))
+    return EvaluationAnswer(revision=release.revision, evaluation=Evaluation(**stored))
 
 
 @api.get("/evaluations/latest", summary="Read the latest evaluation, asked for or of a change", dependencies=ADMIN)

@@ -1,30 +1,17 @@
 """Who changed what, and going back."""
 
-from functools import partial
 from typing import Annotated
 
 from fastapi import Query, Request
-from pydantic import Field
 
-from skillpick.live import undo
 from skillpick.live.diff import Diff, diff
-from skillpick.service.api.common import (
-    ADMIN,
-    MOST,
-    Answer,
-    Before,
-    Body,
-    Changed,
-    Limit,
-    Number,
-    Reason,
-    endpoints,
-    make_change,
-)
+from skillpick.live.effect import Effect
+from skillpick.service.api.common import ADMIN, Answer, Before, Changed, Limit, Number, Reason, endpoints
+from skillpick.service.api.edits import Rollback, Target, Undo, make_change
 from skillpick.service.state import release_of, service_of
 from skillpick.store.changes import Change
 
-api = endpoints("history")
+api = endpoints("changes")
 
 OfSkill = Annotated[str | None, Query(description="Only what concerns this skill.")]
 
@@ -36,11 +23,11 @@ class Changes(Answer):
 class ChangeAnswer(Answer):
     change: Change
     diffs: list[Diff]
+    effect: Effect | None
+    """What it did to the cases. Null if it was not measured."""
 
 
-class RollbackBody(Body):
-    to: int = Field(ge=0, le=MOST, strict=True, description="The change to go back to. 0 is the files as first read.")
-    skill: str | None = Field(None, description="Only this skill, which must then pass the gate.")
+class RollbackBody(Target):
     reason: Reason = ""
 
 
@@ -56,16 +43,15 @@ def read_change(id: Number, request: Request, skill: OfSkill = None, limit: Limi
     history, release = service_of(request).history, release_of(request)
     change = history.numbered(id)
     written = history.written_by(change, skill=skill and release.full_name(skill), limit=limit)
-    return ChangeAnswer(revision=release.revision, change=change, diffs=list(map(diff, written)))
+    diffs, effect = list(map(diff, written)), history.effect_of(change)
+    return ChangeAnswer(revision=release.revision, change=change, diffs=diffs, effect=effect)
 
 
 @api.post("/changes/{id}/undo", summary="Take back one change, if that passes the gate", dependencies=ADMIN)
 def undo_change(id: Number, request: Request, reason: Reason = "") -> Changed:
-    plan = partial(undo.undo, history=service_of(request).history, number=id)
-    return make_change(request, plan, reason or f"Undo change {id}")
+    return make_change(request, Undo(change=id), reason)
 
 
 @api.post("/rollback", summary="Go back to an earlier change, as a new change", dependencies=ADMIN)
 def roll_back(body: RollbackBody, request: Request) -> Changed:
-    plan = partial(undo.roll_back, history=service_of(request).history, to=body.to, skill=body.skill)
-    return make_change(request, plan, body.reason or f"Back to change {body.to}", gated=bool(body.skill))
+    return make_change(request, Rollback(to=body.to, skill=body.skill), body.reason)

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import Field
 
+from skillpick.live.effect import Documented
 from skillpick.service.api.common import Answer, endpoints
 from skillpick.service.errors import Failure
 from skillpick.service.state import caller_of, release_of, service_of
@@ -18,11 +19,23 @@ class Health(Answer):
     status: Literal["ok"] = "ok"
 
 
+class Activity(Documented):
+    author: str
+    """Whose change or preview it is."""
+    step: str
+    """What is being done, in words."""
+
+
 class Status(Answer):
     change: int = Field(description="The number of the store's change that is being served.")
     skills: int
     caller: str = Field(description="The name of the token.")
+    role: Literal["route", "run", "admin"] = Field(description="The token's role.")
     admin: bool
+    chat_model: str | None = Field(description="The model that makes proposals, if there is one. Only admins are told.")
+    activity: Activity | None = Field(
+        description="The slow step that a change or a preview is at. Only admins are told."
+    )
     recording: bool
     cases: bool = Field(description="Whether changes are gated on cases.")
     problems: list[str] = Field(description="Why what is served is not the latest. Only admins are told the details.")
@@ -58,14 +71,17 @@ async def metrics(request: Request) -> Response:
 @api.get("/status", summary="What is being served, and to whom")
 async def status(request: Request) -> Status:
     service, release, caller = service_of(request), release_of(request), caller_of(request)
-    problems = service.live.problems
+    problems, activity, chat = service.live.problems, service.live.activity, service.settings.chat
     allowed = caller.only(release.catalogue)
     return Status(
         revision=release.revision,
         change=release.state.number,
         skills=len(release.skills if allowed is None else allowed),
         caller=caller.name,
+        role=caller.role,
         admin=caller.admin,
+        chat_model=chat.model if chat and caller.admin else None,
+        activity=Activity(**activity._asdict()) if activity and caller.admin else None,
         recording=service.settings.recording.enabled,
         cases=release.has_cases,
         problems=[text if caller.admin else f"There is a problem with the {part}." for part, text in problems.items()],

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from math import inf
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import Request, Response
 from pydantic import BaseModel, BeforeValidator, Field
@@ -11,17 +11,18 @@ from pydantic_core import to_json
 from skillpick.errors import SkillpickError
 from skillpick.router.retrieve.reasons import Reason
 from skillpick.router.route import Decision, Route
-from skillpick.router.router import LONGEST_REQUEST
+from skillpick.router.router import LONGEST_REQUEST, Router
 from skillpick.service.api.common import Answer, Body, endpoints
 from skillpick.service.bodies import DirectRoute
 from skillpick.service.state import caller_of, release_of, service_of
 from skillpick.skills.case import Message
+from skillpick.skills.skill import Skill
 from skillpick.skills.writers import Platform
 
 api = endpoints("routing", DirectRoute)
 
 LARGEST_BATCH = 1000
-_MOST_EXPLAINED = 20
+_MOST_EXPLAINED, _MOST_OFFERS = 20, 200
 _MOST_MATCHES = 50_000
 Text = Annotated[str, Field(min_length=1, max_length=LONGEST_REQUEST, examples=["is the 3 pm room free tomorrow?"])]
 Name = Annotated[str, Field(max_length=2000)]
@@ -37,7 +38,7 @@ class Options(Body):
 class RouteBody(Options):
     request: Text
     history: History = None
-    explain: bool = Field(False, description="Adds `reasons`.")
+    explain: bool = Field(False, description="Adds `reasons`, `offers` and `threshold`.")
 
 
 class BatchItem(Body):
@@ -69,8 +70,19 @@ class Routed(BaseModel):
     tools: Any = None
 
 
+class Offer(BaseModel):
+    name: str = Field(description="One of the offered skills.")
+    why: Literal["core", "match", "needed", "likely", "all"] = Field(
+        description="It is always offered, is one of the matches, is needed by another, may well be called too, or "
+        'is there because the mode is "full".'
+    )
+    needed_by: list[str] = Field(description="The offered skills that depend on it.")
+
+
 class RouteAnswer(Answer, Routed):
     reasons: list[Reason] = Field([], description=f"What speaks for each of the first {_MOST_EXPLAINED} matches.")
+    offers: list[Offer] = Field([], description=f"Why each of the first {_MOST_OFFERS} offered skills is offered.")
+    threshold: float | None = Field(None, description="The confidence that the first match needs to be selected.")
 
 
 class BatchAnswer(Answer):
@@ -87,6 +99,7 @@ async def route(body: RouteBody, request: Request) -> Response:
         if body.explain:
             names = [match.name for match in found.matches[:_MOST_EXPLAINED]]
             answer["reasons"] = list(map(asdict, router.explain(body.request, names, body.history)))
+            answer |= {"offers": _offers(router, found), "threshold": router.threshold(names[0] if names else "")}
         return to_json(answer | {"revision": router.revision})
 
     size = inf if body.explain or (body.top_k or 0) > _MOST_EXPLAINED else len(await request.body())
@@ -108,6 +121,24 @@ async def route_batch(body: BatchBody, request: Request) -> Response:
         return to_json({"routes": routes, "revision": router.revision})
 
     return Response(await service.routing.run(router, asked, work, inf), media_type="application/json")
+
+
+def _offers(router: Router, route: Route) -> list[Offer]:
+    offered, matched = route.offered[:_MOST_OFFERS], {match.name for match in route.matches}
+    needs = {skill.name: router.catalogue.dependencies(skill.name) for skill in offered}
+
+    def offer(skill: Skill) -> Offer:
+        needed_by = [name for name, needed in needs.items() if skill in needed]
+        reasons = {
+            "all": router.settings.mode == "full",
+            "core": skill.core and bool(router.policy.core),
+            "match": skill.name in matched,
+            "needed": bool(needed_by),
+        }
+        why = next((reason for reason, holds in reasons.items() if holds), "likely")
+        return Offer.model_validate({"name": skill.name, "why": why, "needed_by": needed_by})
+
+    return list(map(offer, offered))
 
 
 def _answered(request: Request, text: str, history: object, found: Route, options: Options) -> dict[str, Any]:

@@ -1,50 +1,53 @@
 """Reading, publishing and retiring skills."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from fastapi import Query, Request
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from skillpick.errors import SkillpickError
-from skillpick.live import edits
 from skillpick.live.definitions import definition, etag
-from skillpick.live.gate import require_compatible
+from skillpick.live.effect import Documented
 from skillpick.live.release import Release
 from skillpick.service.api.common import (
     ADMIN,
-    MOST,
     QUEUED,
     Answer,
-    Body,
     Changed,
     Limit,
+    Offset,
+    Page,
     Reason,
+    SkillName,
     endpoints,
-    make_change,
 )
+from skillpick.service.api.edits import BASED_ON, Definition, Publish, Retire, make_change
 from skillpick.service.state import caller_of, release_of
 from skillpick.service.tokens import Caller
-from skillpick.skills.fields import near_misses
-from skillpick.skills.readers.skill_yaml import with_schemas
-from skillpick.skills.readers.tools import tool_fields
-from skillpick.skills.skill import FIELDS, Skill
-from skillpick.store.changes import Version
+from skillpick.skills.skill import Skill
 
 api = endpoints("skills")
 
-_BASED_ON = "The skill's etag when it was read. If it has changed since, the answer is 409."
+_MOST_ROUTED = 8
 
 
-class Listed(BaseModel):
+class Listed(Documented):
     name: str
     description: str
     core: bool
     tags: list[str]
 
+    @classmethod
+    def of(cls, skill: Skill) -> Self:
+        return cls.model_validate(skill, from_attributes=True)
 
-class Skills(Answer):
-    total: int = Field(description="How many match, on all pages.")
+
+class Skills(Page):
     skills: list[Listed]
+
+
+class Found(Skills):
+    close: list[Listed] = Field([])
+    """With `routed`: up to eight other skills that the router finds for the search, the best first."""
 
 
 class SkillAnswer(Answer):
@@ -55,12 +58,7 @@ class SkillAnswer(Answer):
     skill: dict[str, Any] = Field(description="Its definition.")
 
 
-class PublishBody(Body):
-    skill: dict[str, Any] = Field(
-        description="The whole definition, with a skill's fields, or as an OpenAI, Anthropic or MCP tool.",
-        examples=[{"description": "Orders lunch for a team from a nearby restaurant."}],
-    )
-    based_on: str | None = Field(None, description=f"{_BASED_ON} Leave it out for a new skill.")
+class PublishBody(Definition):
     reason: Reason = ""
 
 
@@ -68,18 +66,26 @@ class PublishBody(Body):
 def list_skills(
     request: Request,
     search: Annotated[str, Query(max_length=200, description="Words in the name, description or tags.")] = "",
-    offset: Annotated[int, Query(ge=0, le=MOST)] = 0,
+    routed: Annotated[bool, Query(description="Also search by meaning, and add `close`.")] = False,
+    offset: Offset = 0,
     limit: Limit = 1000,
-) -> Skills:
-    release, words = release_of(request), search.casefold().split()
-    allowed = filter(caller_of(request).may_use, release.catalogue)
-    found = [skill for skill in allowed if _mentions(skill, words)]
-    page = [Listed.model_validate(skill, from_attributes=True) for skill in found[offset : offset + limit]]
-    return Skills(revision=release.revision, total=len(found), skills=page)
+) -> Found:
+    release, caller, words = release_of(request), caller_of(request), search.casefold().split()
+    found = [skill for skill in filter(caller.may_use, release.catalogue) if _mentions(skill, words)]
+    close = [skill for skill in _routed(release, caller, search) if not _mentions(skill, words)] if routed else []
+    page = list(map(Listed.of, found[offset : offset + limit]))
+    return Found(revision=release.revision, total=len(found), skills=page, close=list(map(Listed.of, close)))
+
+
+@api.get("/retired", summary="List the retired skills, by full name", dependencies=ADMIN)
+def list_retired(request: Request, offset: Offset = 0, limit: Limit = 1000) -> Skills:
+    release = release_of(request)
+    page = [Listed.of(skill.revised(name=skill.full_name)) for skill in release.retired[offset : offset + limit]]
+    return Skills(revision=release.revision, total=len(release.retired), skills=page)
 
 
 @api.get("/skills/{name:path}", summary="Read a skill", dependencies=QUEUED)
-def read_skill(name: str, request: Request) -> SkillAnswer:
+def read_skill(name: SkillName, request: Request) -> SkillAnswer:
     release, caller = release_of(request), caller_of(request)
     skill = caller.skill(release, name)
     return SkillAnswer(
@@ -93,32 +99,26 @@ def read_skill(name: str, request: Request) -> SkillAnswer:
 
 
 @api.put("/skills/{name:path}", summary="Publish a skill, if it passes the gate", dependencies=ADMIN)
-def publish_skill(name: str, body: PublishBody, request: Request) -> Changed:
-    fields = with_schemas(tool_fields(body.skill), "skill")
-    for complaint in near_misses(fields, FIELDS):
-        raise SkillpickError(f"skill: {complaint}")
-
-    def plan(release: Release) -> list[Version]:
-        edits.expect(release, name, body.based_on)
-        require_compatible(release, written := edits.publish(release, name, fields))
-        return written
-
-    return make_change(request, plan, body.reason)
+def publish_skill(name: SkillName, body: PublishBody, request: Request) -> Changed:
+    return make_change(request, Publish(name=name, skill=body.skill, based_on=body.based_on), body.reason)
 
 
 @api.delete("/skills/{name:path}", summary="Retire a skill, if that passes the gate", dependencies=ADMIN)
 def retire_skill(
-    name: str,
+    name: SkillName,
     request: Request,
-    based_on: Annotated[str | None, Query(description=_BASED_ON)] = None,
+    based_on: Annotated[str | None, Query(description=BASED_ON)] = None,
     reason: Reason = "",
 ) -> Changed:
-    def plan(release: Release) -> list[Version]:
-        if based_on:
-            edits.expect(release, name, based_on)
-        return edits.retire(release, name)
+    return make_change(request, Retire(name=name, based_on=based_on), reason)
 
-    return make_change(request, plan, reason)
+
+def _routed(release: Release, caller: Caller, search: str) -> list[Skill]:
+    """A search is not worth building the index for other languages."""
+    if not (search.strip() and release.skills and release.router.ready_for(search)):
+        return []
+    route = release.unaided_router.route(search, _MOST_ROUTED, only=caller.only(release.catalogue))
+    return [match.skill for match in route.matches]
 
 
 def _as_seen_by(caller: Caller, release: Release, skill: Skill) -> Skill:
