@@ -19,6 +19,7 @@ from skillpick.cli import (
     label,
     lint,
     list_skills,
+    login,
     mcp,
     publish,
     recorded,
@@ -59,6 +60,8 @@ _SECTIONS: dict[str, dict[str, Command]] = {
         "serve": serve.serve,
         "mcp": mcp.mcp,
         "snapshot": snapshot.snapshot,
+        "login": login.login,
+        "logout": login.logout,
     },
     "Measure": {"eval": evaluate.evaluate, "compare": compare.compare, "gate": gate.gate},
     "Improve": {

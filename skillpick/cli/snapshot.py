@@ -7,10 +7,9 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from skillpick.cli.mcp import ServerFiles, with_servers
+from skillpick.cli.mcp import ServerFiles, SettingsFile, settings_with_servers
 from skillpick.cli.options import Json
 from skillpick.cli.output import one_line, print_json, print_rows
-from skillpick.settings import SETTINGS_FILE, Settings
 
 _FOLDER = Path("mcp-tools")
 
@@ -22,13 +21,13 @@ def snapshot(
         Option("-o", "--output", metavar="FOLDER", help="Default: mcp.snapshot in the settings, or mcp-tools."),
     ] = None,
     check: Annotated[bool, Option("--check", help="Write nothing, and exit 1 if the servers have drifted.")] = False,
-    settings: Annotated[Path | None, Option(metavar="FILE", help="The default is skillpick.toml.")] = None,
+    settings: SettingsFile = None,
     json: Json = False,
 ) -> None:
     """Save your MCP servers' tools as a source, and say what changed."""
     from skillpick.runtime.servers.survey import take_snapshot
 
-    chosen = with_servers(Settings.load(settings or (SETTINGS_FILE if SETTINGS_FILE.exists() else None)), servers)
+    chosen = settings_with_servers(settings, servers)
     folder = output or chosen.mcp.snapshot or _FOLDER
     survey = take_snapshot(chosen, folder, write=not check)
     passed = not (survey.problems or (check and survey.drift))

@@ -5,6 +5,9 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
+from mcp.types import ClientCapabilities
+
+from skillpick.clients.mcp.requester import Requester
 from skillpick.clients.mcp.servers import Servers
 from skillpick.errors import SkillpickError
 from skillpick.live.catalogue import LiveCatalogue
@@ -21,6 +24,9 @@ from skillpick.skills.names import some
 from skillpick.skills.skill import Skill
 from skillpick.store.changes import Version
 from skillpick.store.database import Store
+
+_ANY_CLIENT = ClientCapabilities.model_validate({"elicitation": {"form": {}, "url": {}}})
+"""What servers are told of a service's clients. Roots would tie a server that all share to one of them."""
 
 
 class MirroredCatalogue(WatchedCatalogue):
@@ -84,7 +90,9 @@ class MirroredCatalogue(WatchedCatalogue):
 
 def open_with(servers: Servers, settings: Settings) -> LiveCatalogue:
     """`open_to_serve`, with the servers' tools. Replicas serve the store alone, and get tools from a snapshot."""
+    servers.serve(Requester(capabilities=_ANY_CLIENT))
     if (store := Store(settings.store)).shared or not servers.names:
+        servers.start(wait=settings.mcp.start_wait)  # For their instructions, prompts and resources.
         return open_to_serve(settings, store)
     (live := MirroredCatalogue(settings, store, servers)).start()
     return live

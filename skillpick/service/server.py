@@ -4,8 +4,10 @@ import gc
 import logging
 import socket
 import sys
+from typing import cast
 
 import uvicorn
+from fastapi import FastAPI
 
 from skillpick.errors import SkillpickError
 from skillpick.service.app import create_app
@@ -51,4 +53,10 @@ def serve(settings: Settings) -> None:
         timeout_keep_alive=_KEEP_ALIVE,
         timeout_graceful_shutdown=_SECONDS_TO_FINISH,
     )
-    uvicorn.Server(config).run([listener])
+    _Server(config).run([listener])
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        cast(FastAPI, self.config.app).state.gateway.stop_listening()
+        await super().shutdown(sockets)

@@ -1,51 +1,90 @@
-"""A server's tools, and word that they have changed."""
+"""A server's lists: its tools, prompts, resources and templates."""
 
 import logging
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
+from enum import Enum
 from typing import Any
 
-import anyio
-from mcp import Client, MCPError
-from mcp.client.subscriptions import ListenNotSupportedError, SubscriptionLost
+from mcp import Client
+from mcp.types.methods import validate_server_result
+from pydantic import ValidationError
 
 from skillpick.errors import SkillpickError
 
 log = logging.getLogger("skillpick")
 
-Tool = dict[str, Any]
-MOST_TOOLS = 100_000
+Item = dict[str, Any]
+Tool = Item
+MOST_ITEMS = 100_000
 _MOST_PAGES = 10_000
-_LISTEN_AGAIN_SECONDS = 5
 
 
-async def all_tools(client: Client, server: str) -> list[Tool]:
-    """Every page, or an error: half a list would look as if tools had been removed."""
-    if not client.server_capabilities.tools:
+class Kind(Enum):
+    """A list's method, its field in the result, the field that identifies an item, and the capability behind it."""
+
+    TOOL = "tools/list", "tools", "name", "tools"
+    PROMPT = "prompts/list", "prompts", "name", "prompts"
+    RESOURCE = "resources/list", "resources", "uri", "resources"
+    TEMPLATE = "resources/templates/list", "resourceTemplates", "uriTemplate", "resources"
+
+    def __init__(self, method: str, field: str, key: str, capability: str) -> None:
+        self.method, self.field, self.key, self.capability = method, field, key, capability
+
+
+KINDS = {kind.method: kind for kind in Kind}
+
+
+async def whole_list(client: Client, server: str, kind: Kind) -> list[Item]:
+    """Every page, or an error: half a list would look as if items had been removed."""
+    if not getattr(client.server_capabilities, kind.capability):
         return []
-    tools: dict[str, Tool] = {}
+    page_of: Callable[..., Awaitable[Any]] = {
+        Kind.TOOL: client.list_tools,
+        Kind.PROMPT: client.list_prompts,
+        Kind.RESOURCE: client.list_resources,
+        Kind.TEMPLATE: client.list_resource_templates,
+    }[kind]
+    items: dict[str, Item] = {}
     cursor, seen = None, set[str]()
-    while len(tools) <= MOST_TOOLS and len(seen) < _MOST_PAGES:
-        page = await client.list_tools(cursor=cursor)
-        for tool in page.tools:
-            tools.setdefault(tool.name, tool.model_dump(mode="json", by_alias=True, exclude_none=True))
+    while len(items) <= MOST_ITEMS and len(seen) < _MOST_PAGES:
+        page = await page_of(cursor=cursor)
+        for item in page.model_dump(mode="json", by_alias=True, exclude_none=True)[kind.field]:
+            items.setdefault(item[kind.key], item)
         if (cursor := page.next_cursor) in seen:
-            log.warning('The MCP server "%s" repeats a page of its tools. The list ends there.', server)
+            log.warning('The MCP server "%s" repeats a page of its %s. The list ends there.', server, kind.field)
         if cursor is None or cursor in seen:
-            return [tools[name] for name in sorted(tools)]
+            return list(items.values())
         seen.add(cursor)
-    raise SkillpickError(f"it lists more than the limit of {MOST_TOOLS:,} tools or {_MOST_PAGES:,} pages.")
+    raise SkillpickError(f"it lists more than the limit of {MOST_ITEMS:,} {kind.field} or {_MOST_PAGES:,} pages.")
 
 
-async def subscribe(client: Client, on_change: Callable[[], None]) -> None:
-    """Servers of earlier revisions send their notices unasked."""
-    if not ((tools := client.server_capabilities.tools) and tools.list_changed):
-        return
-    with suppress(ListenNotSupportedError, MCPError):
-        while True:
-            with suppress(SubscriptionLost, TimeoutError):
-                async with client.listen(tools_list_changed=True) as changes:
-                    on_change()  # For what changed while nobody listened.
-                    async for _ in changes:
-                        on_change()
-            await anyio.sleep(_LISTEN_AGAIN_SECONDS)
+def sound_page(kind: Kind, version: str, page: Item, warn: Callable[[str], None]) -> Item:
+    """The SDK refuses a whole page for one odd item. Here that item is mended, or else left out."""
+    if not isinstance(items := page.get(kind.field), list):
+        return page
+
+    def fault(some: list[Any]) -> str | None:
+        try:
+            validate_server_result(kind.method, version, page | {kind.field: some})
+        except ValidationError as error:
+            first = error.errors()[0]
+            return f'"{".".join(map(str, first["loc"][2:])):.100}": {first["msg"]}'
+        return None
+
+    def is_sound(item: object) -> bool:
+        if why := fault([item]):
+            name = item.get(kind.key, item) if isinstance(item, dict) else item
+            warn(f'the {kind.name.lower()} "{name!s:.100}" is left out, because of its {why}.')
+        return not why
+
+    if kind is Kind.TOOL:
+        items = [_with_object_schema(tool, warn) for tool in items]
+    return page | {kind.field: list(filter(is_sound, items)) if fault(items) and not fault([]) else items}
+
+
+def _with_object_schema(tool: Any, warn: Callable[[str], None]) -> Any:
+    """Arguments are always an object, so saying so changes nothing."""
+    if not (isinstance(tool, dict) and isinstance(schema := tool.get("inputSchema") or {}, dict)) or "type" in schema:
+        return tool
+    warn(f'the tool "{tool.get("name")!s:.100}" has no "inputSchema" with a "type". It is taken to be "object".')
+    return tool | {"inputSchema": {"type": "object"} | schema}

@@ -17,10 +17,10 @@ _RESTRICTS = re.compile(
     r"sandbox|isolat|deny|denied|disallow|disable|block|exclude|blacklist|filter|permission|policy|restrict|readonly"
     r"|approval|confirm|guard|^environmentid$|^experimentalenvironment$"
 )
-_OFF: tuple[object, ...] = (False, {}, [], "auto", "approve", "never", "off")
+_OFF: tuple[object, ...] = (False, {}, [], "auto", "approve", "never", "off", "local")
 # These say what a server may do, so an empty one is the strictest.
 _PERMITS = re.compile(r"tool|allow|include|whitelist|network|^roots$")
-_HARMLESS = re.compile(r"^(always|auto)(allow|approve)|insecure|timeout")
+_HARMLESS = re.compile(r"^(always|auto)(allow|approve)|insecure|timeout|^supportsparallel")
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class ToolFilter:
         allowlists, denylist = [], list(denied)
         for key, value in entry.items():
             plain = re.sub("[_-]", "", key.lower())
+            if key == "tools" and _only_approves(value):
+                continue
             if _ALLOWLIST.fullmatch(plain):
                 # Gemini CLI also takes `name(...)`.
                 allowlists.append(tuple(name.partition("(")[0] for name in _names(key, value)))
@@ -56,6 +58,17 @@ class ToolFilter:
         if not _is_for_models(tool) or any(_matches(each, self.denied) for each in as_clients_show_it):
             return False
         return all(_matches(name, allowlist) for allowlist in self.allowlists)
+
+
+def withheld(entry: Mapping[str, Any]) -> frozenset[str]:
+    """Which of a server's prompts and resources its entry does not simply allow."""
+    return frozenset(key for key in ("prompts", "resources") if entry.get(key, True) not in (True, "*", ["*"]))
+
+
+def _only_approves(tools: object) -> bool:
+    """Codex notes under "tools" each one that the user has approved for good."""
+    approvals = ({"approval_mode": "approve"}, {"approval_mode": "auto"})
+    return isinstance(tools, dict) and bool(tools) and all(each in approvals for each in tools.values())
 
 
 def _restricts(key: str, value: object) -> bool:

@@ -17,7 +17,9 @@ _WORD_START = re.compile(r"""(?<![^\s=:/@,;"'])""")
 class Variables:
     """Fills in one entry, and remembers what it could not fill in."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, literal: bool = False) -> None:
+        """In a `literal` entry, a $ is only text."""
+        self._literal = literal
         self._known = _editors_variables(folder) | os.environ
         self._unset: list[str] = []
         self._ambiguous: list[str] = []
@@ -45,7 +47,15 @@ class Variables:
             return {name: self.filled(name, each, own) for name, each in value.items()}
         if isinstance(value, list):
             return [self.filled(key, each, own) for each in value]
-        return _VARIABLE.sub(fill, value) if isinstance(value, str) else value
+        return _VARIABLE.sub(fill, value) if isinstance(value, str) and not self._literal else value
+
+    def named(self, name: object, *, needed: bool = False) -> str | None:
+        """The value of a variable that the entry gives by its name alone."""
+        if value := os.environ.get(str(name)):
+            self.used.append(value)
+        elif needed:
+            self._unset.append(str(name))
+        return value or None
 
     def refuse_unfilled(self) -> None:
         """What follows a bare $ may be part of a password, so only its key is named."""

@@ -41,7 +41,7 @@ class Backends:
     def timeout(self, skill: Skill) -> float:
         default = self._settings.timeout
         if self._servers and isinstance(skill.origin.code, McpTool):
-            default = 2 * self._servers.timeout + 1  # The connection times its start and the call, and says which.
+            default = self._servers.longest_call  # The connection keeps the time, and stops it while a user is asked.
         return self._settings_of(skill).timeout or default
 
     def backend(self, skill: Skill) -> Handler | FolderSkill:
@@ -59,7 +59,7 @@ class Backends:
             case McpTool(server, tool) if self._servers:
                 from skillpick.runtime.backends.mcp import call_tool
 
-                return partial(call_tool, self._servers, server, tool)
+                return partial(call_tool, self._servers, self._secrets, server, tool)
         message = f'"{skill.name}" is only a definition: there is no code behind it here.'
         raise Failed("NOT_RUNNABLE", message, "Give it a core.py or a handler, or call the tool where it lives.")
 

@@ -2,30 +2,49 @@
 
 from contextlib import suppress
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import Any
 
 from mcp import MCPError
-from mcp.types import CallToolResult, TextContent
+from mcp.types import CallToolResult, InputRequiredResult, TextContent
 
 from skillpick.clients.mcp.connection import NoAnswer
+from skillpick.clients.mcp.requester import Requester
 from skillpick.clients.mcp.servers import Servers
 from skillpick.runtime.result import Failure, Success
+from skillpick.runtime.secrets import Secrets
 from skillpick.schema.values import parsed
 
-answers: ContextVar[list[CallToolResult | MCPError]] = ContextVar("answers")
-"""Whoever sets this to a list before a run finds the server's own answer in it afterwards."""
+
+@dataclass
+class Relayed:
+    """Whoever sets `relayed` to one before a run speaks to the server as `requester`, and gets its own answer."""
+
+    requester: Requester = field(default_factory=Requester)
+    answer: CallToolResult | InputRequiredResult | MCPError | None = None
 
 
-async def call_tool(servers: Servers, server: str, tool: str, arguments: dict[str, Any]) -> Success | Failure:
+relayed: ContextVar[Relayed] = ContextVar("relayed")
+
+
+async def call_tool(
+    servers: Servers, secrets: Secrets, server: str, tool: str, arguments: dict[str, Any]
+) -> Success | Failure:
+    call = relayed.get(None) or Relayed()
     try:
-        answer = await servers.call(server, tool, arguments)
+        answer = await servers.request(server, "tools/call", {"name": tool, "arguments": arguments}, call.requester)
     except NoAnswer as error:
         suggestion = "Try again later, or use another skill." if error.code == "UNREACHABLE" else ""
         return Failure(code=error.code, message=str(error), suggestion=suggestion)
     except MCPError as error:
-        answers.get([]).append(error)
+        call.answer = error
         return Failure(code="MCP_ERROR", message=f"The server answered with the error {error.code}: {error.message}")
-    answers.get([]).append(answer)
+    finally:
+        if connection := servers.connections.get(server):
+            secrets.add(connection.access_token)
+    call.answer = answer
+    if isinstance(answer, InputRequiredResult):
+        return Failure(code="INPUT_REQUIRED", message="The server asked the client for input.")
     if answer.is_error:
         said = " ".join(block.text for block in answer.content if isinstance(block, TextContent))
         return Failure(code="SKILL_FAILED", message=said or "The tool failed, and did not say why.")

@@ -1,6 +1,9 @@
 """The servers in the files that the user named. Reading them starts nothing."""
 
 import logging
+import re
+import shlex
+import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -8,13 +11,17 @@ from skillpick.clients.mcp.entry import Entry, is_gateway
 from skillpick.clients.mcp.restrictions import denied_to_all, is_left_out, is_switched_off
 from skillpick.clients.mcp.servers import Servers
 from skillpick.errors import SkillpickError
+from skillpick.schema.values import JSON_STRING
 from skillpick.settings import Settings
-from skillpick.skills.files.document import read_text
+from skillpick.skills.files.document import Document, read_text
 from skillpick.skills.files.json_text import parse_json
 
 log = logging.getLogger("skillpick")
 
 MOST_SERVERS = 256
+NO_FILE = "name the file that has your mcpServers with --servers, or as mcp.servers."
+_COMMENT = re.compile(rf"{JSON_STRING.pattern}|(//[^\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{JSON_STRING.pattern}|[\[{{]\s*+,|(,)(?=\s*+[\]}}])")
 
 
 def servers_of(settings: Settings) -> Servers:
@@ -35,10 +42,19 @@ def read_servers(files: Sequence[Path]) -> dict[str, Entry | str]:
 
 
 def _entries(file: Path) -> Iterator[tuple[str, Entry | str, str]]:
-    document = parse_json(read_text(file), file)
-    top = document.data if isinstance(document.data, dict) else {}
-    if not isinstance(entries := top.get("mcpServers", top.get("servers")), dict):
-        raise SkillpickError(f'{file}:1: expected {{"mcpServers": {{"NAME": {{"command": ...}} or {{"url": ...}}}}}}.')
+    is_toml = file.suffix.lower() == ".toml"
+    document = _toml(file) if is_toml else _json_with_comments(file)
+    match top := document.data:
+        case (
+            {"mcpServers": dict(entries)}
+            | {"servers": dict(entries)}
+            | {"mcp_servers": dict(entries)}
+            | {"mcp": {"servers": dict(entries)}}
+        ):
+            pass
+        case _:
+            shape = "[mcp_servers.NAME]" if is_toml else '{"mcpServers": {"NAME": {"command": ...} or {"url": ...}}}'
+            raise SkillpickError(f"{file}:1: expected {shape}.")
     for name, written in entries.items():
         place = document.place(written)
         if not (name.strip() and name.isprintable() and len(name.encode()) <= 80):
@@ -49,6 +65,24 @@ def _entries(file: Path) -> Iterator[tuple[str, Entry | str, str]]:
             if is_left_out(name, top):
                 log.warning('%s: the file\'s lists of allowed and excluded servers leave out "%s".', place, name)
             else:
-                yield name, Entry.read(written, file.parent.absolute(), denied_to_all(top)), place
+                # Codex fills in no variables.
+                entry = Entry.read(written, file.parent.absolute(), denied_to_all(top), literal=is_toml)
+                login = shlex.join(["skillpick", "login", name, "--servers", str(file.absolute())])
+                yield name, entry.model_copy(update={"login": login}), place
         except (SkillpickError, RuntimeError) as error:  # The latter is for a path under an unknown ~user.
             yield name, f'{place}: the MCP server "{name}" is disabled: {error}', place
+
+
+def _json_with_comments(file: Path) -> Document:
+    """Comments and trailing commas become spaces, so that an error's line and column stay right."""
+    text = read_text(file)
+    for pattern in (_COMMENT, _TRAILING_COMMA):
+        text = pattern.sub(lambda found: re.sub(".", " ", found[1]) if found[1] else found[0], text)
+    return parse_json(text, file)
+
+
+def _toml(file: Path) -> Document:
+    try:
+        return Document(file, tomllib.loads(read_text(file)), {})
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise SkillpickError(f"{file}: not valid TOML: {error}.") from None

@@ -11,7 +11,7 @@ from skillpick.runtime.servers.snapshot import MARK, Drift
 from skillpick.settings import Settings, Source
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.code import McpTool
-from skillpick.skills.names import Names
+from skillpick.skills.names import Names, some
 from skillpick.skills.readers import read_tools
 from skillpick.skills.skill import Skill
 from skillpick.skills.sources import load_catalogue, source_name
@@ -27,14 +27,14 @@ class Mirror:
         saved = ((server, tools) for server, (_, tools) in self._saved.items() if server in servers.names)
         self.skills = {server: self._as_skills(server, tools) for server, tools in saved}
         self._seen: dict[str, list[Tool]] = {}
-        self._refused: dict[str, str] = {}
         self.tools: dict[str, list[Tool]] = {}
+        self.left_out: dict[str, str] = {}
         self.drift: dict[str, str] = {}
         self.update()
 
     @property
     def problems(self) -> dict[str, str]:
-        return self._refused | self._servers.problems
+        return self.left_out | self._servers.problems
 
     def update(self) -> bool:
         """Whether any server's tools have changed since the last time."""
@@ -61,17 +61,30 @@ class Mirror:
         return read.revised(core=[name for name in core if name in read]), absent
 
     def _take(self, server: str, tools: list[Tool]) -> None:
-        """A list that cannot be read must not take the whole catalogue with it."""
-        try:
-            self.skills[server] = self._as_skills(server, snapshot.marked(server, tools))
-        except SkillpickError as error:
-            self._refused = self._refused | {server: f'The MCP server "{server}" lists a bad tool in {error}'}
-            return
-        self.tools[server] = tools
-        self._refused = {name: text for name, text in self._refused.items() if name != server}
+        """A tool that cannot be read must not take the others with it."""
+        faults: dict[str, SkillpickError] = {}
+        self.skills[server] = self._readable(server, snapshot.marked(server, tools), faults)
+        self.tools[server] = tools = [tool for tool in tools if tool["name"] not in faults]
+        self.left_out = {name: text for name, text in self.left_out.items() if name != server}
+        if faults:
+            told = some([f'"{name:.100}" in {error}' for name, error in faults.items()])
+            self.left_out[server] = f'The MCP server "{server}" lists a bad tool, which is left out: {" ".join(told)}'
         self.drift.pop(server, None)
         if self._saved and (drift := Drift.of(server, self._saved[server][1] if server in self._saved else [], tools)):
             self.drift[server] = f'The MCP server "{server}" differs from the snapshot: {drift}.'
+
+    def _readable(self, server: str, tools: list[Tool], faults: dict[str, SkillpickError]) -> list[Skill]:
+        """Halves the list until the bad tools stand alone. Of two whose names clash, the first stays."""
+        try:
+            return self._as_skills(server, tools)
+        except SkillpickError as error:
+            if len(tools) == 1:
+                faults[tools[0]["name"]] = error
+                return []
+        middle = len(tools) // 2
+        first, second = (self._readable(server, half, faults) for half in (tools[:middle], tools[middle:]))
+        taken = {skill.name for skill in first}
+        return first + [skill for skill in second if skill.name not in taken]
 
     def _as_skills(self, server: str, tools: list[Tool]) -> list[Skill]:
         """Only this ties a skill to a server, since anyone can write a field."""

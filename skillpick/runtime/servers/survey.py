@@ -1,14 +1,17 @@
 """Taking a snapshot of every server."""
 
+import logging
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from skillpick.errors import SkillpickError
 from skillpick.runtime.servers import snapshot
-from skillpick.runtime.servers.configured import servers_of
+from skillpick.runtime.servers.configured import NO_FILE, servers_of
 from skillpick.runtime.servers.mirror import Mirror
 from skillpick.runtime.servers.snapshot import Drift
 from skillpick.settings import Settings
+
+log = logging.getLogger("skillpick")
 
 
 @dataclass
@@ -22,12 +25,14 @@ class Survey:
 def take_snapshot(settings: Settings, folder: Path, *, write: bool) -> Survey:
     """The file of a server that does not answer stays as it is, and none is ever deleted."""
     if not settings.mcp.servers:
-        raise SkillpickError("name the file that has your mcpServers with --servers, or as mcp.servers.")
+        raise SkillpickError(NO_FILE)
     saved = dict(map(snapshot.read, sorted(folder.glob("*.json"))))
     with servers_of(settings) as servers:
         servers.start()
         mirror = Mirror(servers, Settings())
-        survey = Survey(problems=list(mirror.problems.values()))
+        survey = Survey(problems=list(servers.problems.values()))
+    for message in mirror.left_out.values():
+        log.warning("%s", message)
 
     for server, tools in mirror.tools.items():
         survey.tools[server] = len(tools)

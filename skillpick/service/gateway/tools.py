@@ -1,4 +1,6 @@
-"""The tools that the gateway has of its own. They never change, so a client's prompt stays cached."""
+"""The tools that the gateway has of its own. A search never changes them, so a client's prompt stays cached."""
+
+from collections.abc import Iterable
 
 from mcp.types import Tool, ToolAnnotations
 
@@ -49,3 +51,11 @@ READ = Tool(
     annotations=ToolAnnotations(read_only_hint=True),
 )
 OWN = {tool.name: tool for tool in (SEARCH, CALL, READ)}
+
+
+def search_among(servers: Iterable[str]) -> Tool:
+    """The search tool, which says what there is to find."""
+    if not (names := ", ".join(servers)):
+        return SEARCH
+    more = f" It has the tools of these MCP servers: {names}. Name a server in the request to find its tools."
+    return SEARCH.model_copy(update={"description": f"{SEARCH.description}{more}"})

@@ -1,10 +1,12 @@
 """The catalogue as one caller sees it over MCP."""
 
+from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import jsonschema_rs
 from mcp.types import Tool
 
 from skillpick.errors import SkillpickError
@@ -12,7 +14,7 @@ from skillpick.router.offer import OfferPolicy
 from skillpick.router.route import Route
 from skillpick.runtime.servers.snapshot import MARK
 from skillpick.service.gateway.linked import folder_of
-from skillpick.service.gateway.tools import CALL, OWN, READ
+from skillpick.service.gateway.tools import CALL, OWN, READ, SEARCH, search_among
 from skillpick.service.tokens import Caller
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.names import Names
@@ -24,6 +26,11 @@ _FILE = {"type": "string", "description": "A file that the instructions link to.
 
 def is_instructions(skill: Skill) -> bool:
     return bool(skill.body) and not skill.origin.code and not hasattr(skill, MARK)
+
+
+def server_of(skill: Skill) -> str | None:
+    server = getattr(skill, MARK, None)
+    return server if isinstance(server, str) else None
 
 
 def is_read_only(skill: Skill) -> bool:
@@ -40,8 +47,17 @@ class View:
 
     @cached_property
     def listed(self) -> dict[str, Tool]:
-        tools = (Tool.model_validate(self._tool(skill)) for skill in self._core.values())
-        return OWN | {tool.name: tool for tool in tools}
+        tools = (Tool.model_validate(self._tool(skill)) for skill in self.core.values())
+        return OWN | {SEARCH.name: search_among(self.servers)} | {tool.name: tool for tool in tools}
+
+    @cached_property
+    def servers(self) -> dict[str, list[str]]:
+        """The names of the tools of each MCP server."""
+        tools = defaultdict(list)
+        for skill in self.skills:
+            if server := server_of(skill):
+                tools[server].append(skill.name)
+        return dict(sorted(tools.items()))
 
     @cached_property
     def folders(self) -> set[Path]:
@@ -53,7 +69,7 @@ class View:
         found = {
             each.name: self._shown(each.skill) | {"confidence": round(each.confidence, 2)} for each in route.matches
         }
-        others = (skill for skill in route.offered if skill.name not in found and skill.name not in self._core)
+        others = (skill for skill in route.offered if skill.name not in found and skill.name not in self.core)
         return [*found.values(), *map(self._shown, others)]
 
     def skill(self, name: str) -> Skill:
@@ -70,7 +86,7 @@ class View:
         raise SkillpickError(f'there is no skill "{name:.300}".{hint or " Find one with search_skills."}')
 
     @cached_property
-    def _core(self) -> dict[str, Skill]:
+    def core(self) -> dict[str, Skill]:
         """With all that they depend on. One with the name of a tool of our own is left to the search."""
         skills = self._policy.offered()
         return {skill.name: skill for skill in skills if self._caller.may_use(skill) and skill.name not in OWN}
@@ -82,7 +98,8 @@ class View:
     def _shown(self, skill: Skill) -> dict[str, Any]:
         tool = self._tool(skill)
         shown = {key: tool[key] for key in ("name", "description", "inputSchema", "annotations") if key in tool}
-        return shown | {"call_with": (READ if is_read_only(skill) else CALL).name}
+        origin = {"server": server} if (server := server_of(skill)) else {}
+        return shown | origin | {"call_with": (READ if is_read_only(skill) else CALL).name}
 
     def _tool(self, skill: Skill) -> dict[str, Any]:
         tool: dict[str, Any] = self._toolbox.write([skill], "mcp")[0]
@@ -97,6 +114,15 @@ class View:
         ours = {"readOnlyHint": skill.read_only, "idempotentHint": skill.idempotent}
         overlaid = {hint: holds for hint, holds in ours.items() if holds != hints.get(hint, False)}
         theirs = {key: getattr(skill, key, None) for key in ("title", "icons")} | {"annotations": hints | overlaid}
-        if (skill.output_schema or {}).get("type") == "object":
+        if (skill.output_schema or {}).get("type") == "object" and _compiles(skill.output_schema):
             theirs["outputSchema"] = skill.output_schema
         return {key: value for key, value in (tool | theirs).items() if value}
+
+
+def _compiles(schema: Any) -> bool:
+    """The TypeScript client compiles each output schema in a list, and loses the whole list if one fails."""
+    try:
+        jsonschema_rs.validator_for(schema, offline=True)
+    except (ValueError, jsonschema_rs.ReferencingError):
+        return False
+    return True

@@ -22,10 +22,10 @@ def servers(team, write, tmp_path):
     entries = {}
     write("mcp.json", {"mcpServers": entries})
 
-    def add(name, *tools, pages=None, entry=None, **fields):
+    def add(name, *tools, pages=None, entry=None, offers=None, **fields):
         (tmp_path / "scripts").mkdir(exist_ok=True)
         scripted = Scripted(tmp_path / "scripts" / f"{name.replace('/', '-')}.json")
-        scripted.serve(*tools, pages=pages)
+        scripted.serve(*tools, pages=pages, offers=offers)
         entries[name] = (entry or scripted.entry) | fields
         write("mcp.json", {"mcpServers": entries})
         return scripted

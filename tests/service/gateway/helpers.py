@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from functools import partial
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -32,8 +33,9 @@ class Scripted:
         self.file = file
         self.entry = {"command": sys.executable, "args": ["-S", str(HERE / "scripted_server.py"), str(file)]}
 
-    def serve(self, *tools, pages=None):
-        (draft := self.file.with_suffix(".new")).write_text(json.dumps(pages or {"first": {"tools": tools}}))
+    def serve(self, *tools, pages=None, offers=None):
+        script = (pages or {"first": {"tools": tools}}) | (offers or {})
+        (draft := self.file.with_suffix(".new")).write_text(json.dumps(script))
         draft.replace(self.file)
 
     @property
@@ -43,6 +45,11 @@ class Scripted:
     @property
     def calls(self):
         return [(event["tool"], event["arguments"]) for event in self._events() if "tool" in event]
+
+    @property
+    def requests(self):
+        """All but the handshake, lists and calls."""
+        return [(event["method"], event["about"]) for event in self._events() if "method" in event]
 
     def _events(self):
         log = self.file.with_suffix(".log")
@@ -55,6 +62,9 @@ class Session:
 
     def tools(self):
         return {each.name: each for each in self.portal.call(self.client.list_tools).tools}
+
+    def do(self, method, *arguments, **options):
+        return self.portal.call(partial(getattr(self.client, method), *arguments, **options))
 
     def use(self, tool, **arguments):
         return self.portal.call(self.client.call_tool, tool, arguments)

@@ -4,6 +4,7 @@ import sys
 
 import uvicorn
 from mcp.server.mcpserver import Context, MCPServer
+from mcp.types import ElicitRequest, ElicitRequestFormParams, InputRequiredResult
 from starlette.responses import Response
 
 server = MCPServer("sums", log_level="ERROR")
@@ -21,6 +22,24 @@ async def learn(context: Context) -> str:
     server.add_tool(lambda word: word[::-1], name="reverse", description="Spells a word backwards.")
     await context.notify_tools_changed()
     return "learnt"
+
+
+@server.tool()
+async def greet(context: Context) -> str | InputRequiredResult:
+    """Asks for a name, as servers do since 2026."""
+    if not context.client_capabilities.elicitation:
+        return "Hello, stranger"
+    if not context.input_responses:
+        question = ElicitRequestFormParams(message="Who?", requested_schema={"type": "object", "properties": {}})
+        return InputRequiredResult(input_requests={"who": ElicitRequest(params=question)}, request_state="Hello")
+    await context.report_progress(1, 2, "Greeting")
+    await context.notify_resource_updated("sums://last")
+    return f"{context.request_state}, {context.input_responses['who'].content['name']}"
+
+
+@server.resource("sums://last")
+def last() -> str:
+    return "5"
 
 
 def guarded(app):

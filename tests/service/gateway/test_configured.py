@@ -1,6 +1,10 @@
 """Reading mcpServers settings. No server is started here."""
 
+import json
+
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from skillpick.errors import SkillpickError
 from skillpick.runtime.servers.configured import read_servers
@@ -69,3 +73,52 @@ def test_a_bad_file_is_refused(write, content, message):
 def test_one_name_in_two_files_is_refused(write):
     with pytest.raises(SkillpickError, match="another file"):
         read_servers([write(name, {"mcpServers": {"a": {"command": "a"}}}) for name in ("a.json", "b.json")])
+
+
+@settings(max_examples=50, derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(args=st.lists(st.text('/*,]}"\\ a\n')), gap=st.sampled_from(["", ' // "a", }\n', "/* ] // \n */", "/**/"]))
+def test_comments_and_trailing_commas_change_nothing(write, args, gap):
+    listed = "".join(f"{json.dumps(arg)}{gap},{gap}" for arg in args)
+    text = f'{gap}{{"servers": {{{gap}"a": {{"command": "a", "args": [{listed}],{gap}}},}},{gap}}}{gap}'
+    assert read_servers([write("mcp.json", text)])["a"].args == args
+
+
+def test_an_error_after_comments_has_its_own_line(write):
+    with pytest.raises(SkillpickError, match=r"mcp\.json:3: not valid JSON"):
+        read_servers([write("mcp.json", '/* a\n b */ {\n"servers": nothing}')])
+
+
+def test_codex(write, monkeypatch):
+    monkeypatch.setenv("KEY", "open-sesame")
+    monkeypatch.delenv("UNSET", raising=False)
+    toml = """
+        model = "any"
+        [mcp_servers.notes]
+        command = "notes"
+        args = ["$KEY", "${UNSET}"]
+        env = {PRICE = "$UNSET"}
+        env_vars = ["KEY", {name = "UNSET"}]
+        tool_timeout_sec = 300
+        supports_parallel_tool_calls = true
+        disabled_tools = ["wipe"]
+        tools.show.approval_mode = "approve"
+        [mcp_servers.wiki]
+        url = "https://wiki.example/mcp"
+        bearer_token_env_var = "KEY"
+        http_headers = {X-Team = "a"}
+        env_http_headers = {X-Key = "KEY", X-Other = "UNSET"}
+        scopes = ["read"]
+        [mcp_servers.keyless]
+        url = "https://wiki.example/mcp"
+        bearer_token_env_var = "UNSET"
+        [mcp_servers.skillpick]
+        command = "skillpick"
+        args = ["mcp"]
+    """
+    notes, wiki, keyless = read_servers([write("config.toml", toml)]).values()
+    assert (notes.args, notes.env) == (["$KEY", "${UNSET}"], {"KEY": "open-sesame", "PRICE": "$UNSET"})
+    assert (notes.call_timeout, notes.tools.denied, wiki.oauth.scopes) == (300, ("wipe",), ("read",))
+    assert wiki.headers == {"X-Team": "a", "X-Key": "open-sesame", "Authorization": "Bearer open-sesame"}
+    assert "open-sesame" in wiki.secrets and "set UNSET" in keyless
+    with pytest.raises(SkillpickError, match=r"not valid TOML.*line 1"):
+        read_servers([write("config.toml", "[mcp_servers\n")])
