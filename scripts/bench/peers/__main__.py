@@ -7,7 +7,7 @@ from pathlib import Path
 from bench.peers import chart, models, tables
 from bench.peers.accuracy import best
 from bench.peers.contenders import PEERS
-from bench.peers.measure import measure
+from bench.peers.measure import measure, measure_speed
 from bench.peers.task import SETS, Task
 from bench.shared.data import ROOT
 from bench.shared.tables import print_table
@@ -15,7 +15,7 @@ from bench.shared.tables import print_table
 PAGE = ROOT / "docs" / "peers.md"
 
 
-def main(folder: str, taught: str, *names: str) -> None:
+def main(folder: str, taught: str, speed: str, *names: str) -> None:
     models.fetch()
     if taught:
         tasks = [Task(Path(folder, name), Path(taught, f"{name}.jsonl")) for name in names]
@@ -24,6 +24,11 @@ def main(folder: str, taught: str, *names: str) -> None:
 
     tasks = [Task(Path(folder, name)) for name in names]
     tasks += [Task(task.folder, task.file("train10")) for task in tasks if task.file("train10").exists()]
+    if speed:
+        print_table(tables.latency([measure_speed(task) for task in tasks]))
+        print(tables.load())
+        return
+
     outcomes = []
     for task in tasks:
         print(f"Measuring {task}", file=sys.stderr)

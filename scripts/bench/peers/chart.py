@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from bench.peers.contenders import BARE, LLAMA_INDEX, OURS, PEERS, RATEL, SEMANTIC_ROUTER, Entry
 from bench.peers.measure import IN_FULL, Standing
+from bench.peers.processor import processor
 from bench.shared.tables import rounded
 
 COLOURS = {OURS: "#0072b2", SEMANTIC_ROUTER: "#e69f00", LLAMA_INDEX: "#009e73", RATEL: "#cc79a7", BARE: "#999999"}
@@ -25,7 +26,7 @@ def draw(outcomes: list[Standing], file: Path) -> None:
         upper.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
 
         outcome = next(each for each in outcomes if each.task.folder.name == IN_FULL and each.task.taught)
-        lower.suptitle(f"Costs on {outcome.task} a skill: shorter is better", weight="bold")
+        lower.suptitle(f"Costs on {outcome.task} a skill, on {processor()}: shorter is better", weight="bold")
         panels = {
             title: {entry: getattr(cost, field) for entry, cost in outcome.costs.items()}
             for field, title in COSTS.items()

@@ -28,6 +28,7 @@ def main(
         Path | None,
         Option(metavar="FOLDER", resolve_path=True, help="Print only the peers' top1, with the examples in SET.jsonl."),
     ] = None,
+    speed: Annotated[bool, Option("--speed", help="Print only the time of a request.")] = False,
 ) -> None:
     names = names or (TAUGHT_SETS if taught else SETS)
     for name in names:
@@ -36,5 +37,5 @@ def main(
         Sets(sets).file(name)  # A missing set is reported before anything is installed.
         if taught:
             written_file(taught, name)
-    command = [WORKSHOP.python, "-m", "bench.peers", sets, taught or "", *names]
+    command = [WORKSHOP.python, "-m", "bench.peers", sets, taught or "", "speed" if speed else "", *names]
     sys.exit(subprocess.run(command, cwd=ROOT / "scripts", env=os.environ | QUIET | CACHES).returncode)

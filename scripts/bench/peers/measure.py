@@ -1,6 +1,7 @@
 """Everything that is measured on one task."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,10 +32,8 @@ class Cost:
 
 
 @dataclass
-class Standing:
+class Timing:
     task: Task
-    ours: Score
-    peers: dict[Contender, Best]
     costs: dict[Entry, Cost]
 
     @property
@@ -42,16 +41,36 @@ class Standing:
         return self.costs[Entry(OURS)]
 
 
+@dataclass
+class Standing(Timing):
+    ours: Score
+    peers: dict[Contender, Best]
+
+
 def measure(task: Task) -> Standing:
     peers, test = {peer: best(peer, task) for peer in PEERS}, task.cases("test")
-    cases = sample(test, REQUESTS)
+    with _timed(task, _entries(task, peers), RESTARTS if task.folder.name == IN_FULL else 0) as (costs, ours):
+        return Standing(task, costs, score(test, [names for names, _ in ours.ask(test)]), peers)
+
+
+def measure_speed(task: Task) -> Timing:
+    """Without the search for each peer's best settings, and without ratel-ai, whose embeddings are the slowest."""
+    manner = PLAIN if task.english else INT8
+    peers = [Entry(peer, manner, peer.plain | {"history": "all"}) for peer in PEERS if peer is not RATEL]
+    with _timed(task, [Entry(BARE), Entry(OURS), *peers], restarts=0) as (costs, _):
+        return Timing(task, costs)
+
+
+@contextmanager
+def _timed(task: Task, entries: list[Entry], restarts: int) -> Iterator[tuple[dict[Entry, Cost], Worker]]:
+    """The costs of each entry, and our own worker for further questions."""
+    cases = sample(task.cases("test"), REQUESTS)
     with TemporaryDirectory() as stores, ExitStack() as running:
         workers, starts = {}, {}
-        for entry in _entries(task, peers):
+        for entry in entries:
             job = Job(task, entry.settings, unpadded_copy(task.english), Path(stores, str(entry)))
-            restarts = RESTARTS if task.folder.name == IN_FULL and not entry.on_int8 else 0
             launches = []
-            for _ in range(restarts):
+            for _ in range(0 if entry.on_int8 else restarts):
                 with launched(entry, job, cases[0]) as worker:
                     launches.append(worker)
             workers[entry] = running.enter_context(launched(entry, job, cases[0]))
@@ -62,8 +81,7 @@ def measure(task: Task) -> Standing:
             entry: Cost(*np.percentile(seconds, [50, 99]) * 1000, *starts[entry], workers[entry].peak_megabytes())
             for entry, seconds in _in_turns(workers, cases).items()
         }
-        ours = score(test, [names for names, _ in workers[Entry(OURS)].ask(test)])
-    return Standing(task, ours, peers, costs)
+        yield costs, workers[Entry(OURS)]
 
 
 def _entries(task: Task, peers: dict[Contender, Best]) -> list[Entry]:

@@ -1,11 +1,13 @@
 """The generated parts of docs/peers.md, each under the name of its marker."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import astuple
 
 from bench.peers.accuracy import Best, Score
 from bench.peers.contenders import BARE, KEYWORDS, OURS, PEERS, RATEL, TUNED, Contender, Entry
-from bench.peers.measure import IN_FULL, Standing
+from bench.peers.measure import IN_FULL, Standing, Timing
+from bench.peers.processor import processor
 from bench.peers.task import Task
 from bench.shared.tables import Table, markdown, rounded
 
@@ -27,12 +29,13 @@ def accuracy(outcomes: list[Standing]) -> Table:
         yield [str(each.task), *(_scored(score, scores) for score in scores), share, _verdict(met)]
 
 
-def latency(outcomes: list[Standing]) -> Table:
+def latency(outcomes: Sequence[Timing]) -> Table:
     timed = dict.fromkeys(entry for each in outcomes for entry in each.costs)
     entries = [
         entry for entry in timed if entry.manner != TUNED and (entry.contender != RATEL or entry.manner == KEYWORDS)
     ]
-    yield ["ms, p50 (p99)", *map(str, entries), "fastest embedding peer, over ours", "ours, over the encoder"]
+    ratios = "fastest embedding peer, over ours", "ours, over the encoder"
+    yield [f"ms, p50 (p99), on {processor()}", *map(str, entries), *ratios]
     for each in outcomes:
         ours, found = each.our_cost.p50, map(each.costs.get, entries)
         fastest = min((cost.p50 for entry, cost in each.costs.items() if entry.embeds_as_it_comes), default=None)
@@ -46,7 +49,7 @@ def latency(outcomes: list[Standing]) -> Table:
 
 
 def costs(outcomes: list[Standing]) -> Table:
-    yield ["", "p50, ms", "p99, ms", "build, s", "start-up, s", "peak memory, MB", "install, MB"]
+    yield [f"on {processor()}", "p50, ms", "p99, ms", "build, s", "start-up, s", "peak memory, MB", "install, MB"]
     for each in _in_full(outcomes):
         yield [f"**{each.task}**", *[""] * 6]
         for entry, cost in each.costs.items():
@@ -98,7 +101,7 @@ def taught(tasks: dict[Task, dict[Contender, Best]]) -> Table:
 def load() -> str:
     cores, average = len(os.sched_getaffinity(0)), os.getloadavg()[1]
     warning = " **Other work was running, so these times say little.**" if average > 1.5 * cores else ""
-    return f"Measured on {cores} cores, at a load average of {average:.1f}.{warning}"
+    return f"Measured on {processor()}, at a load average of {average:.1f}.{warning}"
 
 
 def _in_full(outcomes: list[Standing]) -> list[Standing]:
