@@ -12,8 +12,10 @@ import pytest
 from skillpick import Router
 from skillpick.cli import main
 from skillpick.index.encoders.fast import FastEncoder
+from skillpick.integrations.coding_agents import hosts
 
 ROOT = Path(__file__).parent.parent
+AGENTS_VARIABLES = ("CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -22,8 +24,10 @@ def cache(pytestconfig):
     folder = pytestconfig.cache.mkdir("skillpick")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SKILLPICK_CACHE_DIR", str(folder))
-        for variable in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
+        for variable in ("OPENAI_API_KEY", "OPENAI_BASE_URL", *AGENTS_VARIABLES):
             patch.delenv(variable, raising=False)
+        # The coding agents of whoever runs the tests stay out of them.
+        patch.setattr(hosts, "home", lambda: folder / "nobody")
         yield folder
 
 

@@ -2,6 +2,8 @@
 
 import functools
 import inspect
+import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -49,6 +51,8 @@ _ROUTING = {
 }
 # What is typed beats a setting in the file that would otherwise overrule it.
 _OVERRULES = {"top_k": "target_recall", "threshold": "target_precision"}
+_FOR_CODING_AGENTS = ("list_skills", "route", "index", "teach", "lint", "evaluate", "compare", "gate")
+"""Without settings, these take the skills that the hook finds. None of them serves, runs or publishes anything."""
 
 
 def with_catalogue_options(command: Command) -> Command:
@@ -65,6 +69,9 @@ def _with(options: dict[str, Any], command: Command) -> Command:
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         given = {name: value for name in options if (value := arguments.pop(name)) not in (None, [])}
+        is_bare = not ("sources" in given or "settings" in given or os.path.lexists(SETTINGS_FILE))
+        if is_bare and command.__name__ in _FOR_CODING_AGENTS:
+            given = _installed(will_teach=command.__name__ == "teach" and not arguments["out"]) | given
         command(settings=_settings(given), **arguments)
 
     keyword = inspect.Parameter.KEYWORD_ONLY
@@ -73,6 +80,15 @@ def _with(options: dict[str, Any], command: Command) -> Command:
     run.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in own + shared}
     return run
+
+
+def _installed(*, will_teach: bool) -> dict[str, Any]:
+    from skillpick.integrations.coding_agents.installed import installed_sources, taught_file
+
+    if not (sources := installed_sources(Path.cwd())):
+        return {}
+    print(f"There is no {SETTINGS_FILE} here, so these are the skills of your coding agents.", file=sys.stderr)
+    return {"sources": sources, "examples": [taught_file()] if will_teach or taught_file().exists() else []}
 
 
 def _settings(given: dict[str, Any]) -> Settings:

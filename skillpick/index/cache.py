@@ -6,7 +6,8 @@ import logging
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_type_hints
 
@@ -21,6 +22,21 @@ KEPT_BYTES = 2 * 2**30
 """For the entries of one kind. Those used longest ago make room."""
 _LEAST_COUNTED = 4 * 2**20
 """So that the number of files has a limit too."""
+_BUILT_KINDS = ContextVar[tuple[type, ...] | None]("built_kinds", default=None)
+
+
+class NotCached(Exception):
+    """An entry is missing, and the caller cannot wait for it."""
+
+
+@contextmanager
+def building_only(*kinds: type) -> Iterator[None]:
+    """In here, a missing entry of any other kind raises `NotCached`. So nothing is downloaded, either."""
+    token = _BUILT_KINDS.set(kinds)
+    try:
+        yield
+    finally:
+        _BUILT_KINDS.reset(token)
 
 
 def fingerprint(*parts: object) -> str:
@@ -43,6 +59,8 @@ def cached(kind: type[Entry], key: str, build: Callable[[], Entry], *, private: 
         with suppress(OSError):
             file.touch()
         return entry
+    if (kinds := _BUILT_KINDS.get()) is not None and kind not in kinds:
+        raise NotCached(file)
     entry = build()
     try:
         _store(file, dict(_flattened(entry, "")), private)

@@ -1,5 +1,8 @@
 """The FAISS index: exact while it is small, and approximate from the size at which that pays."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -11,6 +14,17 @@ from skillpick.index.arrays import Bytes, Floats, Integers, Mask, highest
 MOST_EXACT = 2000
 """Vectors. Past them, FAISS scans product-quantised codes of 2 bits a dimension, and its finds are rescored exactly."""
 _TRAINING_VECTORS, _TRAINING_ROUNDS = 1024, 4
+_SEARCHES_ONCE = ContextVar("searches_once", default=False)
+
+
+@contextmanager
+def searching_once() -> Iterator[None]:
+    """In here, search is exact and needs no FAISS, whose import takes longer than any one request does."""
+    token = _SEARCHES_ONCE.set(True)
+    try:
+        yield
+    finally:
+        _SEARCHES_ONCE.reset(token)
 
 
 @dataclass(frozen=True)
@@ -45,7 +59,10 @@ class VectorIndex:
         scores highest. The others then get the lowest of these.
         """
         # One query a call: FAISS then stays on this thread, and rounds alike whatever else is being routed.
-        if len(self.quantised):
+        if _SEARCHES_ONCE.get():
+            cosines, rows = np.vecdot(self.vectors, query), np.arange(len(self.vectors))
+            found: Floats = cosines[: self.size].copy()
+        elif len(self.quantised):
             hinted = [highest(each if among is None else np.where(among, each, -np.inf), k // 2) for each in hints]
             rows = np.concatenate([self._nearest(query, k, among), *hinted])
             cosines = np.vecdot(self.vectors.take(rows, axis=0), query)

@@ -15,7 +15,7 @@ from skillpick.settings import Settings, Source
 from skillpick.skills.case import Case, read_cases, read_traffic, without_starters
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.files.document import read_text, stamp
-from skillpick.skills.folder import candidate_files
+from skillpick.skills.folder import stamps
 from skillpick.skills.skill import Skill
 from skillpick.skills.sources import catalogue_of, load_catalogue, source_name
 
@@ -118,7 +118,4 @@ class Watcher:
         return True
 
     def _scan(self) -> list[object]:
-        seen: list[object] = []
-        for path in self._paths:
-            seen += list(map(stamp, candidate_files(path, seen.append) if path.is_dir() else [path]))
-        return seen
+        return [each for path in self._paths for each in stamps(path)]

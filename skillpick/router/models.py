@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from random import Random
 from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ValidationError
@@ -16,7 +17,7 @@ from skillpick.settings import Embeddings, Settings
 from skillpick.skills.case import Message
 from skillpick.skills.catalogue import Catalogue
 
-_SKILLS_SAMPLED = 500
+_SKILLS_SAMPLED, _SKILLS_GLANCED_AT = 500, 12
 
 
 class Tuning(BaseModel):
@@ -66,9 +67,7 @@ class Models(NamedTuple):
             if not tuning or tuning.alone:
                 return cls(named, named)
             chosen[tuning.original] = named
-        sample = catalogue.skills[:: 1 + len(catalogue) // _SKILLS_SAMPLED]
-        mostly_english = 2 * sum(map(described_in_english, sample)) >= len(sample)
-        return cls(chosen[(ENGLISH if mostly_english else MULTILINGUAL).name], chosen[MULTILINGUAL.name])
+        return cls(chosen[(ENGLISH if _is_mostly_english(catalogue) else MULTILINGUAL).name], chosen[MULTILINGUAL.name])
 
     @property
     def single(self) -> bool:
@@ -76,3 +75,11 @@ class Models(NamedTuple):
 
     def for_language(self, *, english: bool) -> str | Embeddings:
         return self.english if english else self.other
+
+
+def _is_mostly_english(catalogue: Catalogue) -> bool:
+    """A glance at a few settles it for most catalogues, and saves every start a tenth of a second."""
+    sample = catalogue.skills[:: 1 + len(catalogue) // _SKILLS_SAMPLED]
+    if all(map(described_in_english, Random(0).sample(sample, min(len(sample), _SKILLS_GLANCED_AT)))):
+        return True
+    return 2 * sum(map(described_in_english, sample)) >= len(sample)

@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillpick.skills.files import SUFFIXES
-from skillpick.skills.files.document import reading
+from skillpick.skills.files.document import reading, stamp
 from skillpick.skills.plugins import KINDS, MANIFEST_FOLDERS, is_plugin
 
 log = logging.getLogger("skillpick")
 
 SKILL_YAML = ("skill.yaml", "skill.yml")
 SKILL_MD = ("skill.md",)
+CODEX_POLICY = "agents/openai.yaml"
 OTHER_FOLDERS = ("node_modules", "__pycache__", "site-packages", ".git", ".venv")
 A_SKILLS_OWN_FOLDERS = ("assets", "examples", "fixtures", "references", "scripts", "templates", "test", "tests")
 _UNREAD_SUFFIXES = (".xls", ".xlsm", ".xlsb", ".ods")
@@ -86,6 +87,16 @@ def candidate_files(folder: Path, report: Callable[[str], None], *, installed: b
         except OSError as error:
             if waiting is shown:
                 report(f"{visit.folder}: cannot be read: {error.strerror}.")
+
+
+def stamps(source: Path, *, installed: bool = False) -> list[object]:
+    """They change when a file that is read for this source does."""
+    seen: list[object] = []
+    for file in candidate_files(source, seen.append, installed=installed) if isdir(source) else [source]:  # noqa: PTH112
+        seen.append(stamp(file))
+        if file.name.lower() in SKILL_MD:
+            seen.append(stamp(file.parent / CODEX_POLICY))
+    return seen
 
 
 def _below(visit: _Visit, entries: dict[str, DirEntry[str]], *, is_a_skill: bool) -> Iterator[_Visit]:

@@ -1,7 +1,7 @@
 import re
 from importlib.metadata import version
 
-from skillpick.cli import app
+from skillpick.cli.commands import app
 
 
 def test_the_overview_gives_every_command_a_whole_sentence(cli):

@@ -8,6 +8,7 @@ from typing import Any
 from skillpick.errors import SkillpickError
 from skillpick.skills.files.document import EmptyFile, Flawed, read_text
 from skillpick.skills.files.yaml_text import parse_yaml
+from skillpick.skills.folder import CODEX_POLICY
 from skillpick.skills.plugins import KINDS, component_folder, has_manifest
 
 log = logging.getLogger("skillpick")
@@ -18,7 +19,6 @@ _ENTRY = re.compile(
 )
 _PLAIN_PROSE = re.compile(r"description:\s+[^\s\"'|>]|when_to_use:\s+[^\s\"'|>\[]")
 _LIST = re.compile(r"(?:examples|scenarios|constraints|when_to_use|tags|aliases):\s+\[.*\]\s*", re.DOTALL)
-CODEX_POLICY = "agents/openai.yaml"
 _CLOSERS = {'"': '"', "'": "'", "[": "]", "{": "}"}
 
 

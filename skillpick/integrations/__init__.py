@@ -1,0 +1,1 @@
+"""Plugs the router into what people already use: coding agents and agent frameworks."""
