@@ -5,7 +5,8 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -89,17 +90,22 @@ class Server(httpx2.Client):
         return [json.loads(line) for line in self.log.read_text().split("\n")[:-1]]
 
 
-@pytest.fixture
-def serve(team, tmp_path):
-    """serve(*arguments, VARIABLE=value) runs `skillpick serve`, and gives a client of it."""
+@contextmanager
+def served(folder, *arguments, **environment):
+    """Runs `skillpick serve` in that folder, and gives a client of it."""
+    log = folder / f"serve-{time.time_ns()}.log"
+    command = [sys.executable, "-m", "skillpick", "serve", "--port", "0", *map(str, arguments)]
     with ExitStack() as stack:
+        stream = stack.enter_context(log.open("w"))
+        process = stack.enter_context(
+            subprocess.Popen(command, stderr=stream, cwd=folder, env=os.environ | environment)
+        )
+        stack.callback(process.kill)
+        yield stack.enter_context(Server(process, log))
 
-        def start(*arguments, **environment):
-            log = tmp_path / f"serve-{time.time_ns()}.log"
-            command = [sys.executable, "-m", "skillpick", "serve", "--port", "0", *map(str, arguments)]
-            stream = stack.enter_context(log.open("w"))
-            process = stack.enter_context(subprocess.Popen(command, stderr=stream, env=os.environ | environment))
-            stack.callback(process.kill)
-            return stack.enter_context(Server(process, log))
 
-        yield start
+@pytest.fixture
+def serve(team):
+    """serve(*arguments, VARIABLE=value) runs it in the current folder."""
+    with ExitStack() as stack:
+        yield lambda *arguments, **environment: stack.enter_context(served(Path.cwd(), *arguments, **environment))

@@ -110,3 +110,4 @@ def test_the_first_format_still_opens(address):
         assert [each.case.request for each in feedback.listed(history, "pending")] == ["明天天气怎么样"]
         assert list(requests.newest_first(store)) == [{"request": "will it rain"}]
         assert evaluations.latest(history)["cases"] == 1
+        assert (history.latest().broken, history.effect_of(history.latest())) == (None, None)
