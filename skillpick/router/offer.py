@@ -1,19 +1,15 @@
 """The policy of what a model sees: which skills a caller may have, and which of them are offered."""
 
-import heapq
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice
-from operator import itemgetter
-from typing import NamedTuple
 
 import numpy as np
 
 from skillpick.errors import SkillpickError
 from skillpick.index.arrays import Mask
 from skillpick.router.parameters import Offering
-from skillpick.router.route import Route
 from skillpick.settings import Mode
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.names import suggestion
@@ -28,16 +24,6 @@ def names_in(given: Names) -> tuple[str, ...]:
     if not all(isinstance(name, str) for name in names):
         raise SkillpickError(f"expected names of skills, not {given!r:.60}.")
     return names
-
-
-class TurnOffer(NamedTuple):
-    """What one turn of a conversation asks for, by bare name."""
-
-    confidences: dict[str, float]
-    """The best first."""
-    needed: tuple[str, ...] = ()
-    """Those that each answer a part of what the user asked."""
-    provisional: bool = False
 
 
 class OfferPolicy:
@@ -60,19 +46,6 @@ class OfferPolicy:
             return self._top_k
         others = (each for at, each in zip(ranked, confidences, strict=False) if at not in self.core)
         return min(Offering.most, max(Offering.least, intents, sum(each >= Offering.plausible for each in others)))
-
-    def for_turn(self, route: Route, *, by_user: bool) -> TurnOffer:
-        """From a route with `depth` matches."""
-        ranked = [self._catalogue.position(match.name) for match in route.matches]
-        confidences = {match.skill.bare_name: match.confidence for match in route.matches}
-        others = {name: confidences[name] for at, name in zip(ranked, confidences, strict=True) if at not in self.core}
-        if by_user:
-            count = self.count(ranked, confidences.values(), route.intents)
-        else:
-            count = sum(each >= Offering.hinted for each in others.values())
-        offered = {skill.bare_name: others.get(skill.bare_name, 0) for skill in self.offered(ranked, count)}
-        needed = tuple(islice(confidences, min(route.intents, count))) if by_user else ()
-        return TurnOffer(offered, needed, route.provisional)
 
     def offered(self, ranked: Iterable[int] = (), count: int = 0, among: Mask | None = None) -> list[Skill]:
         """Core skills, the best `count` others, and what these depend on. Never a skill that the caller lacks."""
@@ -102,40 +75,3 @@ class OfferPolicy:
             for tag in skill.tags:
                 tagged[tag].append(position)
         return dict(tagged)
-
-
-class ConversationOffer:
-    """One list for a whole conversation. It depends on nothing but the turns so far, so any replica gives the same.
-
-    It grows at its end only, until it is out of `room`. Then it starts again from what matters most.
-    """
-
-    def __init__(self, core: Sequence[str], known: Collection[str], room: int) -> None:
-        self.names = dict.fromkeys(core[:room])
-        self._core, self._known, self._room = core, known, room
-        self._called: list[str] = []
-        self._latest: Iterable[str] = ()
-
-    def offer(self, turn: TurnOffer) -> None:
-        """What the user's turn asks for."""
-        first, self._latest = not self._latest, turn.confidences
-        best = heapq.nlargest(Offering.runners_up, turn.confidences.items(), key=itemgetter(1))
-        missed = sum(confidence for name, confidence in best if name not in self.names)
-        if first or missed >= Offering.worth_a_change or any(name not in self.names for name in turn.needed):
-            self.suggest(turn)
-
-    def suggest(self, turn: TurnOffer) -> None:
-        """What the assistant's words or a tool's result point to."""
-        self._add(list(islice(turn.confidences, self._room)))
-
-    def keep(self, names: Iterable[str]) -> None:
-        """Tools that were called, or that the caller insists on."""
-        kept = [name for name in names if name in self._known]
-        self._called += kept
-        self._add(kept)
-
-    def _add(self, names: list[str]) -> None:
-        self.names.update(dict.fromkeys(names))
-        if len(self.names) > self._room:
-            by_rank = dict.fromkeys([*names, *self._core, *self._latest, *reversed(self._called)])
-            self.names = dict.fromkeys(islice(by_rank, max(self._room, len(set(names)))))

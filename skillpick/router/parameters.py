@@ -136,6 +136,28 @@ class Offering:
     runners_up = 5  # ...among this many. A vague follow-up has a long tail, which would always add up.
 
 
+class Foresight:
+    likely, likely_at_first = 0.162, 0.235  # The least score to be offered. An early tool is paid for at every step.
+    flattening = 0.55  # Confidences share one answer, but a request often needs several of its matches.
+    intent = 0.32  # The least confidence of the match for a part of a request.
+    neighbours, nearest, fading = 24, 0.33, 13.5  # The chance that a run also calls the nearest tool, fading by rank.
+    alike = 0.28  # Below this cosine the chance falls further, so that a small server brings in no strangers.
+    stranger = 0.1  # Taken from the cosine of a tool of another server, source or tag.
+    feeding, reading = 2.0, 1.5  # Times the chance, if it gives what the tool needs, or looks up what that changes.
+    referred = 0.6  # The chance of a tool that another's description names.
+    few = 6  # A description that names more tools, or a field that more of them need, points to none.
+    soon = 0.26  # The share of related tools that are called before the next request.
+    certain = 0.75  # A tool that follows a call this often is worth a change of the list by itself.
+    implied = 0.3  # The least confidence with which a sentence of the system prompt points to a tool.
+    in_domain = 0.4  # The least that all its sentences, and the tools near their matches, must add up to.
+    most_expected = 14  # Tools that the system prompt brings in, and as many for the recorded runs.
+    prior_runs = 4  # So many recorded calls of a tool weigh as much as what its definition tells.
+    learnt = 1.5  # Times a share that was counted in runs, which is surer than a guess from definitions.
+    usual = 0.3  # A tool that this share of the recorded runs call is offered from the start.
+    unfamiliar = 0.3  # Times the odds of a match outside the prompt's domain, or of one that many runs never called.
+    novel_runs = 10  # So many runs halve the odds of a tool that none of them called.
+
+
 def method() -> str:
     """A fingerprint of the version and all the numbers. The revision and the cached fits rest on it."""
     groups = [vars(each) for each in globals().values() if isinstance(each, type) and each.__module__ == __name__]

@@ -8,10 +8,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from skillpick.errors import SkillpickError, explain
-from skillpick.index.arrays import Mask
+from skillpick.index.arrays import Floats, Mask
 from skillpick.index.cache import fingerprint
 from skillpick.index.pieces import well_formed
 from skillpick.router.calibrate.confidence import TopMatch, match_confidences, softmax
@@ -129,6 +130,11 @@ class Router:
             examples = [example.request for example in self.training.examples if position in example.expected]
             reasons.append(reason(pipeline.cached_encoder, request, vector, self.catalogue.skills[position], examples))
         return reasons
+
+    def likeness(self, position: int) -> Floats:
+        """How alike each skill of the catalogue is to this one, as a cosine."""
+        ranker = self._pipelines.get("english").fit.ranker
+        return ranker.rescaled(np.vecdot(ranker.vectors.main, ranker.vectors.main[position]))
 
     def prepare(self, *, multilingual: bool = False) -> None:
         """Builds the index for other languages now, if asked to or if the skills, requests or settings show one."""

@@ -2,12 +2,22 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, FailFast, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    FailFast,
+    Field,
+    InstanceOf,
+    ValidationError,
+    model_validator,
+)
 
 from skillpick.errors import SkillpickError, explain
 from skillpick.skills.fields import Text, Texts, near_misses, nearest
@@ -17,8 +27,8 @@ from skillpick.skills.files.csv_text import parse_csv
 from skillpick.skills.files.document import Document, read_text
 from skillpick.skills.files.json_text import parse_json_lines
 from skillpick.skills.files.table import Columns
-from skillpick.skills.messages import read_messages
-from skillpick.skills.run import Turn, turns_of
+from skillpick.skills.messages import first_of, read_messages
+from skillpick.skills.run import ChatMessage, Turn, turns_of
 
 log = logging.getLogger("skillpick")
 
@@ -101,6 +111,35 @@ class Case(BaseModel):
         return {key: value for key, value in fields.items() if value is not None or key == "expected"}
 
 
+@dataclass(frozen=True)
+class Run:
+    """A conversation with its tool calls. Two are the same if the same requests led to the same calls."""
+
+    id: str
+    place: str = field(compare=False)
+    written: list[Any] = field(compare=False, repr=False)
+
+    def succeeded(self) -> set[str]:
+        """The tools of the calls that did not fail."""
+        return {call.name for turn in turns_of(read_messages(self.written)) for call in turn.calls if not call.failed}
+
+    def messages(self) -> Iterator[ChatMessage]:
+        """The words and the calls of one answer are one message."""
+        for message in self.written:
+            said = [each for each in read_messages(message) if not each.call or each.role == "tool" or each.call.name]
+            if said:
+                role = "user" if said[-1].role == "note" else said[-1].role
+                text = _plain_text(first_of(message, "content", "output") or said[-1].text)
+                called = (each.call.name for each in said if each.call and each.role == "assistant")
+                yield ChatMessage(role, (text if isinstance(text, str) else str(text)).strip(), tuple(called))
+
+
+class RunCase(Case):
+    """A turn of a run."""
+
+    run: InstanceOf[Run] = Field(exclude=True, repr=False)
+
+
 _FIELDS = frozenset(Case.model_fields) - {"place", "from_run"}
 _COLUMNS = Columns(
     "request", _FIELDS, also_needed=("expected",), names=("expected", "tags"), json=("history", "arguments")
@@ -172,8 +211,9 @@ def _is_run(row: dict[str, Any]) -> bool:
 def _cases_of(run: dict[str, Any], place: str) -> list[Case]:
     rows = list(case_rows(_turns(run, place)))
     shared = {key: value for key, value in run.items() if key != "messages" and value is not None}
-    shared["from_run"] = sha256(ascii([(row["request"], row["expected"]) for row in rows]).encode()).hexdigest()[:16]
-    return [_case(fields | shared, place) for fields in rows]
+    key = sha256(ascii([(row["request"], row["expected"]) for row in rows]).encode()).hexdigest()[:16]
+    shared |= {"from_run": key, "run": Run(key, place, run["messages"])}
+    return [_case(fields | shared, place, RunCase) for fields in rows]
 
 
 def _turns(run: dict[str, Any], place: str) -> list[Turn]:
@@ -202,7 +242,7 @@ def _rows(document: Document) -> list[tuple[dict[str, Any], str]]:
     return [(row, document.place(row)) for row in rows]
 
 
-def _case(row: dict[str, Any], place: str) -> Case:
+def _case(row: dict[str, Any], place: str, kind: type[Case] = Case) -> Case:
     if "expected" not in row and not _SIGNS_OF_A_LOG.isdisjoint(row):
         raise SkillpickError(
             f'{place}: "expected" is missing. If this is a log, turn it into cases with: skillpick import LOG'
@@ -210,6 +250,6 @@ def _case(row: dict[str, Any], place: str) -> Case:
     if "request" in row and row["request"] in (None, ""):
         raise SkillpickError(f'{place}: "request" is empty or missing. Write what the user said, or remove the case.')
     try:
-        return Case.model_validate(row | {"place": place})
+        return kind.model_validate(row | {"place": place})
     except ValidationError as error:
         raise SkillpickError(f"{place}: {explain(error)}") from None
