@@ -43,6 +43,7 @@ def evaluate(
     from skillpick.eval.self_test import unseen, untaught
     from skillpick.eval.stress import under_stress
     from skillpick.eval.task_cases import account, evaluate_tasks
+    from skillpick.eval.triggers import trigger_findings
     from skillpick.skills.files.saving import protect_inputs, save
 
     if not llm and (chat_model or chat_url or chat_key_env):
@@ -67,6 +68,7 @@ def evaluate(
 
     evaluation = evaluate(router, unseen(cases, router) if self_test else cases)
     found = self_test_findings(evaluation, len(cases)) if self_test else findings(evaluation)
+    found |= trigger_findings(evaluation)
     found |= {"stress": under_stress(evaluation)} if stress else {}
     found |= {"llm": score_calls(evaluation, chat)} if chat else {}
     if html:
@@ -87,19 +89,23 @@ def evaluate(
 
 def _print(found: dict[str, Any]) -> None:
     from skillpick.eval.reports import tables
+    from skillpick.eval.triggers import trigger_table
 
     print_table(tables.headline(found))
     if cautions := list(tables.cautions(found)):
         print(*cautions, sep="\n", end="\n\n")
     print_table(tables.stress(found))
-    print_table(tables.descriptions_to_fix(found), _WORST_DESCRIPTIONS)
-    print_table(tables.confusions(found), _ROWS)
-    for kind in () if found["self_test"] else ("skill", "tag"):
+    if is_of_triggers := "triggers" in found:
+        print_table(trigger_table(found["triggers"])) if found["triggers"] else print("Every trigger test passes.\n")
+    else:
+        print_table(tables.descriptions_to_fix(found), _WORST_DESCRIPTIONS)
+        print_table(tables.confusions(found), _ROWS)
+    for kind in () if found["self_test"] or is_of_triggers else ("skill", "tag"):
         print_table(tables.groups(found, kind), _ROWS)
     if uncovered := found["uncovered"]:
         named = one_line(", ".join(uncovered[:_ROWS])) + (", …" if uncovered[_ROWS:] else "")
         print(f"Skills that no case covers ({len(uncovered):,}): {named}\n")
-    if found["self_test"]:
+    if found["self_test"] or (is_of_triggers and "llm" not in found):
         return
     print_table(tables.thresholds(found))
     print_table(tables.offerings(found, "by_k", "k"))

@@ -31,7 +31,8 @@ class Pair(NamedTuple):
     def to_dict(self) -> dict[str, Any]:
         case, expected = self.after.case, self.after.expected
         moved = {"before": self.before.got, "after": self.after.got}
-        return {"request": case.request, "expected": expected, **moved, "place": case.place}
+        avoided = {"not_expected": self.after.avoided} if self.after.avoided else {}
+        return {"request": case.request, "expected": expected, **avoided, **moved, "place": case.place}
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Comparison:
         """The skills whose cases moved, the clearest change first."""
         groups = defaultdict[str, list[Pair]](list)
         for pair in self.pairs:
-            for name in pair.after.expected:
+            for name in pair.after.expected or pair.after.avoided:
                 groups[name].append(pair)
         # A skill none of whose cases moved was not put to the test, so it does not make the correction harsher.
         tests = {name: test for name, pairs in groups.items() if (test := self._test(pairs)).fixed or test.broken}

@@ -128,8 +128,9 @@ def _results(router: Router, cases: Sequence[Case]) -> Iterator[Result]:
         if real:
             route = next(real)
             offered = offered if settings.mode == "full" else [skill.name for skill in route.offered]
-        first = route.matches[0]
-        yield Result(case, expected[case.expected], route.decision, first.name, first.confidence, offered, ranked, k)
+        # There is no match if every skill is for the user alone.
+        first, confidence = next(((each.name, each.confidence) for each in route.matches), ("", 0.0))
+        yield Result(case, expected[case.expected], route.decision, first, confidence, offered, ranked, k)
 
 
 def _routes(router: Router, cases: Sequence[Case], top_k: int | None) -> Iterator[Route]:

@@ -13,14 +13,15 @@ BINS = 10
 def rates(results: Sequence[Result]) -> dict[str, Rate]:
     """The metrics that are a share of some cases."""
     in_scope = [result for result in results if result.expected]
-    selected = [result.top1 for result in results if result.decision == "select"]
+    labelled = [result for result in results if not result.avoided]
+    selected = [result.top1 for result in labelled if result.decision == "select"]
     return {
         "accuracy": _share([result.right for result in results]),
         "top1": _share([result.top1 for result in in_scope]),
         "recall_at_k": _share([result.recalled for result in in_scope]),
         "select_precision": _share(selected),
-        "coverage": Rate(len(selected), len(results)),
-        "none_recall": _share([result.right for result in results if not result.expected]),
+        "coverage": Rate(len(selected), len(labelled)),
+        "none_recall": _share([result.right for result in labelled if not result.expected]),
     }
 
 
@@ -35,7 +36,8 @@ class Bin(NamedTuple):
 def reliability(results: Iterable[Result]) -> list[Bin]:
     bins = defaultdict[int, list[Result]](list)
     for result in results:
-        bins[min(int(result.confidence * BINS), BINS - 1)].append(result)
+        if not result.avoided:
+            bins[min(int(result.confidence * BINS), BINS - 1)].append(result)
     return [
         Bin(sum(each.confidence for each in held) / len(held), sum(each.top1 for each in held) / len(held), len(held))
         for _, held in sorted(bins.items())
@@ -43,7 +45,8 @@ def reliability(results: Iterable[Result]) -> list[Bin]:
 
 
 def ece(results: Sequence[Result]) -> float:
-    return sum(abs(each.confidence - each.top1) * each.cases for each in reliability(results)) / len(results)
+    bins = reliability(results)
+    return sum(abs(each.confidence - each.top1) * each.cases for each in bins) / (sum(each.cases for each in bins) or 1)
 
 
 def by_skill(results: Iterable[Result]) -> dict[str, list[Result]]:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from skillpick.router.route import Decision
 from skillpick.skills.case import Case
+from skillpick.skills.triggers import avoided
 
 Selection = Literal["right", "wrong", "none"]
 
@@ -32,7 +33,9 @@ class Result:
     def __post_init__(self) -> None:
         self.top1 = self.first in self.expected
         self.recalled = self.served_by(self.offered)
-        if not self.expected:
+        if self.avoided:
+            self.right = self.got not in self.avoided
+        elif not self.expected:
             self.right = self.decision == "none"
         else:
             self.right = self.recalled if self.case.needs_all else self.top1 and self.decision != "none"
@@ -43,7 +46,19 @@ class Result:
         return bool(self.expected) and (all(found) if self.case.needs_all else any(found))
 
     @property
+    def avoided(self) -> tuple[str, ...]:
+        """The skills that a near miss must not reach. It does not say what is right, so only `accuracy` counts it."""
+        return avoided(self.case)
+
+    @property
+    def wanted(self) -> tuple[str, ...]:
+        """What the case asks for, in words."""
+        return self.expected or tuple(f"not {name}" for name in self.avoided)
+
+    @property
     def selection(self) -> Selection:
+        if self.avoided and self.right:
+            return "none"
         return "none" if self.decision != "select" else "right" if self.top1 else "wrong"
 
     @property
@@ -60,4 +75,4 @@ class Result:
             "confidence": self.confidence,
             "recalled": self.recalled,
             "place": self.case.place,
-        }
+        } | ({"not_expected": list(self.avoided)} if self.avoided else {})

@@ -51,7 +51,7 @@ def thresholds(evaluation: Evaluation) -> list[Threshold]:
     """The lowest that reaches the precision with 95% certainty is recommended. A skill's own threshold stays."""
     router = evaluation.router
     own = {router.catalogue[name].name: value for name, value in router.settings.thresholds.items()}
-    answered = [result for result in evaluation.results if result.decision != "none"]
+    answered = [result for result in evaluation.results if result.decision != "none" and not result.avoided]
     confidence = np.array([result.confidence for result in answered])
     fixed = np.array([own.get(result.first, np.nan) for result in answered])
     right = np.array([result.top1 for result in answered], bool)
@@ -63,7 +63,7 @@ def thresholds(evaluation: Evaluation) -> list[Threshold]:
         rates[threshold] = Rate(int(right[selected].sum()), int(selected.sum()))
     target = router.settings.target_precision or PRECISION
     best = next((threshold for threshold, rate in rates.items() if at_least(*rate) >= target), None)
-    cases = len(evaluation.results)
+    cases = evaluation.rates["coverage"].total or 1
     return [
         Threshold(each, rate.value, rate.total / cases, each == current, each == best) for each, rate in rates.items()
     ]

@@ -38,7 +38,7 @@ class Broken(NamedTuple):
     def row(self) -> tuple[str, str, str, str]:
         """How it broke, the request, what is expected and what it got."""
         got = f"{self.result.got} ({self.result.decision})" if self.result.got else NO_SKILL
-        return self.how, self.result.case.request, skills(self.result.expected), got
+        return self.how, self.result.case.request, skills(self.result.wanted), got
 
     def to_dict(self) -> dict[str, Any]:
         return self.result.to_dict() | {"how": self.how}

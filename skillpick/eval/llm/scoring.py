@@ -81,6 +81,8 @@ def _scored(router: Router, result: Result, calls: Calls) -> Scored:
 def _wrong_choice(router: Router, result: Result, called: list[str]) -> str:
     """What an expected skill depends on may be called beside it. Anything else would let calling every tool win."""
     catalogue = router.catalogue
+    if result.avoided:
+        return next((f"called {name} for a near miss" for name in called if name in result.avoided), "")
     joint = " and " if result.case.needs_all else " or "
     if result.expected and not result.recalled:
         return f"{' or '.join(name for name in result.expected if name not in result.offered)} was not offered"

@@ -60,5 +60,9 @@ def robbed(found: Compared) -> Table:
 
 def moved(found: Compared, key: str) -> Table:
     wrong = "before" if key == "fixed" else "after"
-    rows = [(skills(row["expected"]), row[wrong] or NO_SKILL, row["request"]) for row in found[key]]
+    rows = [(_wanted(row), row[wrong] or NO_SKILL, row["request"]) for row in found[key]]
     return Table(key.capitalize(), ("expected", f"got {wrong}", "request"), rows)
+
+
+def _wanted(row: dict[str, Any]) -> str:
+    return skills(row["expected"] or [f"not {name}" for name in row.get("not_expected", ())])

@@ -18,7 +18,7 @@ def spreadsheet(results: Iterable[Result]) -> str:
     writer = csv.writer(out, quoting=csv.QUOTE_ALL)
     writer.writerow(_HEADER)
     for result in results:
-        texts = (result.case.request, ", ".join(result.expected), result.first, result.decision, result.case.place)
+        texts = (result.case.request, ", ".join(result.wanted), result.first, result.decision, result.case.place)
         writer.writerow([*map(_inert, texts), f"{result.confidence:.3f}", result.right, result.recalled])
     return out.getvalue()
 

@@ -35,7 +35,7 @@ def markdown(verdict: Verdict) -> str:
     evaluation = verdict.evaluation
     checks = sorted(verdict.checks, key=lambda check: check.passed)
     wrong = sorted(evaluation.failures, key=lambda result: -result.confidence)
-    failures = [(each.case.request, skills(each.expected), each.got or NO_SKILL) for each in wrong]
+    failures = [(each.case.request, skills(each.wanted), each.got or NO_SKILL) for each in wrong]
     broken = [(*each.row, each.result.case.place) for each in verdict.broken]
     fitted = [(case.request, copy, case.place) for case, copy in verdict.screened.fitted]
     lines = [
