@@ -162,8 +162,8 @@ class Connection:
         self._stale.clear()
         with anyio.fail_after(self._timeout) as starting:
             async with client, anyio.create_task_group() as tasks:
-                self.instructions = (client.instructions or "").strip()[:_LONGEST_INSTRUCTIONS]
                 await self._list(client)
+                self.instructions = (client.instructions or "").strip()[:_LONGEST_INSTRUCTIONS]
                 offers = (each for each in ("prompts", "resources", "completions") if each not in self.entry.withheld)
                 self.offers = frozenset(each for each in offers if getattr(client.server_capabilities, each))
                 self.shelves.changes.update(self.offers)

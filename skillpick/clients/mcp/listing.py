@@ -7,6 +7,7 @@ from typing import Any
 
 from mcp import Client
 from mcp.types.methods import validate_server_result
+from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
 from skillpick.errors import SkillpickError
@@ -78,13 +79,17 @@ def sound_page(kind: Kind, version: str, page: Item, warn: Callable[[str], None]
         return not why
 
     if kind is Kind.TOOL:
-        items = [_with_object_schema(tool, warn) for tool in items]
+        items = [_mended(tool, version, warn) if isinstance(tool, dict) else tool for tool in items]
     return page | {kind.field: list(filter(is_sound, items)) if fault(items) and not fault([]) else items}
 
 
-def _with_object_schema(tool: Any, warn: Callable[[str], None]) -> Any:
-    """Arguments are always an object, so saying so changes nothing."""
-    if not (isinstance(tool, dict) and isinstance(schema := tool.get("inputSchema") or {}, dict)) or "type" in schema:
-        return tool
-    warn(f'the tool "{tool.get("name")!s:.100}" has no "inputSchema" with a "type". It is taken to be "object".')
-    return tool | {"inputSchema": {"type": "object"} | schema}
+def _mended(tool: Item, version: str, warn: Callable[[str], None]) -> Item:
+    """Arguments are always an object, so saying so changes nothing. And a tool works without an output schema."""
+    name, output = f"{tool.get('name')!s:.100}", tool.get("outputSchema")
+    if isinstance(schema := tool.get("inputSchema") or {}, dict) and "type" not in schema:
+        warn(f'the tool "{name}" has no "inputSchema" with a "type". It is taken to be "object".')
+        tool = tool | {"inputSchema": {"type": "object"} | schema}
+    if version in HANDSHAKE_PROTOCOL_VERSIONS and isinstance(output, dict) and output.get("type") != "object":
+        warn(f'the tool "{name}" has an "outputSchema" whose "type" is not "object". It is ignored.')
+        tool = tool | {"outputSchema": None}
+    return tool

@@ -3,7 +3,7 @@
 import asyncio
 import atexit
 import threading
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from concurrent import futures
 from contextlib import ExitStack, suppress
 from typing import Any, Self, TypeVar
@@ -36,6 +36,7 @@ class Servers:
         self._lock, self._stack = threading.Lock(), ExitStack()
         self._portal = self._stack.enter_context(start_blocking_portal())
         self._stack.callback(self._portal.call, self._portal.stop, True)
+        self._loop = self._portal.call(asyncio.get_running_loop)
         atexit.register(self.close)
 
     def serve(self, host: Requester) -> None:
@@ -77,9 +78,10 @@ class Servers:
             raise NoAnswer("UNREACHABLE", f'The MCP server "{server}" {reason}.')
         return await self.run(self._kept(server).request, method, params, requester)
 
-    async def run(self, work: Callable[..., Awaitable[T]], *arguments: object) -> T:
+    async def run(self, work: Callable[..., Coroutine[Any, Any, T]], *arguments: object) -> T:
         """On the event loop that the connections belong to."""
-        return await asyncio.wrap_future(self._portal.start_task_soon(work, *arguments))
+        # The portal would block this loop until the other had taken the task.
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work(*arguments), self._loop))
 
     def soon(self, work: Callable[..., object], *arguments: object) -> None:
         """The same without waiting, for as long as the servers run."""

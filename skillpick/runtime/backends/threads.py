@@ -62,7 +62,8 @@ class TimedCall:
         """What `work` returns, or the failure that it ends in."""
         deadline = monotonic() + seconds
         try:
-            value = in_thread(lambda: _caught(work)).result(seconds)
+            is_async = inspect.iscoroutinefunction(work)  # Calling it runs none of its code, so it needs no thread.
+            value = _caught(work) if is_async else in_thread(lambda: _caught(work)).result(seconds)
             if inspect.isawaitable(value):
                 self._task = asyncio.run_coroutine_threadsafe(_awaited(value), self._loop or _own_loop())
                 if self._cancelled:

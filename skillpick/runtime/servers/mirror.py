@@ -83,8 +83,10 @@ class Mirror:
                 return []
         middle = len(tools) // 2
         first, second = (self._readable(server, half, faults) for half in (tools[:middle], tools[middle:]))
-        taken = {skill.name for skill in first}
-        return first + [skill for skill in second if skill.name not in taken]
+        clashing = {skill.name for skill in first} & {skill.name for skill in second}
+        for name in (tool["name"] for tool in tools[middle:] if tool["name"].strip() in clashing):
+            faults[name] = SkillpickError("tools/list: another tool has this name.")
+        return first + [skill for skill in second if skill.name not in clashing]
 
     def _as_skills(self, server: str, tools: list[Tool]) -> list[Skill]:
         """Only this ties a skill to a server, since anyone can write a field."""

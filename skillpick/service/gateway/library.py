@@ -100,7 +100,7 @@ class Library:
                 )
 
     async def _linked(self, server: str, uri: str) -> str:
-        if len(self._having("resources")) < 2:
+        if len(self._having("resources")) < 2 and not unqualified(uri):
             return uri
         shown = (await self._addresses()).shown(server, uri)
         return qualified(server, uri) if shown == uri and self._links.setdefault(uri, server) != server else shown

@@ -40,7 +40,7 @@ class Door(ABC):
             on_call_tool=self._call,
             on_subscriptions_listen=self._listen,
         )
-        self.server.middleware.append(self._handshake)
+        self.server.middleware = [self._handshake]  # Without the SDK's own, which makes a span that nothing exports.
         self.server.add_notification_handler("notifications/initialized", types.NotificationParams, self._follow)
         if servers.names:
             add = self.server.add_request_handler

@@ -25,17 +25,20 @@ def search(
     """`servers` has the caller's tools, by their server."""
     route = router.route(request, top_k, only=only)
     named, rest = servers_named(request, servers)
-    if not named:
+    if not (named and route.matches):
         return route
     tools = [name for server in named for name in servers[server]]
+    selected = route.matches[:1] if route.decision == "select" else []
     if _FILLER.issuperset(rest):
-        return replace(router.route(request, top_k or MOST_FOUND, only=tools), decision="select")
-
-    theirs, best = router.route(request, top_k, only=tools), route.matches[0]
-    likeliest = max((each.confidence for each in route.matches if each.name in tools), default=0)
-    first = [best] if route.decision == "select" and best.confidence > _ODDS * likeliest else []
-    matches = {each.name: each for each in [*first, *theirs.matches, *route.matches]}
-    kept = list(matches.values())[: top_k or Offering.most]
+        top_k = top_k or MOST_FOUND
+        theirs = replace(router.route(request, top_k, only=tools), decision="select")
+        ranked = [*theirs.matches, *selected]
+    else:
+        theirs = router.route(request, top_k, only=tools)
+        likeliest = max((each.confidence for each in route.matches if each.name in tools), default=0)
+        ahead = [each for each in selected if each.confidence > _ODDS * likeliest]
+        ranked = [*ahead, *theirs.matches, *route.matches]
+    kept = list({each.name: each for each in ranked}.values())[: top_k or Offering.most]
     offered = router.policy.offered(
         [router.catalogue.position(each.name) for each in kept], len(kept), router.policy.allowed(only)
     )

@@ -80,6 +80,8 @@ note(pid=os.getpid())
 while script.with_suffix(".wait").exists():
     time.sleep(0.01)
 while request := put_off.pop(0) if put_off else json.loads(sys.stdin.readline() or "null"):
+    if request.get("method") == "notifications/cancelled":
+        note(method="cancelled", about=None)
     if "id" in request:
         send(id=request["id"], **answer(request["method"], request.get("params") or {}))
 if "--stubborn" in sys.argv:

@@ -11,7 +11,11 @@ ISSUE = tool("create_issue", "Creates an issue in a repository.")
 
 def test_an_odd_tool_costs_itself_at_most(servers, gateway, caplog):
     either = {"anyOf": [{"type": "object", "required": [key]} for key in ("spade", "rake")]}
-    mended = [{"name": "vents"}, tool("depth", inputSchema={}), tool("lend", inputSchema=either)]
+    mended = [
+        {"name": "vents"},
+        tool("depth", inputSchema={}, outputSchema={"type": "array"}),
+        tool("lend", inputSchema=either),
+    ]
     bad = [tool("listy", inputSchema={"type": "array"}), tool("wordy", 7), tool(" "), "text", {"description": "a"}]
     servers("garden", tool("water"), *mended, *bad, offers={"prompts": [{"name": "plan"}, {"name": "odd", "title": 1}]})
     session = gateway('core = "lend"')

@@ -33,6 +33,10 @@ async def ada(context, params):
     return types.ElicitResult(action="accept", content={"name": "Ada"})
 
 
+async def ignore(*progress):
+    pass
+
+
 def check_all_passes(open_session, connect, old, mode):
     heard, steps = [], []
 
@@ -121,9 +125,7 @@ def test_over_http(old, configure, serve, connect):
     connect.enter(start(keep_open_on_network_error=True).client.listen(tools_list_changed=True))
     with ThreadPoolExecutor() as pool:
         slow = {"name": "introspect", "arguments": {"steps": 1, "pause": 1}}
-        under_way = pool.submit(
-            session.do, "call_tool", "call_skill", slow, progress_callback=lambda *_: anyio.sleep(0)
-        )
+        under_way = pool.submit(session.do, "call_tool", "call_skill", slow, progress_callback=ignore)
         eventually(lambda: old.calls[-1][1].get("pause"))
         service.process.terminate()
         assert data(under_way.result())["server"] == "old"
@@ -139,7 +141,17 @@ def test_progress_and_a_slow_user_hold_off_the_time_limit(servers, gateway):
     session = gateway().as_(RUN, elicitation_callback=slowly)
     assert data(session.call("work", {"ask": FORM}))["result"]["action"] == "accept"
     call = {"name": "work", "arguments": {"steps": 7, "pause": 0.2}}
-    assert not session.do("call_tool", "call_skill", call, progress_callback=lambda *_: anyio.sleep(0)).is_error
+    assert not session.do("call_tool", "call_skill", call, progress_callback=ignore).is_error
+
+
+def test_a_cancelled_call_is_cancelled_on_the_server(servers, gateway):
+    old = servers("old", tool("work"))
+    session = gateway().as_(RUN, mode="legacy")
+    call = {"name": "work", "arguments": {"steps": 1, "pause": 0.5}}
+    under_way = session.portal.start_task_soon(session.client.call_tool, "call_skill", call, None, ignore)
+    eventually(lambda: old.calls)
+    under_way.cancel()
+    eventually(lambda: old.requests == [("cancelled", None)])
 
 
 def test_a_question_never_goes_to_another_client(servers, gateway):
@@ -153,7 +165,7 @@ def test_a_question_never_goes_to_another_client(servers, gateway):
     second = first.as_(RUN, elicitation_callback=note)
     with ThreadPoolExecutor() as pool:
         call = {"name": "work", "arguments": {"steps": 1, "pause": 1.5, "ask": FORM}}
-        asking = pool.submit(first.do, "call_tool", "call_skill", call, progress_callback=lambda *_: anyio.sleep(0))
+        asking = pool.submit(first.do, "call_tool", "call_skill", call, progress_callback=ignore)
         eventually(lambda: old.calls)
         assert not second.call("work").is_error
         assert "several clients" in data(asking.result())["error"]["message"] and not asked
