@@ -29,10 +29,13 @@ from skillpick.router.parameters import Calibration, Indexing, method
 from skillpick.router.query.history import recent_turns
 from skillpick.router.query.language import Language, detect_language, in_doubt, is_english
 from skillpick.router.query.mentions import Mentions
-from skillpick.router.query.parsing import as_queries, parse
+from skillpick.router.query.parsing import ParsedRequest, as_queries, parse
+from skillpick.router.query.spelling import Speller
+from skillpick.router.query.vocabulary import Unigrams, vocabulary_of
 from skillpick.router.retrieve.hybrid import Ranker
 from skillpick.router.retrieve.indexing import Indexer, segmented
 from skillpick.router.retrieve.ranking import Ranking, rank
+from skillpick.router.retrieve.scope import scoped
 from skillpick.router.retrieve.views import described_in_english
 from skillpick.settings import Settings
 from skillpick.skills.case import Message
@@ -62,22 +65,24 @@ class Fit:
     ranker: Ranker
     confidence: Confidence
     results: CalibrationResults
+    words: Unigrams
 
 
 class Pipeline:
     def __init__(self, encoder: Encoder, cached_encoder: Encoder, fit: Fit, mentions: Mentions) -> None:
         self.encoder, self.cached_encoder, self.fit, self._mentions = encoder, cached_encoder, fit, mentions
+        self.speller = _speller(encoder, fit.ranker, fit.words)
         # A conversation sends the same turns again with every request.
         self._turn_query = lru_cache(1024)(lambda text: as_queries(encoder, [text])[0])
 
     def rank(self, request: str, history: Sequence[Message], among: Mask | None, count: int) -> Ranking:
         turns = [(self._turn_query(text), weight) for text, weight in recent_turns(history)] if history else []
-        (parsed,) = parse(self.encoder, [request])
+        (parsed,) = _parsed(self.encoder, self.speller, [request])
         return rank(self.fit.ranker, self._mentions, parsed, turns, among, count)
 
     def rank_many(self, asked: Sequence[Asked], among: Mask | None, count: int, *, cache: bool) -> Iterator[Ranking]:
         encoder = self.cached_encoder if cache else self.encoder
-        return _rank_many(encoder, self.fit.ranker, self._mentions, asked, among, count)
+        return _rank_many(encoder, self.fit.ranker, self.speller, self._mentions, asked, among, count)
 
 
 class Readers(NamedTuple):
@@ -97,7 +102,9 @@ class Pipelines:
         self._mentions = Mentions(catalogue)
         self._models = Models.of(catalogue, settings)
         self._single = self._models.single
-        self._segments = segmented(catalogue.skills)
+        self.skills = scoped(catalogue.skills)
+        """As they are indexed."""
+        self._segments = segmented(self.skills)
         names = [skill.full_name for skill in catalogue]
         self.content = fingerprint([segment.content for segment in self._segments], names, data)
         self._built: dict[bool, Pipeline] = {}
@@ -165,16 +172,17 @@ class Pipelines:
         indexer = Indexer(CachedEncoder(encoder, transient=transient), cross_lingual, key if cache_segments else None)
 
         def build() -> Fit:
-            return self._fit(indexer, self._data if self._single else self._data.in_language(english=english), tuning)
+            data = self._data if self._single else self._data.in_language(english=english)
+            return self._fit(encoder, indexer, data, tuning)
 
-        # The reranker's vocabulary holds the words of examples and traffic.
+        # The reranker and the speller hold the words of examples and traffic.
         private = bool(self._data.examples or self._data.traffic)
         fit = build() if transient else cached(Fit, fingerprint(self.content, key, tuning), build, private=private)
         return Pipeline(encoder, indexer.encoder, fit, self._mentions)
 
-    def _fit(self, indexer: Indexer, data: TrainingData, tuning: Tuning | None) -> Fit:
+    def _fit(self, encoder: Encoder, indexer: Indexer, data: TrainingData, tuning: Tuning | None) -> Fit:
         """Indexes the skills, learns from the examples and the traffic, and calibrates."""
-        trainer = Trainer(self._catalogue.skills, indexer, indexer.ranker(self._segments), data.examples)
+        trainer = Trainer(self.skills, indexer, indexer.ranker(self._segments), data.examples)
         held_out = trainer.fit_examples()
         if tuning:
             confidence = Confidence.shipped().for_tuned_model()
@@ -184,8 +192,12 @@ class Pipelines:
             confidence = Confidence.shipped().cross_validated(seen, coverage=float(np.mean(trainer.counts > 0)))
         trainer.fit_traffic(data.traffic)
 
+        words = Unigrams.counted(self._catalogue.skills, (example.request for example in data.examples))
+        speller = _speller(encoder, trainer.ranker, words)
         seen, needed, asked = [], [], [(case.request, case.history) for case in data.calibration]
-        rankings = _rank_many(indexer.encoder, trainer.ranker, self._mentions, asked, None, Calibration.max_offered)
+        rankings = _rank_many(
+            indexer.encoder, trainer.ranker, speller, self._mentions, asked, None, Calibration.max_offered
+        )
         for case, ranking in zip(data.calibration, rankings, strict=True):
             seen.append(Observation.of(ranking, trainer.ranker, case.expected))
             if case.expected:
@@ -194,14 +206,30 @@ class Pipelines:
         confidence = confidence.calibrated(seen)
         confidences = np.array([np.prod(confidence.probabilities(each.match)) for each in seen])
         results = CalibrationResults(confidences, np.array([each.right for each in seen], bool), np.array(needed))
-        return Fit(trainer.ranker, confidence, results)
+        return Fit(trainer.ranker, confidence, results, words)
+
+
+def _speller(encoder: Encoder, ranker: Ranker, words: Unigrams) -> Speller:
+    return Speller(words, vocabulary_of(encoder), [index for index in (ranker.keywords, ranker.bodies) if index])
+
+
+def _parsed(encoder: Encoder, speller: Speller, requests: Sequence[str]) -> Iterator[ParsedRequest]:
+    """Each is scored as it was meant, but calls a skill by name only as it was typed."""
+    for request, parsed in zip(requests, parse(encoder, list(map(speller.corrected, requests))), strict=True):
+        yield parsed._replace(text=request)
 
 
 def _rank_many(
-    encoder: Encoder, ranker: Ranker, mentions: Mentions, asked: Sequence[Asked], among: Mask | None, count: int
+    encoder: Encoder,
+    ranker: Ranker,
+    speller: Speller,
+    mentions: Mentions,
+    asked: Sequence[Asked],
+    among: Mask | None,
+    count: int,
 ) -> Iterator[Ranking]:
     histories = [recent_turns(history) for _, history in asked]
     texts = list({turn.text: None for turns in histories for turn in turns})
     queries = dict(zip(texts, as_queries(encoder, texts), strict=True))
-    for parsed, turns in zip(parse(encoder, [request for request, _ in asked]), histories, strict=True):
+    for parsed, turns in zip(_parsed(encoder, speller, [request for request, _ in asked]), histories, strict=True):
         yield rank(ranker, mentions, parsed, [(queries[text], weight) for text, weight in turns], among, count)

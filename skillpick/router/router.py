@@ -125,10 +125,11 @@ class Router:
     def explain(self, request: str, names: Names, history: History | None = None) -> list[Reason]:
         """For each of these skills, the words that it shares with the request, and its nearest text."""
         pipeline = self._pipelines.readers(request, checked(request, history)).pipelines[-1]
-        vector, reasons = pipeline.encoder.encode([request])[0, 0], []
+        meant = pipeline.speller.corrected(request)
+        vector, reasons = pipeline.encoder.encode([meant])[0, 0], []
         for position in map(self.catalogue.position, names_in(names)):
             examples = [example.request for example in self.training.examples if position in example.expected]
-            reasons.append(reason(pipeline.cached_encoder, request, vector, self.catalogue.skills[position], examples))
+            reasons.append(reason(pipeline.cached_encoder, meant, vector, self._pipelines.skills[position], examples))
         return reasons
 
     def likeness(self, position: int) -> Floats:

@@ -9,6 +9,7 @@ from skillpick.eval.content_words import content_words
 from skillpick.improve.lint.finding import Finding, listed
 from skillpick.index.pieces import passages
 from skillpick.index.terms import spaced, terms
+from skillpick.router.retrieve.scope import scoped
 from skillpick.router.router import Router
 from skillpick.skills.skill import Skill
 
@@ -36,7 +37,7 @@ def overlaps(
 ) -> Iterator[Finding]:
     """Similar pairs in which each description, routed as a request, finds the other skill before any third."""
     catalogue = router.catalogue
-    openings = {skill.name: _opening(skill) for skill in among or catalogue}
+    openings = {skill.name: _opening(skill) for skill in scoped(list(among or catalogue))}
     # Ranks and cosines, not confidences: those move with a team's calibration, and its skills are no more alike for it.
     rivals = {
         name: next((match.name for match in route.matches if match.name != name), name)
@@ -61,6 +62,7 @@ def _is_settled(one: Skill, other: Skill) -> bool:
 
 
 def _opening(skill: Skill) -> str:
+    (skill,) = scoped([skill])
     return (passages(skill.description[: 4 * _OPENING_BYTES], _OPENING_BYTES) or [spaced(skill.bare_name)])[0]
 
 

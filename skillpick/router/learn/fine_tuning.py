@@ -23,6 +23,7 @@ from skillpick.router.learn.training import described_skills
 from skillpick.router.models import Models, Tuning
 from skillpick.router.query.identity import digest
 from skillpick.router.query.language import is_english
+from skillpick.router.retrieve.scope import scoped
 from skillpick.router.retrieve.views import views
 from skillpick.settings import Embeddings, Settings
 from skillpick.skills.catalogue import Catalogue
@@ -88,7 +89,8 @@ def _labelled_texts(
     """Descriptions count as examples, so that the model keeps them near their requests and apart from the others."""
     positions = described_skills(np.isin(np.arange(len(catalogue)), [example.expected[0] for example in examples]))
     label = {position: index for index, position in enumerate(positions)}
-    texts = [prefixes.document + views(catalogue.skills[position]).title for position in positions]
+    skills = scoped(catalogue.skills)
+    texts = [prefixes.document + views(skills[position]).title for position in positions]
     texts += [prefixes.query + each.request for each in examples]
     return texts, [*label.values(), *(label[e.expected[0]] for e in examples)]
 
