@@ -87,6 +87,7 @@ def test_japanese_is_not_chinese():
         "password dimenticata",
         "hotel boeken",
         "şifremi unuttum",
+        "İptal edelim",
         "odwołaj spotkanie",
         "kirim email",
     ],

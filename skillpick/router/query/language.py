@@ -30,7 +30,7 @@ _INTERNATIONAL = 5
 """A word that so many languages share is a name or a loan, and English may use it as often."""
 _ENGLISH_WEIGHT = 2
 """The lists of other languages hold more English than their requests do."""
-_LONGEST_WORD, _SAMPLE = 40, 2000
+_LONGEST_WORD, _MOST_WORDS, _SAMPLE = 40, 64, 2000
 
 _WORD = re.compile(rf"[{UNSPACED}]{{2}}(?![{UNSPACED}])|[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
 _CODE = re.compile(r"(?<![!-~])[!-~]*?[A-Za-z0-9][_/.@][A-Za-z0-9][!-~]*|\b[\u0391-\u03c9][a-zA-Z]?\b")
@@ -96,7 +96,7 @@ def _odds(sample: str) -> float:
 def _words(text: str, *, names: bool = False) -> list[str]:
     """Casefolded, and without code."""
     if not text.isascii():
-        text = _EAST_ASIAN_NAME.sub("", unicodedata.normalize("NFKC", text))
+        text = _EAST_ASIAN_NAME.sub("", unicodedata.normalize("NFKC", text)).replace("İ", "I")
     found = enumerate(_WORD.findall(_CODE.sub(" ", text)))
     return [word.casefold()[:_LONGEST_WORD] for at, word in found if names or not (at and word.istitle())]
 
@@ -108,7 +108,7 @@ class _Evidence(NamedTuple):
 
 def _latin_odds(words: list[str]) -> float:
     """For the likeliest other language. Below the threshold of doubt, a bound is good enough."""
-    found = list(map(_evidence, words))
+    found = list(map(_evidence, words[:: 1 + len(words) // _MOST_WORDS]))
     if (bound := sum(each.most for each in found)) <= _DOUBTFUL:
         return bound
     return float(np.sum([each.by_language for each in found], axis=0).max())
