@@ -16,7 +16,7 @@ from skillpick.index.encoders.hub import ModelFiles
 from skillpick.index.encoders.prefixes import Prefixes, model_prefixes
 from skillpick.index.encoders.tokenizer import Tokenizer
 
-_VERSION = 4
+_VERSION = 5
 """Raise it when a change here, in the graph or in the fast encoder changes the vectors."""
 _POSITIONS = "embeddings.position_embeddings.weight"
 _FLOATS = {"F16": "<f2", "F32": "<f4", "F64": "<f8"}

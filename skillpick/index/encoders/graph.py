@@ -109,7 +109,8 @@ class _Graph:
 
     def _normalized(self, state: str, skip: str, name: str) -> str:
         gain, bias = (self._weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
-        return self._add("SkipLayerNormalization", state, skip, gain, bias, domain=_FUSED, epsilon=self._epsilon)
+        # Not the fused SkipLayerNormalization, which in onnxruntime 1.32 takes a quarter of the whole model's time.
+        return self._add("LayerNormalization", self._add("Add", state, skip), gain, bias, epsilon=self._epsilon)
 
     def _constant(self, array: NDArray[Any]) -> str:
         self._constants.append(onnx.tensor(name := f"constant{len(self._constants)}", array))
