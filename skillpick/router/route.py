@@ -18,7 +18,7 @@ PROVISIONAL = (
     "guess. Try again later, or in English."
 )
 
-_FIRST_CLAUSE = re.compile(r"[.!?;:,](?:\s|$)|[\n。！？；：，(（]")
+_FIRST_CLAUSE = re.compile(r"[.!?;:](?:\s|$)|[\n。！？；：(（]")
 _LONGEST_HINT = 70
 
 
@@ -80,7 +80,7 @@ def clarifying_question(matches: Sequence[Match], language: Language) -> str:
 def _choice(name: str, description: str) -> str:
     hint = _FIRST_CLAUSE.split(description.strip(), maxsplit=1)[0].strip()
     if len(hint) > _LONGEST_HINT:
-        hint = hint[:_LONGEST_HINT].rsplit(" ", 1)[0] + "…"
+        hint = hint[:_LONGEST_HINT].rsplit(" ", 1)[0].rstrip(",，、") + "…"
     if not hint or hint.casefold() == spaced(name).casefold():
         return name
     return f"{name} ({hint[0].lower() + hint[1:] if hint.split()[0].istitle() else hint})"
