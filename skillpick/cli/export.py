@@ -1,5 +1,6 @@
 """skillpick export"""
 
+import logging
 from typing import Annotated
 
 from typer import Option
@@ -7,8 +8,11 @@ from typer import Option
 from skillpick.cli.options import Json, with_catalogue_options
 from skillpick.cli.output import print_json
 from skillpick.settings import Settings
+from skillpick.skills.names import some
 from skillpick.skills.sources import catalogue_of
 from skillpick.skills.writers import Platform, Toolbox
+
+log = logging.getLogger("skillpick")
 
 
 @with_catalogue_options
@@ -20,7 +24,10 @@ def export(
 ) -> None:
     """Print the whole catalogue as a platform's tool list."""
     catalogue = catalogue_of(settings)
-    tools = Toolbox(catalogue.skills).write(catalogue, platform, max_description=max_description)
+    if withheld := [skill.name for skill in catalogue if skill.user_only]:
+        log.warning("Left out, because only the user may call for them: %s.", ", ".join(some(withheld)))
+    skills = [skill for skill in catalogue if not skill.user_only]
+    tools = Toolbox(catalogue.skills).write(skills, platform, max_description=max_description)
     if isinstance(tools, str) and not json:
         print(tools)
     else:

@@ -17,7 +17,9 @@ class Offers:
         self._everything = dict.fromkeys(self._names((), 0)) if mode == "full" else None
 
     def __call__(self, ranked: Iterable[int], k: int) -> Collection[str]:
-        return self._everything or self._names(ranked, k)
+        if self._everything and self._policy.user_only.positions.isdisjoint(ranked := list(ranked)):
+            return self._everything
+        return self._names(ranked, k)
 
     def _names(self, ranked: Iterable[int], k: int) -> list[str]:
         return [skill.name for skill in self._policy.offered(ranked, k, None)]

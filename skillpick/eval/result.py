@@ -34,7 +34,7 @@ class Result:
         self.top1 = self.first in self.expected
         self.recalled = self.served_by(self.offered)
         if self.avoided:
-            self.right = self.got not in self.avoided
+            self.right = not (self.decision == "select" and self.first in self.avoided)
         elif not self.expected:
             self.right = self.decision == "none"
         else:
@@ -47,7 +47,7 @@ class Result:
 
     @property
     def avoided(self) -> tuple[str, ...]:
-        """The skills that a near miss must not reach. It does not say what is right, so only `accuracy` counts it."""
+        """The skills that a near miss must not select. It does not say what is right, so only `accuracy` counts it."""
         return avoided(self.case)
 
     @property

@@ -52,7 +52,7 @@ def shown(requests: Iterable[Case], *catalogues: Catalogue) -> list[Case]:
         return not is_ambiguous and any(catalogue.knows(name) for catalogue in catalogues)
 
     def is_hidden(name: str) -> bool:
-        return all(name in catalogue.hidden for catalogue in catalogues)
+        return all(name in each.hidden or (each.knows(name) and each[name].user_only) for each in catalogues)
 
     current = up_to_date(list(requests), is_known)
     return [case for case in current if not (case.expected and all(map(is_hidden, case.expected)))]

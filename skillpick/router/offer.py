@@ -10,6 +10,7 @@ import numpy as np
 from skillpick.errors import SkillpickError
 from skillpick.index.arrays import Mask
 from skillpick.router.parameters import Offering
+from skillpick.router.user_only import UserOnly
 from skillpick.settings import Mode
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.names import suggestion
@@ -34,11 +35,12 @@ class OfferPolicy:
         self.core = dict.fromkeys(catalogue.core if mode == "tiered" else ())
         self.depth = (top_k or Offering.most) + len(self.core)
         """How many matches `count` needs to see."""
+        self.user_only = UserOnly(catalogue)
         self._mask = lru_cache(maxsize=256)(self._mask_of)
 
-    def allowed(self, only: Names | None) -> Mask | None:
-        """The skills with one of these names or tags."""
-        return None if only is None else self._mask(names_in(only))
+    def allowed(self, only: Names | None, *said: str) -> Mask | None:
+        """The skills with one of these names or tags. A user-only skill must also be named in what the user said."""
+        return self.user_only.narrowed(None if only is None else self._mask(names_in(only)), said)
 
     def count(self, ranked: Sequence[int], confidences: Iterable[float], intents: int) -> int:
         """How many to offer beside the core. Without `top_k`, more if the router is unsure or is asked for more."""
@@ -50,12 +52,15 @@ class OfferPolicy:
     def offered(self, ranked: Iterable[int] = (), count: int = 0, among: Mask | None = None) -> list[Skill]:
         """Core skills, the best `count` others, and what these depend on. Never a skill that the caller lacks."""
         positions: Iterable[int] = range(len(self._catalogue))
+        if withheld := self.user_only.positions:  # A ranking holds only those that were named.
+            withheld = withheld.difference(ranked := list(ranked))
         if self._mode != "full":
             core = [position for position in self.core if among is None or among[position]]
+            core = [position for position in core if position not in withheld]
             others = islice((position for position in ranked if position not in self.core), count)
             positions = self._catalogue.with_dependencies([*core, *others])
         skills = self._catalogue.skills
-        return [skills[position] for position in positions if among is None or among[position]]
+        return [skills[at] for at in positions if (among is None or among[at]) and at not in withheld]
 
     def _mask_of(self, only: tuple[str, ...]) -> Mask:
         mask = np.zeros(len(self._catalogue), bool)

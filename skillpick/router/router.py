@@ -85,7 +85,7 @@ class Router:
         self, request: str, top_k: int | None = None, history: History | None = None, only: Names | None = None
     ) -> Route:
         """`history` holds the chat messages before the request, and `only` the names or tags of the caller's skills."""
-        messages, among = checked(request, history), self.policy.allowed(only)
+        messages, among = checked(request, history), self.policy.allowed(only, request)
         if among is not None and not among.any():
             return Route("none", [], [], None, self._toolbox)
         depth, readers = self._depth(top_k), self._pipelines.readers(request, messages)
@@ -109,9 +109,11 @@ class Router:
         if len(given) != len(texts):
             raise SkillpickError(f"there are {len(texts)} requests but {len(given)} histories. Give one for each.")
         asked = [(text, checked(text, history)) for text, history in zip(texts, given, strict=True)]
+        only = None if only is None else names_in(only)
         among = self.policy.allowed(only)
+        user_only = self.policy.user_only
         if among is not None and not among.any():
-            return [self.route(text, only=()) for text in texts]
+            return [self.route(text, top_k, messages, only) for text, messages in asked]
 
         depth, readers_of = self._depth(top_k), [self._pipelines.readers(*each) for each in asked]
         routes: dict[int, Route] = {}
@@ -120,6 +122,9 @@ class Router:
             ranked = (each.rank_many(list(group.values()), among, depth, cache=cache) for each in readers.pipelines)
             for index, *rankings in zip(group, *ranked, strict=True):
                 routes[index] = self._decided(asked[index], readers, rankings, top_k, among)
+        for index, (text, messages) in enumerate(asked):
+            if user_only.withheld([text]) != user_only.positions:
+                routes[index] = self.route(text, top_k, messages, only)
         return [routes[index] for index in range(len(asked))]
 
     def explain(self, request: str, names: Names, history: History | None = None) -> list[Reason]:
@@ -147,8 +152,9 @@ class Router:
         return not self._pipelines.would_build(request, checked(request, history))
 
     def tools(self, platform: Platform, *, max_description: int | None = None) -> Any:
-        """The whole catalogue, ready for that platform's `tools`."""
-        return self._toolbox.write(self.catalogue, platform, max_description=max_description)
+        """The whole catalogue but for its user-only skills, ready for that platform's `tools`."""
+        skills = [skill for skill in self.catalogue if not skill.user_only]
+        return self._toolbox.write(skills, platform, max_description=max_description)
 
     def skill(self, called_name: str) -> Skill:
         """The skill behind the name in a model's tool call."""

@@ -52,11 +52,16 @@ class RunPolicy:
         is_silent = not any(message.role == "user" and message.text.strip() for message in messages)
         forecast = Forecast(self.router, self._relations, room)
         is_whole = needs_no_routing(len(everything), self.router.settings, room) or (is_silent and fits)
+        called = self._found(name for message in messages for name in message.called)
         if is_whole or not self._follow(forecast, messages, fits):
-            called = self._found(name for message in messages for name in message.called)
-            return [self._known[at] for at in dict.fromkeys(chain(forecast.offered, everything, called, kept))]
-        forecast.keep(kept)
-        return [self._known[position] for position in forecast.offered]
+            offered: Iterable[int] = dict.fromkeys(chain(forecast.offered, everything, called, kept))
+        else:
+            forecast.keep(kept)
+            offered = forecast.offered
+        # A provider may refuse a conversation that has called a tool which the list lacks.
+        said = (message.text for message in messages if message.role == "user")
+        withheld = self.router.policy.user_only.withheld(said).difference(called, kept)
+        return [self._known[position] for position in offered if position not in withheld]
 
     def unread(self, messages: Sequence[ChatMessage]) -> Iterator[Utterance]:
         """What `offer` would have to route. A server can `read` these one by one, and `offer` is then quick."""

@@ -24,6 +24,7 @@ from skillpick.schema.values import plain
 from skillpick.settings import Settings
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.code import Folder, Function, McpTool, Operation
+from skillpick.skills.instructions import folder_with_files, instructions
 from skillpick.skills.names import UnknownName
 from skillpick.skills.skill import Skill
 from skillpick.skills.writers import Toolbox
@@ -191,7 +192,8 @@ class Runner:
             arguments = run.arguments = validator.arguments(run.sent)
 
         if self.only_instructs(skill):
-            return Success(data={"instructions": skill.body}, message="Follow these instructions.")
+            folder = {"folder": str(home)} if (home := folder_with_files(skill)) else {}
+            return Success(data={"instructions": instructions(skill), **folder}, message="Follow these instructions.")
         backend, seconds = handler or self._backend(skill), self._backends.timeout(skill)
         if isinstance(backend, FolderSkill):
             returned = backend.call(arguments, seconds)

@@ -1,6 +1,7 @@
 """A skill that is a Markdown file, and what an agent needs in order to follow it."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 from skillpick.skills.plugins import plugin_root
@@ -20,6 +21,12 @@ def home_of(skill: Skill) -> Path | None:
     """The folder that the paths in its instructions start from."""
     file = skill.origin.file
     return file.parent.resolve() if file and (kind_of(skill) or file.stem.lower() == "skill") else None
+
+
+def folder_with_files(skill: Skill) -> Path | None:
+    """Its folder, if there is more in it than the instructions."""
+    home = home_of(skill)
+    return home if home and len(list(islice(home.glob("*"), 2))) > 1 else None
 
 
 def instructions(skill: Skill) -> str:

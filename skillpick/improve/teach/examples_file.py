@@ -166,7 +166,7 @@ class ExamplesFile:
         entry.marks = [mark for mark in entry.marks if mark not in gone]
         return requests
 
-    def follow(self, catalogue: Catalogue) -> list[str]:
+    def follow(self, catalogue: Catalogue, *, keep_absent: bool = False) -> list[str]:
         """Keeps the file loadable as skills leave, return or get a longer name. Gives those that just left.
 
         A hidden skill's requests stay, since the router passes over them, and has them again once it is shown.
@@ -175,6 +175,8 @@ class ExamplesFile:
         by_full_name = {skill.full_name: skill.name for skill in catalogue}
         left, renamed = [], {}
         for name in sorted(name for name in entries.keys() - names - {NO_SKILL} if name not in catalogue.hidden):
+            if keep_absent and entries[name].full_name not in by_full_name:
+                continue
             entries[name].set_aside += (requests := self.withdraw(name))
             if (now := by_full_name.get(entries[name].full_name)) and now not in entries:
                 entries[now], renamed[name] = entries.pop(name), now

@@ -18,7 +18,9 @@ from skillpick.router.query.identity import digest
 from skillpick.router.router import Router
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases
+from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.names import some
+from skillpick.skills.scan import Installed
 from skillpick.skills.sources import catalogue_of
 
 log = logging.getLogger("skillpick")
@@ -49,7 +51,9 @@ class Left(NamedTuple):
 
 class Teaching:
     def __init__(self, settings: Settings, out: Path, languages: Sequence[str], traffic: Iterable[str]) -> None:
-        self.catalogue = catalogue_of(settings)
+        self.catalogue = _teachable(catalogue_of(settings))
+        self._is_shared = any(isinstance(source, Installed) for source in settings.sources)
+        """Coding agents' skills have one file of examples for all projects, so an absent skill has not left."""
         self.out = out
         self.tally = Counter[str]()
         """What has happened so far, by the names that `teach --json` prints."""
@@ -66,7 +70,7 @@ class Teaching:
         self.traffic = [text for text in traffic if len(text) <= LONGEST_EXAMPLE and self.is_no_test(text)]
 
         self.examples = ExamplesFile(out)
-        self.examples.follow(self.catalogue)
+        self.examples.follow(self.catalogue, keep_absent=self._is_shared)
         # Refuses an unknown name before a call is paid for.
         TrainingData.of(self.catalogue, examples=self.users_examples)
 
@@ -87,7 +91,7 @@ class Teaching:
         with ExamplesFile.edited(self.out) as self.examples:
             self.examples.ledger.languages = self._asked_languages
             self.examples.drop_labels(self._tests)
-            if gone := self.examples.follow(self.catalogue):
+            if gone := self.examples.follow(self.catalogue, keep_absent=self._is_shared):
                 names, ledger = ", ".join(some(gone)), self.examples.ledger_file
                 log.warning("No longer in the catalogue: %s. Their written requests wait in %s.", names, ledger)
             yield
@@ -140,6 +144,16 @@ class Teaching:
         for name, requests in written.items():
             cases += (Case(request=each, expected=(name,) if name else (), labelled_by="model") for each in requests)
         return Router(self.catalogue, self._settings, TrainingData.of(self.catalogue, examples=cases))
+
+
+def _teachable(catalogue: Catalogue) -> Catalogue:
+    """A user-only skill is reached by its name alone, so requests for it would be wasted."""
+    if not (names := {skill.name for skill in catalogue if skill.user_only}):
+        return catalogue
+    if len(names) == len(catalogue):
+        raise SkillpickError("every skill is user-only, and is found by its name. There is nothing to teach.")
+    skills = [skill.revised(dependencies=()) for skill in catalogue if not skill.user_only]
+    return catalogue.revised(skills, hidden=names)
 
 
 def check_id(name: str, request: str) -> str:

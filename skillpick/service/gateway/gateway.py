@@ -29,6 +29,7 @@ from skillpick.service.queues import ConcurrencyLimit
 from skillpick.service.runs import MOST_CALLS, NEEDS_TOKEN, Runs
 from skillpick.service.state import Service
 from skillpick.service.tokens import Caller
+from skillpick.skills.instructions import folder_with_files, instructions
 from skillpick.skills.skill import Skill
 
 Answer = CallToolResult | InputRequiredResult
@@ -91,6 +92,8 @@ class Gateway:
             if not isinstance(name := arguments.get("name"), str) or arguments.keys() - {"name", "arguments"}:
                 raise SkillpickError('give the skill as "name", and all of its own arguments inside "arguments".')
             skill = view.skill(name)
+            if tool == READ.name and skill.user_only:
+                raise SkillpickError(f'only the user may ask for "{name}". If they named it, use {CALL.name}.')
             if tool == READ.name and not is_read_only(skill):
                 raise SkillpickError(f'"{name}" is not marked as read-only, so it did not run. Use {CALL.name}.')
             return await self._run(caller, skill, arguments.get("arguments"), requester)
@@ -185,7 +188,9 @@ def _within_schema(error: CallToolResult, skill: Skill) -> CallToolResult:
 def _instructions(view: View, skill: Skill, arguments: object) -> CallToolResult:
     if isinstance(given := decoded(arguments), dict) and given.get("file"):
         return CallToolResult(content=[linked_file(skill, str(given["file"]), view.folders)])
-    texts = [skill.body, _LINKS] if any(links(skill, view.folders)) else [skill.body]
+    notes = [_LINKS] if any(links(skill, view.folders)) else []
+    notes += [f"The instructions' paths start from the folder {home}"] if (home := folder_with_files(skill)) else []
+    texts = filter(None, [instructions(skill), "\n".join(notes)])
     return CallToolResult(content=[TextContent(text=text) for text in texts])
 
 

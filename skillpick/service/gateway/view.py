@@ -34,7 +34,8 @@ def server_of(skill: Skill) -> str | None:
 
 
 def is_read_only(skill: Skill) -> bool:
-    return skill.read_only or is_instructions(skill)
+    """We cannot tell the user's words from the model's, so a user-only skill takes the tool that users approve."""
+    return (skill.read_only or is_instructions(skill)) and not skill.user_only
 
 
 class View:
@@ -82,7 +83,7 @@ class View:
         with suppress(SkillpickError):
             if name in self._catalogue and self._caller.may_use(spelt := self._catalogue[name]):
                 return spelt
-        hint = self._names.suggestion(name)
+        hint = Names([skill for skill in self.skills if not skill.user_only]).suggestion(name)
         raise SkillpickError(f'there is no skill "{name:.300}".{hint or " Find one with search_skills."}')
 
     @cached_property
@@ -107,7 +108,7 @@ class View:
         tool.pop("outputSchema", None)
         if is_instructions(skill):
             schema = {"type": "object", "properties": {"file": _FILE}}
-            return tool | {"inputSchema": schema, "annotations": {"readOnlyHint": True}}
+            return tool | {"inputSchema": schema, "annotations": {"readOnlyHint": is_read_only(skill)}}
         if not hasattr(skill, MARK):
             return tool
         hints = getattr(skill, "annotations", {})

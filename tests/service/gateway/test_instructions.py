@@ -57,3 +57,17 @@ def test_no_other_file_is_served(session, tmp_path):
     for name in (*outside, ".env", "notes.txt", "themes", "\0", "a" * 5000):
         assert "links to no file" in text(read(session, str(name)))
     assert read(session.as_(ROUTE), "../shared/SKILL.md").is_error
+
+
+def test_scripts_can_be_found_and_a_user_only_skill_takes_its_name_and_the_tool_that_users_approve(gateway, write):
+    home = write("md/tidy/SKILL.md", skill("tidy", "Run {baseDir}/sort.py")).parent.resolve()
+    write("md/tidy/sort.py", "")
+    write("md/ship-it/SKILL.md", "---\ndescription: Deploy to production.\ndisable-model-invocation: true\n---\nPush.")
+    session = gateway('sources = "md"')
+    instructions, hint = session.call("tidy").content
+    assert instructions.text == f"Run {home}/sort.py" and hint.text.endswith(str(home))
+
+    assert [each["name"] for each in session.search("deploy to production")["skills"]] == ["tidy"]
+    assert "ship-it" not in text(session.call("ship"))
+    assert session.call("ship-it", None, "call_read_only_skill").is_error
+    assert text(session.call("ship-it")) == "Push."
