@@ -25,6 +25,7 @@ SUBCOMMANDS = {
     "savings": ("savings", "The tokens that the proxy and the gateway save."),
     "doors": ("doors.command", "The time of a route and of other features, through every door."),
     "start": ("start", "The time and memory to start, and to learn from examples."),
+    "hook": ("hook", "How often the hook for coding agents is right, or rightly silent, and its time."),
     "eval": ("eval", "The time of `eval`."),
     "load": ("load", "The service with many clients."),
     "tasks": ("tasks", "The time of a task's step."),

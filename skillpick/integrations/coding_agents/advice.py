@@ -18,10 +18,10 @@ _OPENING = (
 )
 
 
-def fitting(route: Route) -> list[Skill]:
+def fitting(route: Route, floor: float = _WORTH_SPEAKING) -> list[Skill]:
     """The agent chooses among them, so it is enough to be sure of the few together."""
     named = [each for at, each in enumerate(route.matches) if at < route.intents or each.confidence >= _WORTH_NAMING]
-    return [each.skill for each in named] if sum(each.confidence for each in named) >= _WORTH_SPEAKING else []
+    return [each.skill for each in named] if sum(each.confidence for each in named) >= floor else []
 
 
 def advice(skills: list[Skill], event: str, plugins: Collection[str]) -> str:
