@@ -1,11 +1,13 @@
 """Keyword search: one inverted index, weighted as BM25 or as TF-IDF."""
 
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from math import log1p, sqrt
+from sys import intern
 from typing import Self
 
 import numpy as np
@@ -44,13 +46,14 @@ class Counts:
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        ids: dict[str, int] = {}
-        found = [
-            np.array([ids.setdefault(term, len(ids)) for term in _unpacked(part.vocabulary)], np.int32)[part.terms]
-            for part in parts
-        ]
+        ids = defaultdict[str, int](count().__next__)
+        found = [np.fromiter(map(ids.__getitem__, part.words), np.int32)[part.terms] for part in parts]
         times, distinct = [part.times for part in parts], [part.distinct for part in parts]
         return cls(_packed(ids), np.concatenate(found), np.concatenate(times), np.concatenate(distinct))
+
+    @cached_property
+    def words(self) -> list[str]:
+        return list(map(intern, _unpacked(self.vocabulary)))
 
     @cached_property
     def documents(self) -> Integers:
@@ -102,7 +105,8 @@ class KeywordIndex:
         return self._sum(found) / (sum(idf * idf for _, idf in found) ** 0.5 or 1)
 
     def _find(self, query: Collection[str]) -> list[tuple[slice, float]]:
-        return list(filter(None, map(self._postings.get, dict.fromkeys(query))))
+        (starts, idf), found = self._as_lists, map(self._postings.get, dict.fromkeys(query))
+        return [(slice(starts[term], starts[term + 1]), idf[term]) for term in found if term is not None]
 
     def _sum(self, found: list[tuple[slice, float]]) -> Floats:
         if not found:
@@ -112,10 +116,13 @@ class KeywordIndex:
         return np.bincount(documents, weights, self.size).astype(np.float32)
 
     @cached_property
-    def _postings(self) -> dict[str, tuple[slice, float]]:
-        starts = self.starts.tolist()
-        entries = zip(map(slice, starts, starts[1:]), self.idf.tolist(), strict=True)
-        return dict(zip(_unpacked(self.vocabulary), entries, strict=True))
+    def _postings(self) -> dict[str, int]:
+        """Which list of postings each term has."""
+        return dict(zip(_unpacked(self.vocabulary), count()))
+
+    @cached_property
+    def _as_lists(self) -> tuple[list[int], list[float]]:
+        return self.starts.tolist(), self.idf.tolist()
 
     @classmethod
     def _of(cls, counts: Counts, weights: Floats, idf: Floats) -> Self:

@@ -40,8 +40,9 @@ class VectorIndex:
     """The serialised approximate index. Empty while the search is exact."""
 
     @classmethod
-    def of(cls, vectors: Floats, owners: Integers) -> Self:
-        approximate = len(vectors) > MOST_EXACT and vectors.shape[1] % 2 == 0
+    def of(cls, vectors: Floats, owners: Integers, *, exact: bool = False) -> Self:
+        """An `exact` one is slower to search when it is large, but takes no time to build."""
+        approximate = not exact and len(vectors) > MOST_EXACT and vectors.shape[1] % 2 == 0
         quantised = _quantised(vectors) if approximate else np.empty(0, np.uint8)
         return cls(vectors, owners, int(owners.max()) + 1, quantised)
 
@@ -50,7 +51,8 @@ class VectorIndex:
         return self.vectors[: self.size]
 
     def with_main(self, main: Floats) -> Self:
-        return self.of(np.concatenate([main, self.vectors[self.size :]], dtype=np.float32), self.owners)
+        vectors = np.concatenate([main, self.vectors[self.size :]], dtype=np.float32)
+        return self.of(vectors, self.owners, exact=not len(self.quantised))
 
     def similarities(self, query: Floats, k: int, among: Mask | None, *hints: Floats) -> Floats:
         """The cosine to each document.

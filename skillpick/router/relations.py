@@ -85,14 +85,15 @@ class Relations:
         return heapq.nlargest(Foresight.neighbours, near.items(), key=itemgetter(1))
 
     @cached_property
-    def _called(self) -> dict[str, list[int]]:
-        own, short = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
+    def _called(self) -> dict[str, tuple[int, ...]]:
+        own: dict[str, tuple[int, ...]] = {}
+        short: dict[str, tuple[int, ...]] = {}
         for position, skill in enumerate(self._skills):
-            for name in (skill.bare_name, *skill.aliases):
-                own[name].append(position)
-            if parts := _SERVER.fullmatch(skill.bare_name):
-                short[parts[2]].append(position)
-        return {**short, **own}
+            for name in (bare := skill.bare_name, *skill.aliases):
+                own[name] = (*own.get(name, ()), position)
+            if ("__" in bare or not bare.isidentifier()) and (parts := _SERVER.fullmatch(bare)):
+                short[parts[2]] = (*short.get(parts[2], ()), position)
+        return short | own
 
 
 def identifiers_in(result: str) -> frozenset[Field]:

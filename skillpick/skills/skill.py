@@ -25,6 +25,9 @@ class Origin(NamedTuple):
     older: tuple["Skill", ...] = ()
 
 
+_NOWHERE = Origin()
+
+
 class Skill(BaseModel):
     """Something that an agent can do. Fields that we do not know are kept."""
 
@@ -94,7 +97,7 @@ class Skill(BaseModel):
     @property
     def origin(self) -> Origin:
         private = self.__pydantic_private__
-        return private["origin"] if private else Origin()
+        return private["origin"] if private else _NOWHERE
 
     @property
     def bare_name(self) -> str:

@@ -1,7 +1,7 @@
 """Skills that a request calls by name."""
 
 import re
-from collections import defaultdict
+from functools import cache
 
 from skillpick.skills.catalogue import Catalogue
 
@@ -17,17 +17,13 @@ _MENTION = re.compile(
 _IDENTIFIER = re.compile(r"[_./@(-]|[a-z0-9][A-Z]")
 _PLAIN_COMPOUND = re.compile(r"[a-z]+-(?:up|in|on|off|out|down|over|back)|(?:e|re|to|co)-[a-z]+", re.IGNORECASE)
 
+_Index = dict[str, tuple[int, ...]]
+
 
 class Mentions:
     def __init__(self, catalogue: Catalogue) -> None:
-        positions = defaultdict[str, list[int]](list)
-        for position, skill in enumerate(catalogue):
-            for name in {skill.bare_name, skill.full_name, *skill.aliases}:
-                positions[name].append(position)
-        folded = defaultdict[str, list[int]](list)
-        for name, found in positions.items():
-            folded[name.casefold()] += found
-        self._exact, self._folded = dict(positions), dict(folded)
+        self._catalogue = catalogue
+        self._index = cache(self._indexed)
 
     def find(self, request: str) -> list[list[int]]:
         """For each name that is the whole request, in quotes, a command or an identifier, the skills that go by it."""
@@ -42,7 +38,18 @@ class Mentions:
         return self._called(name[1:]) or self._called(name.rpartition(":")[2])
 
     def _called(self, name: str) -> list[int]:
-        return self._exact.get(name) or self._folded.get(name.casefold(), [])
+        exact, folded = self._index("/" in name)
+        return list(exact.get(name) or folded.get(name.casefold(), ()))
+
+    def _indexed(self, with_full_names: bool) -> tuple[_Index, _Index]:
+        """By name, and by name in any case. Few requests hold a slash, so most routers never index the full names."""
+        exact: _Index = {}
+        folded: _Index = {}
+        for position, skill in enumerate(self._catalogue):
+            for name in {skill.bare_name, *skill.aliases, *([skill.full_name] if with_full_names else ())}:
+                exact[name] = (*exact.get(name, ()), position)
+                folded[name.casefold()] = (*folded.get(name.casefold(), ()), position)
+        return exact, folded
 
 
 def names_in(text: str) -> list[str]:

@@ -1,13 +1,15 @@
 """Building the dense and keyword indexes, in segments, so that an edit to a large catalogue builds only one again."""
 
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
-from typing import NamedTuple
+from operator import itemgetter
 from zlib import crc32
 
 import numpy as np
+from cachetools import LRUCache
 
 from skillpick.index.arrays import Floats, Integers, unit
 from skillpick.index.cache import cached, fingerprint
@@ -25,19 +27,27 @@ from skillpick.router.retrieve.scores import Supervision
 from skillpick.router.retrieve.views import Views, described_in_english, views
 from skillpick.skills.skill import Skill
 
+_TRANSIENT_SEGMENT = 50
+"""Skills, on average. Such a segment is quick to index, and its entries are quick to get from memory."""
+_REMEMBERED_BYTES = 100_000_000
 
-class Segment(NamedTuple):
+
+@dataclass(frozen=True)
+class Segment:
     skills: Sequence[Skill]
-    content: str
-    """A fingerprint of the skills, whichever source they are from."""
+
+    @cached_property
+    def content(self) -> str:
+        """A fingerprint of the skills, whichever source they are from."""
+        return fingerprint([(each.bare_name, vars(each), each.model_extra) for each in self.skills])
 
 
-def segmented(skills: Sequence[Skill]) -> list[Segment]:
+def segmented(skills: Sequence[Skill], *, transient: bool = False) -> list[Segment]:
     """Content-defined chunking: a name's hash starts a segment, so adding or removing a skill moves no other one."""
+    size = _TRANSIENT_SEGMENT if transient else Indexing.segment_size
     hashes = (crc32(ascii(skill.name).encode()) for skill in skills)
-    starts = [at for at, value in enumerate(hashes) if not at or value % Indexing.segment_size == 0]
-    runs = (skills[start:end] for start, end in pairwise([*starts, len(skills)]))
-    return [Segment(run, fingerprint([(each.bare_name, vars(each), each.model_extra) for each in run])) for run in runs]
+    starts = [at for at, value in enumerate(hashes) if not at or value % size == 0]
+    return [Segment(skills[start:end]) for start, end in pairwise([*starts, len(skills)])]
 
 
 @dataclass(frozen=True)
@@ -52,6 +62,10 @@ class Entries:
     bodies: Counts
 
 
+_REMEMBERED = LRUCache[object, tuple[Entries, Segment, int]](_REMEMBERED_BYTES, itemgetter(2))
+_LOCK = threading.Lock()
+
+
 @dataclass(frozen=True)
 class Indexer:
     encoder: Encoder
@@ -59,15 +73,19 @@ class Indexer:
     """For an English-only encoder."""
     cache_key: str | None
     """With one, each segment's entries are cached."""
+    transient: bool = False
+    """If so, they are cached in memory, and the index is built for few searches."""
 
     def ranker(self, segments: Sequence[Segment]) -> Ranker:
-        entries = list(map(self._cached_entries, tracked(segments, len(segments), "Indexing", " thousand skills")))
+        if self.transient:
+            entries = list(map(self._remembered_entries, segments))
+        else:
+            entries = list(map(self._cached_entries, tracked(segments, len(segments), "Indexing", " thousand skills")))
         further_counts = np.concatenate([each.further_counts for each in entries])
         positions = np.arange(len(further_counts))
         vectors = [each.main for each in entries] + [each.further for each in entries]
-        index = VectorIndex.of(
-            np.concatenate(vectors, dtype=np.float32), np.concatenate([positions, positions.repeat(further_counts)])
-        )
+        owners = np.concatenate([positions, positions.repeat(further_counts)])
+        index = VectorIndex.of(np.concatenate(vectors, dtype=np.float32), owners, exact=self.transient)
         keywords = KeywordIndex.bm25(Counts.joined([each.keywords for each in entries]))
         counts = Counts.joined([each.bodies for each in entries])
         bodies = KeywordIndex.bm25(counts) if len(counts.terms) else None
@@ -83,6 +101,18 @@ class Indexer:
     def _cached_entries(self, segment: Segment) -> Entries:
         build = partial(self._entries, segment.skills)
         return cached(Entries, fingerprint(segment.content, self.cache_key), build) if self.cache_key else build()
+
+    def _remembered_entries(self, segment: Segment) -> Entries:
+        """By the identity of its skills, since a fingerprint of them all takes longer than the rest of the build."""
+        with _LOCK:
+            found = _REMEMBERED.get(key := (self.cache_key, *map(id, segment.skills)))
+        if not found:
+            entries = self._entries(segment.skills)
+            # The skills are kept so that no others get their ids. They take several times the size of their text.
+            size = entries.main.nbytes + entries.further.nbytes + 4 * len(repr([*map(vars, segment.skills)]))
+            with _LOCK:
+                found = _REMEMBERED[key] = entries, segment, min(size, _REMEMBERED_BYTES)
+        return found[0]
 
     def _entries(self, skills: Sequence[Skill]) -> Entries:
         all_views, vectors, glosses = self._embedded(skills)

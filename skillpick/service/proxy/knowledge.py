@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property
-from typing import Any
+from functools import cache, cached_property, lru_cache
 
 from msgspec import Raw, json
 
@@ -22,7 +21,8 @@ from skillpick.skills.overlay import Overlaid, apply_overlay
 from skillpick.skills.skill import Skill
 from skillpick.skills.writers import Platform, Toolbox
 
-_TAUGHT = ("description", "examples", "scenarios", "tags", "aliases", "core", "body")
+_TAUGHT = ("description", "examples", "scenarios", "tags", "aliases", "core", "body", "output_schema")
+_REMEMBERED = 30_000
 
 
 class Notes:
@@ -51,13 +51,15 @@ class Notes:
 class Knowledge:
     def __init__(self, release: Release, notes: Notes) -> None:
         self.release, self._notes = release, notes
+        self._taught: dict[str, tuple[Skill, Skill]] = {}
         self.written = cache(self._written)
+        self.hides, self.find = lru_cache(_REMEMBERED)(self._hides), lru_cache(_REMEMBERED)(self._find)
 
-    def hides(self, name: str) -> bool:
+    def _hides(self, name: str) -> bool:
         catalogue = self.release.catalogue
         return name in catalogue.hidden or (self._notes.hides(name) and name not in catalogue)
 
-    def find(self, name: str) -> Skill | None:
+    def _find(self, name: str) -> Skill | None:
         """By name, by alias, or by the name that an export gave it. A name that several skills share finds none."""
         if name in self.release.catalogue:
             with suppress(SkillpickError):
@@ -65,45 +67,53 @@ class Knowledge:
             return None
         return self._toolbox.get(name) or self._notes.find(name)
 
-    def taught(self, tools: Mapping[str, Mapping[str, Any]]) -> tuple[Catalogue, TrainingData]:
-        """From each tool's name and definition. In order of name, so that the caller's order has no say."""
+    def taught(self, tools: Mapping[str, Skill]) -> tuple[Catalogue, TrainingData]:
+        """From each tool as it was sent. In order of name, so that the caller's order has no say."""
         known = {name: skill for name in tools if (skill := self.find(name))}
-        answering = defaultdict(list, {name: [name] for name in tools})
+        answering = defaultdict[str, list[str]](list)
         for name, skill in known.items():
             for other in {skill.full_name, skill.bare_name, *_names(skill)} - tools.keys():
                 answering[other].append(name)
 
-        strangers = [Skill(name=name) for name in tools if name not in self.release.catalogue]
-        spellings = Names(strangers)
+        @cache
+        def strangers() -> tuple[list[str], Names]:
+            names = [name for name in tools if name not in self.release.catalogue]
+            return names, Names([tools[name] for name in names])
 
         @cache
         def tools_called(name: str) -> list[str]:
-            if skill := self.find(name):
-                name = name if name in answering else skill.full_name
+            if name not in tools and name not in answering and (skill := self.find(name)):
+                name = skill.full_name
+            if name in tools:
+                return [name]
             if name in answering or name in self.release.catalogue:
                 return answering.get(name, [])
-            return [strangers[position].name for position in spellings.all_called(name)]
+            names, spellings = strangers()
+            return [names[position] for position in spellings.all_called(name)]
 
         def among_tools(names: Sequence[str]) -> tuple[str, ...]:
             return tuple(tool for name in names for tool in tools_called(name))
 
-        skills = []
-        for name in sorted(tools):
-            schema, about = tools[name].get("parameters"), tools[name].get("description")
-            fields: dict[str, Any] = {
-                "description": about if isinstance(about, str) else "",
-                "input_schema": schema if isinstance(schema, dict) else None,
-            }
-            if skill := known.get(name):
-                fields |= {key: value for key in _TAUGHT if (value := getattr(skill, key))}
-                fields["dependencies"] = among_tools(skill.dependencies)
-            skills.append(Skill(name=name, **fields))
-
+        skills = [
+            self._as_taught(tools[name], its, among_tools(its.dependencies))
+            if (its := known.get(name))
+            else tools[name]
+            for name in sorted(tools)
+        ]
         catalogue = Catalogue(skills, core=among_tools(self.release.settings.core))
         cases = (case.model_copy(update={"expected": among_tools(case.expected)}) for case in self._examples())
         training = TrainingData.of(catalogue, examples=[case for case in cases if case.expected])
         runs = (tuple(sorted({*map(catalogue.position, among_tools(run))})) for run in self._runs())
         return catalogue, replace(training, runs=training.runs + tuple(filter(None, runs)))
+
+    def _as_taught(self, tool: Skill, skill: Skill, dependencies: tuple[str, ...]) -> Skill:
+        """The same object as last time, if it can be, so that it is not indexed again."""
+        sent, taught = self._taught.get(skill.full_name, (None, tool))
+        if sent is not tool or taught.dependencies != dependencies:
+            fields = {key: value for key in _TAUGHT if (value := getattr(skill, key))}
+            taught = tool.revised(**fields, dependencies=dependencies)
+            self._taught[skill.full_name] = tool, taught
+        return taught
 
     def _written(self, platform: Platform) -> list[tuple[Skill, str, Raw]]:
         """Each skill of the catalogue as a tool, with that tool's name."""

@@ -10,9 +10,9 @@ from skillpick.errors import SkillpickError
 from skillpick.live.release import Release
 from skillpick.router.router import Router
 from skillpick.service.background import Build
+from skillpick.service.proxy.definitions import Definitions
 from skillpick.service.proxy.knowledge import Knowledge, Notes, stamps
 from skillpick.service.proxy.picker import Picker, routing_settings
-from skillpick.service.proxy.sizes import Sizes
 from skillpick.service.proxy.tool_list import ToolList
 from skillpick.service.queues import OnThreads
 from skillpick.service.tokens import Caller
@@ -53,7 +53,7 @@ class Lists:
         # Loads the models, so that no caller waits for a download, and a wrong name stops the start.
         first = Router(Catalogue([Skill(name="help")]), routing_settings(settings), transient=True)
         first.prepare()
-        self._sizes = Sizes(first)
+        self._definitions = Definitions(first)
 
     def get(self, sent: bytes, release: Release, adding: tuple[Platform, Caller] | None) -> IndexedList:
         """`adding` says in which form, and for whom, the catalogue's own skills join the tools."""
@@ -64,8 +64,8 @@ class Lists:
             tools = ToolList(sent, self._knowledge)
             if adding:
                 tools.add_catalogue(*adding)
-            knowledge, sizes = self._knowledge, self._sizes
-            listed = IndexedList(tools, len(sent), lambda: Picker(tools, knowledge, sizes), self._builders)
+            knowledge, definitions = self._knowledge, self._definitions
+            listed = IndexedList(tools, len(sent), lambda: Picker(tools, knowledge, definitions), self._builders)
             self._lists[sent, adding] = listed
         return listed
 

@@ -2,8 +2,8 @@
 
 from skillpick.router.router import Router
 from skillpick.router.steps import RunPolicy
+from skillpick.service.proxy.definitions import Definitions
 from skillpick.service.proxy.knowledge import Knowledge
-from skillpick.service.proxy.sizes import Sizes
 from skillpick.service.proxy.tool_list import ToolList
 from skillpick.settings import Settings
 
@@ -16,12 +16,13 @@ def routing_settings(settings: Settings) -> Settings:
 class Picker:
     """Making one embeds the tools that this process has not seen."""
 
-    def __init__(self, tools: ToolList, knowledge: Knowledge, sizes: Sizes) -> None:
+    def __init__(self, tools: ToolList, knowledge: Knowledge, definitions: Definitions) -> None:
         settings = knowledge.release.settings
-        catalogue, training = knowledge.taught(dict(tools.definitions()))
+        read = {name: definitions.of(name, entries) for name, entries in tools.functions.items()}
+        catalogue, training = knowledge.taught({name: read[name].skill for name in tools.shown})
         self.router = Router(catalogue, routing_settings(settings), training, transient=True)
         if settings.multilingual:
             self.router.prepare()
         self.policy = RunPolicy(self.router, hidden=tools.functions.keys() - tools.shown)
-        self.tokens = {name: sum(map(sizes.of, entries)) for name, entries in tools.functions.items()}
+        self.tokens = {name: definition.tokens for name, definition in read.items()}
         self.tokens_sent = sum(tokens for name, tokens in self.tokens.items() if name not in tools.added)
