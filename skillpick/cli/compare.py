@@ -34,12 +34,16 @@ def compare(
     since: Annotated[
         str | None, Option(metavar="REVISION", help="Before is this git revision, and after the working copy.")
     ] = None,
-    metric: Annotated[Literal["accuracy", "top1", "recall_at_k"], Option(help="What to test.")] = "accuracy",
+    metric: Annotated[
+        Literal["accuracy", "top1", "recall_at_k", "call_recall", "run_recall"] | None,
+        Option(help="What to test. The default is accuracy, or run_recall for runs alone."),
+    ] = None,
     self_test: SelfTest = False,
     json: Json = False,
 ) -> None:
     """Tell whether a change helped, and which requests it moved."""
     from skillpick.eval.compare import compare
+    from skillpick.eval.compare_runs import with_runs
     from skillpick.eval.self_test import shown, untaught
 
     sources = _in_place_of(settings.sources, against or ())
@@ -62,7 +66,10 @@ def compare(
     if self_test:
         cases = shown(cases, before.catalogue, after.catalogue)
 
-    found = compare(before, after, cases, metric).to_dict()
+    metric = metric or ("run_recall" if all(case.from_run for case in cases) and not self_test else "accuracy")
+    of_cases = "accuracy" if metric == "call_recall" or metric == "run_recall" else metric
+    found = compare(before, after, cases, of_cases).to_dict()
+    found = found if self_test and metric == of_cases else with_runs(found, before, after, cases, metric)
     found["self_test"] = self_test
     if json:
         print_json(found)

@@ -88,9 +88,12 @@ def evaluate(
 
 
 def _print(found: dict[str, Any]) -> None:
-    from skillpick.eval.reports import tables
+    from skillpick.eval.reports import runs, tables
     from skillpick.eval.triggers import trigger_table
 
+    if "runs" in found:
+        print_table(runs.headline(found))
+        print_table(runs.missed(found), _ROWS)
     print_table(tables.headline(found))
     if cautions := list(tables.cautions(found)):
         print(*cautions, sep="\n", end="\n\n")

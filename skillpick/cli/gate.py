@@ -10,6 +10,7 @@ from typer import Context, Exit, Option
 from skillpick.cli.case_options import CaseFiles, TaskFiles, cases_of
 from skillpick.cli.options import Json, with_routing_options
 from skillpick.cli.output import one_line, print_json, print_rows
+from skillpick.cli.tables import print_table
 from skillpick.errors import SkillpickError, explain
 from skillpick.router.router import Router
 from skillpick.settings import SETTINGS_FILE, Gate, Settings
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from skillpick.eval.gate import Verdict
 
 log = logging.getLogger("skillpick")
-_FITTED_SHOWN = 10
+_FITTED_SHOWN = _MISSED_SHOWN = 10
 _FLOOR = "Such as top1=0.9, skill:NAME:accuracy=0.9 or tag:NAME:recall_at_k=0.95. Repeatable."
 
 
@@ -30,6 +31,7 @@ def gate(
     tasks: TaskFiles = None,
     min_accuracy: Annotated[float | None, Option(metavar="P", help="The floor for accuracy (default 0.85).")] = None,
     floors: Annotated[list[str] | None, Option("--floor", metavar="METRIC=P", help=_FLOOR)] = None,
+    max_tools_offered: Annotated[float | None, Option(metavar="N", help="The most for a step of the runs.")] = None,
     allow_model_labels: Annotated[bool, Option("--allow-model-labels", help="Count a model's labels too.")] = False,
     baseline: Annotated[Path | None, Option(metavar="FILE", help="Fail on a significant drop against it.")] = None,
     save_baseline: Annotated[Path | None, Option(metavar="FILE", help="Save this run as a baseline.")] = None,
@@ -45,6 +47,7 @@ def gate(
     is_bare = context.params["sources"] and not context.params["settings"]
     stored = (is_bare and _project_rules(settings, files or [])) or settings.gate
     typed = {"min_accuracy": min_accuracy, "baseline": baseline, "allow_model_labels": allow_model_labels or None}
+    typed["max_tools_offered"] = max_tools_offered
     rules = _rules(stored, typed, floors or [])
     is_typed = floors or any(value is not None for value in typed.values())
     if save_baseline and rules.baseline and rules.baseline.resolve() == save_baseline.resolve():
@@ -97,18 +100,21 @@ def _rules(stored: Gate, typed: dict[str, Any], floors: list[str]) -> Gate:
 
 
 def _save_baseline(verdict: "Verdict", file: Path) -> None:
-    from skillpick.eval.baseline import Baseline
     from skillpick.skills.files.saving import save
 
     # Otherwise a release that failed would pass on the second try, against itself.
     if file.exists() and not verdict.passed:
         log.warning("The gate failed, so %s stays as it is. To accept this run, delete the file first.", file)
-    elif verdict.evaluation.results:
-        save(file, Baseline.of(verdict.evaluation).model_dump_json(indent=2) + "\n")
+    elif baseline := verdict.baseline:
+        save(file, baseline.model_dump_json(indent=2) + "\n")
 
 
 def _print(verdict: "Verdict", account: list[str]) -> None:
     """The lists come first, so that long ones do not push the checks off the screen."""
+    from skillpick.eval.reports.runs import missed
+
+    if verdict.runs:
+        print_table(missed(verdict.runs.to_dict()), _MISSED_SHOWN)
     if fitted := verdict.screened.fitted:
         print(f"Fitted on{f' (the first {_FITTED_SHOWN}; --json lists all)' if fitted[_FITTED_SHOWN:] else ''}:")
         print_rows([("", case.place, f"{case.request}  ≈  {copy}") for case, copy in fitted[:_FITTED_SHOWN]])

@@ -65,7 +65,7 @@ class Comparison:
         # A skill none of whose cases moved was not put to the test, so it does not make the correction harsher.
         tests = {name: test for name, pairs in groups.items() if (test := self._test(pairs)).fixed or test.broken}
         rows = [
-            {"skill": name, **test._asdict(), "p_value": p_value, "verdict": _verdict(test, p_value)}
+            {"skill": name, **test._asdict(), "p_value": p_value, "verdict": verdict_of(test, p_value)}
             for (name, test), p_value in zip(
                 tests.items(), holm([test.p_value for test in tests.values()]), strict=True
             )
@@ -91,7 +91,7 @@ class Comparison:
         """As `skillpick compare --json` prints it."""
         test = self.test
         return {
-            "verdict": _verdict(test, test.p_value),
+            "verdict": verdict_of(test, test.p_value),
             "metric": self.metric,
             "estimate": all(pair.after.case.labelled_by == "model" for pair in self.pairs),
             "before": _summary(self.before),
@@ -145,7 +145,7 @@ def _check_names(before: Router, after: Router, cases: Sequence[Case]) -> None:
             )
 
 
-def _verdict(test: Paired, p_value: float) -> str:
+def verdict_of(test: Paired, p_value: float) -> str:
     return "no evidence" if p_value >= ALPHA else "better" if test.change > 0 else "worse"
 
 

@@ -2,50 +2,58 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from skillpick.eval.screening import screen
+from skillpick.eval.screening import screen, without
 from skillpick.eval.stats import Rate
 from skillpick.router.essential import essential
 from skillpick.router.query.identity import identity
 from skillpick.router.router import Router
 from skillpick.router.steps import RunPolicy
 from skillpick.skills.case import Case, Run, RunCase
+from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.run import ChatMessage
 
 
-class Miss(NamedTuple):
-    """A call whose tool was not offered."""
-
+class ReplayedCall(NamedTuple):
     tool: str
     request: str
     """The last thing that the user had said."""
     place: str
+    message: int
+    """Its number in the run."""
+    offered: bool
 
 
 class Replayed(NamedTuple):
     run: Run
-    calls: int
-    missed: list[Miss]
+    calls: list[ReplayedCall]
     offered: list[int]
     """How many tools, each time that the model answered."""
+
+    @property
+    def missed(self) -> list[ReplayedCall]:
+        return [call for call in self.calls if not call.offered]
 
 
 @dataclass(frozen=True)
 class RunEvaluation:
+    router: Router
     results: list[Replayed]
-    seen: list[Run]
-    """Those that the router has learnt from."""
+    seen: Sequence[Run] = ()
+    """Those that were left out, since a router has learnt from them."""
+    copies: frozenset[str] = frozenset()
+    """The texts that gave them away."""
 
     @property
-    def missed(self) -> list[Miss]:
-        return [miss for result in self.results for miss in result.missed]
+    def missed(self) -> list[ReplayedCall]:
+        return [call for result in self.results for call in result.missed]
 
     @property
     def rates(self) -> dict[str, Rate]:
-        calls = sum(result.calls for result in self.results)
+        calls = sum(len(result.calls) for result in self.results)
         return {
             "call_recall": Rate(calls - len(self.missed), calls),
             "run_recall": Rate(sum(not result.missed for result in self.results), len(self.results)),
@@ -60,13 +68,23 @@ class RunEvaluation:
     def metrics(self) -> dict[str, float | None]:
         return {name: rate.value for name, rate in self.rates.items()} | {"tools_offered": self.tools_offered}
 
+    def unaided(self) -> list[Replayed]:
+        """How the seen runs go with a router that has not learnt from them."""
+        if not self.seen:
+            return []
+        router, catalogue = without(self.router, self.copies), self.router.catalogue
+        known = ((_position(catalogue, name) for name in run.succeeded()) for run in self.seen)
+        called = Counter(tuple(sorted({at for at in positions if at is not None})) for positions in known)
+        training = replace(router.training, runs=tuple((Counter(router.training.runs) - called).elements()))
+        return list(map(Player(Router(router.catalogue, router.settings, training)).replay, self.seen))
+
     def to_dict(self) -> dict[str, Any]:
         """As in the JSON of `eval` and `gate`."""
         return self.metrics | {
             "runs": len(self.results),
             "runs_seen": len(self.seen),
             "calls": self.rates["call_recall"].total,
-            "missed_calls": [miss._asdict() for miss in self.missed],
+            "missed_calls": [{"tool": c.tool, "request": c.request, "place": c.place} for c in self.missed],
             "missed_tools": dict(Counter(miss.tool for miss in self.missed).most_common()),
         }
 
@@ -79,12 +97,13 @@ def evaluate_runs(router: Router, cases: Iterable[Case], *others: Router) -> Run
             runs[case.run].append(case)
     if not runs:
         return None
-    fitted = screen([case for turns in runs.values() for case in turns], router, *others).fitted
-    leaked = {identity(leak.case.request, leak.case.history) for leak in fitted}
+    screened = screen([case for turns in runs.values() for case in turns], router, *others)
+    leaked = {identity(leak.case.request, leak.case.history) for leak in screened.fitted}
     # Many honest runs share a turn, such as a greeting.
     seen = {run: None for run, turns in runs.items() if _most(identity(c.request, c.history) in leaked for c in turns)}
     player = Player(router)
-    return RunEvaluation([player.replay(run) for run in runs if run not in seen], list(seen))
+    results = [player.replay(run) for run in runs if run not in seen]
+    return RunEvaluation(router, results, list(seen), screened.copies)
 
 
 class Player:
@@ -107,7 +126,7 @@ class Player:
         """A call that failed, to a tool that does not exist, is the model's own mistake and does not count."""
         messages, request, offered = self.messages(run), "", set[str]()
         real = {*self._policy.names, *map(self._named, run.succeeded())}
-        calls, missed, counts = 0, [], []
+        calls, counts = [], []
         for position, message in enumerate(messages):
             request = message.text if message.role == "user" else request
             if message.role != "assistant":
@@ -115,14 +134,17 @@ class Player:
             # The Responses API gives each call of one answer as an item of its own.
             if not position or messages[position - 1].role != "assistant":
                 counts.append(len(offered := set(self.offer(messages[:position]))))
-            calls += len(called := [name for name in message.called if name in real])
-            missed += [Miss(name, request, run.place) for name in called if name not in offered]
-        return Replayed(run, calls, missed, counts)
+            called = (name for name in message.called if name in real)
+            calls += [ReplayedCall(name, request, run.place, position, name in offered) for name in called]
+        return Replayed(run, calls, counts)
 
     def _as_offered(self, name: str) -> str:
-        catalogue = self._policy.router.catalogue
-        is_known = name in catalogue and catalogue.knows(name)
-        return self._policy.names[catalogue.position(name)] if is_known else name
+        position = _position(self._policy.router.catalogue, name)
+        return name if position is None else self._policy.names[position]
+
+
+def _position(catalogue: Catalogue, name: str) -> int | None:
+    return catalogue.position(name) if name in catalogue and catalogue.knows(name) else None
 
 
 def _most(outcomes: Iterable[bool]) -> bool:

@@ -50,7 +50,7 @@ class Measured:
 
     @cached_property
     def baseline(self) -> Baseline | None:
-        return Baseline.of(self.verdict.evaluation) if self.verdict.evaluation.results else None
+        return self.verdict.baseline
 
 
 _MEASURED: WeakKeyDictionary[Release, Measured] = WeakKeyDictionary()

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from time import monotonic
 from typing import NamedTuple
 
@@ -104,12 +104,16 @@ class Pipelines:
         self._single = self._models.single
         self.skills = scoped(catalogue.skills)
         """As they are indexed."""
-        self._segments = segmented(self.skills)
-        names = [skill.full_name for skill in catalogue]
-        self.content = fingerprint([segment.content for segment in self._segments], names, data)
+        self._segments = segmented(self.skills, transient=transient)
         self._built: dict[bool, Pipeline] = {}
         self._lock = threading.Lock()
         self._retry_at = 0.0
+
+    @cached_property
+    def content(self) -> str:
+        """A fingerprint of the skills and the training data."""
+        names = [skill.full_name for skill in self._catalogue]
+        return fingerprint([segment.content for segment in self._segments], names, self._data)
 
     def get(self, language: Language) -> Pipeline:
         english = language == "english" or self._single
@@ -168,8 +172,8 @@ class Pipelines:
         if english and not self._single and isinstance(encoder, FastEncoder):
             cross_lingual = cache(lambda: CrossLingualMap(encoder, load_encoder(MULTILINGUAL.name), transient))
         key = fingerprint(encoder.fingerprint, self._single, method())
-        cache_segments = len(self._catalogue) > Indexing.segment_size and not transient
-        indexer = Indexer(CachedEncoder(encoder, transient=transient), cross_lingual, key if cache_segments else None)
+        segments_key = key if transient or len(self._catalogue) > Indexing.segment_size else None
+        indexer = Indexer(CachedEncoder(encoder, transient=transient), cross_lingual, segments_key, transient)
 
         def build() -> Fit:
             data = self._data if self._single else self._data.in_language(english=english)

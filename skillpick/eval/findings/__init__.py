@@ -9,6 +9,7 @@ from skillpick.eval.findings.alternatives import PRECISION, Offerings, threshold
 from skillpick.eval.findings.confusions import confusions, weak_descriptions
 from skillpick.eval.metrics import rates, reliability
 from skillpick.eval.result import Result
+from skillpick.eval.runs import evaluate_runs
 from skillpick.eval.screening import screen
 from skillpick.skills.files.collector import collector_paused
 
@@ -19,7 +20,7 @@ Findings = dict[str, Any]
 def findings(evaluation: Evaluation) -> Findings:
     router, results, offerings = evaluation.router, evaluation.results, Offerings(evaluation)
     screened = screen([result.case for result in results], router)
-    shared = _shared(evaluation)
+    shared, runs = _shared(evaluation), evaluate_runs(router, (result.case for result in results))
     tests_descriptions = shared["estimate"] and not router.training.examples
     return {
         **evaluation.metrics,
@@ -36,7 +37,8 @@ def findings(evaluation: Evaluation) -> Findings:
         "by_k": _rows(offerings.by_k()),
         "modes": _rows(offerings.by_mode()),
         "core": _rows(offerings.core_skills()),
-        **Baseline.of(evaluation).model_dump(),
+        **Baseline.of(evaluation, runs).model_dump(),
+        **(runs.to_dict() if runs else {}),
     }
 
 

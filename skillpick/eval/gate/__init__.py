@@ -7,9 +7,11 @@ from skillpick.eval.checks import Check
 from skillpick.eval.evaluation import Evaluation, evaluate
 from skillpick.eval.gate.floors import floor_checks
 from skillpick.eval.gate.regression import Broken, Regression
+from skillpick.eval.gate.runs import run_checks
 from skillpick.eval.gate.soundness import described, no_dead_skill, soundness, unseen
 from skillpick.eval.gate.verdict import Verdict
 from skillpick.eval.result import Result
+from skillpick.eval.runs import evaluate_runs
 from skillpick.eval.screening import once, screen, without
 from skillpick.router.router import Router
 from skillpick.settings import Gate
@@ -34,16 +36,21 @@ def gate(router: Router, cases: Sequence[Case], rules: Gate | None = None, basel
     leaked = [leak.case for leak in screened.fitted]
     unaided = _results(without(router, screened.copies), leaked) if leaked and evaluation.results else []
     regression = baseline and Regression(baseline, evaluation, cases, _results(router, leaked), unaided)
+    runs = evaluate_runs(router, cases)
+    of_runs = list(run_checks(runs, rules, baseline))
+    is_limited = runs and any(check.name != "unseen runs" for check in of_runs)
     if evaluation.rates["top1"].total:
         checks += _floors(evaluation, unaided, rules)
         checks += regression.checks() if regression else ()
         checks += regression.description_checks() if regression and rules.require_descriptions else ()
-    else:
+    elif not (is_limited and all(case.from_run for case in cases) and not rules.limits_cases):
         fix = "Add real requests with their skills, by hand or with skillpick label"
         if len(trusted) < len(cases):
             fix += ". A model's labels count only with --allow-model-labels or gate.allow_model_labels"
+        fix += ". To gate runs alone, set a floor of call_recall or run_recall" if runs else ""
         checks.append(Check("cases", False, f"No case that counts expects a skill. {fix}."))
-    return Verdict(checks, evaluation, screened, len(cases) - len(trusted), regression.broken() if regression else [])
+    broken = regression.broken() if regression else []
+    return Verdict(checks + of_runs, evaluation, screened, len(cases) - len(trusted), broken, runs)
 
 
 def _floors(evaluation: Evaluation, unaided: list[Result], rules: Gate) -> list[Check]:

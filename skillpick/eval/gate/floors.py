@@ -32,23 +32,23 @@ def floor_checks(evaluation: Evaluation, rules: Gate) -> Iterator[Check]:
             yield Check(f"floors of tag {tag}", False, f'The tag "{tag}" has a floor, but no case that counts.{hint}')
 
     if rules.max_ece is not None:
-        yield _ceiling("ece", ece(evaluation.results), rules.max_ece)
+        yield ceiling_check("ece", ece(evaluation.results), rules.max_ece)
     if rules.max_latency_ms is not None:
-        yield _ceiling("latency_ms.p99", evaluation.latency_ms["p99"], rules.max_latency_ms)
+        yield ceiling_check("latency_ms.p99", evaluation.latency_ms["p99"], rules.max_latency_ms)
 
 
 def _group(evaluation: Evaluation, results: Sequence[Result], floors: Floors, whose: str) -> Iterator[Check]:
     measured = rates(results)
-    for metric, floor in floors.model_dump(exclude_none=True).items():
+    for metric, floor in floors.of_cases.items():
         name = metric + whose
         if metric in measured or not results:
-            yield _rate(name, measured.get(metric, Rate(0, 0)), floor)
+            yield rate_check(name, measured.get(metric, Rate(0, 0)), floor)
         else:
             saved = evaluation.tokens_saved(results)
             yield Check(name, saved >= floor, _against(f"{name} is {saved:.1%}", saved, floor) + ".")
 
 
-def _rate(name: str, rate: Rate, floor: float) -> Check:
+def rate_check(name: str, rate: Rate, floor: float, unit: str = "case") -> Check:
     if (value := rate.value) is None:
         return Check(name, False, f"{name} has a floor, but no case measures it. Add cases, or remove the floor.")
     said = _against(f"{name} is {value:.1%} ({rate.hits:,} of {rate.total:,})", value, floor)
@@ -60,7 +60,7 @@ def _rate(name: str, rate: Rate, floor: float) -> Check:
         name,
         False,
         f"{said}, but that is inconclusive: its 95% lower bound is {at_least(*rate):.1%}. "
-        f"At this rate, {more} more {'case is' if more == 1 else 'cases are'} needed.",
+        f"At this rate, {more} more {unit}{' is' if more == 1 else 's are'} needed.",
     )
 
 
@@ -68,5 +68,5 @@ def _against(said: str, value: float, floor: float) -> str:
     return f"{said}, {'which meets' if value >= floor else 'under'} the floor of {floor * 100:g}%"
 
 
-def _ceiling(name: str, value: float, limit: float) -> Check:
+def ceiling_check(name: str, value: float, limit: float) -> Check:
     return Check(name, value <= limit, f"{name} is {value:.3f}, {'within' if value <= limit else 'over'} {limit:g}.")

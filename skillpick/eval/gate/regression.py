@@ -90,7 +90,7 @@ class Regression:
             return
         yield self._metric("accuracy", lambda each: each.right)
         yield self._metric("recall_at_k", lambda each: each.recalled)
-        if self._baseline.tools_offered is None:
+        if self._baseline.offered_per_case is None:
             yield from self._selects_without_marks()
             return
         yield self._wrong_selects("wrong selects", self._pairs)
@@ -98,7 +98,7 @@ class Regression:
             yield self._wrong_selects("out-of-scope selects", out_of_scope)
         before = sum(marks.selection == "right" for marks, _ in self._pairs)
         yield _kept("right selects", before, _paired(self._pairs, lambda each: each.selection == "right"))
-        yield self._offered(self._baseline.tools_offered)
+        yield self._offered(self._baseline.offered_per_case)
 
     def description_checks(self) -> Iterator[Check]:
         """Only descriptions that changed are judged, so that a new rival is not held against an old one."""

@@ -8,6 +8,7 @@ from skillpick.eval.baseline import Baseline
 from skillpick.eval.checks import Check
 from skillpick.eval.evaluation import Evaluation
 from skillpick.eval.gate.regression import Broken
+from skillpick.eval.runs import RunEvaluation
 from skillpick.eval.screening import Screened
 
 
@@ -20,6 +21,13 @@ class Verdict:
     model_labels_left_out: int
     broken: list[Broken]
     """Every case that did better in the baseline. Those that now select a wrong skill come first."""
+    runs: RunEvaluation | None = None
+
+    @property
+    def baseline(self) -> Baseline | None:
+        """None if nothing was measured."""
+        is_measured = self.evaluation.results or (self.runs and self.runs.results)
+        return Baseline.of(self.evaluation, self.runs) if is_measured else None
 
     @property
     def passed(self) -> bool:
@@ -38,6 +46,7 @@ class Verdict:
     @property
     def lenient(self) -> dict[str, int]:
         """The cases that are easier to get right than those with one skill, which has to come first."""
+
         in_scope = [result for result in self.evaluation.results if result.expected]
         return {
             "needs_all": sum(result.case.needs_all for result in in_scope),
@@ -46,7 +55,7 @@ class Verdict:
 
     def to_dict(self) -> dict[str, Any]:
         """As `skillpick gate --json` prints it."""
-        evaluation = self.evaluation
+        evaluation, baseline = self.evaluation, self.baseline
         return {
             "passed": self.passed,
             "reasons": self.reasons,
@@ -63,4 +72,6 @@ class Verdict:
                 "fitted": [leak.to_dict() for leak in self.screened.fitted],
             },
             "revision": evaluation.router.revision,
-        } | (Baseline.of(evaluation).model_dump() if evaluation.results else {})
+            **(baseline.model_dump() if baseline else {}),
+            **(self.runs.to_dict() if self.runs else {}),
+        }

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from skillpick.eval.reports import runs
 from skillpick.eval.reports.tables import MEANINGS, Table
 from skillpick.eval.reports.wording import ESTIMATE, NO_SKILL, SELF_TEST, percent, skills
 
@@ -9,6 +10,7 @@ Compared = dict[str, Any]
 """What `Comparison.to_dict` gives."""
 
 _VERDICTS = {"better": "Better", "worse": "Worse", "no evidence": "No evidence of a difference"}
+_UNITS = {"call_recall": "calls", "run_recall": "runs"}
 
 
 def conclusion(found: Compared) -> list[str]:
@@ -17,8 +19,9 @@ def conclusion(found: Compared) -> list[str]:
     said = [
         f"{_VERDICTS[found['verdict']]}: {metric} went from {percent(found['before'][metric])} to "
         f"{percent(found['after'][metric])}, by {change} points (95% interval {low} to {high}).",
-        f"Of {found['cases']:,} cases, the change fixed {len(found['fixed']):,} and broke {len(found['broken']):,} "
-        f"(p = {found['p_value']:.2g}). Skills changed: {len(found['changed_skills']):,}.",
+        f"Of {found['cases']:,} {_UNITS.get(metric, 'cases')}, the change fixed {len(found['fixed']):,} "
+        f"and broke {len(found['broken']):,} (p = {found['p_value']:.2g}). "
+        f"Skills changed: {len(found['changed_skills']):,}.",
     ]
     if found["before"]["revision"] == found["after"]["revision"]:
         said.append("Before and after are the same revision: nothing that decides a route differs.")
@@ -37,6 +40,9 @@ def metrics(found: Compared) -> Table:
     rows = [
         (name, percent(found["before"][name]), percent(found["after"][name])) for name in (*MEANINGS, "tokens_saved")
     ]
+    if "run_recall" in found["after"]:
+        before, after = found["before"], found["after"]
+        rows += [(name, runs.figure(before, name), runs.figure(after, name)) for name in runs.MEANINGS]
     return Table("Metrics", ("metric", "before", "after"), rows)
 
 

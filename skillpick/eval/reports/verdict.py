@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 from xml.etree import ElementTree
 
 from skillpick.eval.gate import Verdict
 from skillpick.eval.gate.regression import AGAINST
+from skillpick.eval.reports.runs import MEANINGS, figure
 from skillpick.eval.reports.wording import NO_SKILL, one_line, skills
 
 _LISTED = 20
@@ -17,6 +19,9 @@ def account(verdict: Verdict) -> list[str]:
     evaluation, labels, screened = verdict.evaluation, verdict.labels, verdict.screened
     if not (screened.distinct or verdict.model_labels_left_out):
         return ["There are no routing cases, so routing is not gated."]
+    runs = [_of_runs(verdict.runs.to_dict())] if verdict.runs else []
+    if runs and not evaluation.results:
+        return [*runs, "No case counts, so accuracy is not measured."]
     lenient = (
         "Judged leniently: {needs_all:,} whose skills need only be offered (needs_all), "
         "{any_of_several:,} that accept any of several skills."
@@ -28,7 +33,13 @@ def account(verdict: Verdict) -> list[str]:
         f"Left out: {screened.duplicates:,} repeated, {len(screened.fitted):,} that the router was fitted on, "
         f"{verdict.model_labels_left_out:,} labelled by a model.",
         f"{len(evaluation.uncovered):,} of {len(evaluation.router.catalogue):,} skills have no case.",
+        *runs,
     ]
+
+
+def _of_runs(found: dict[str, Any]) -> str:
+    figures = ", ".join(f"{name} is {figure(found, name)}" for name in MEANINGS)
+    return f"On {found['runs']:,} runs that the router has not seen, {figures}."
 
 
 def markdown(verdict: Verdict) -> str:
@@ -38,6 +49,7 @@ def markdown(verdict: Verdict) -> str:
     failures = [(each.case.request, skills(each.wanted), each.got or NO_SKILL) for each in wrong]
     broken = [(*each.row, each.result.case.place) for each in verdict.broken]
     fitted = [(case.request, copy, case.place) for case, copy in verdict.screened.fitted]
+    missed = [(call.tool, call.request, call.place) for call in verdict.runs.missed] if verdict.runs else []
     lines = [
         f"## skillpick gate: {'passed' if verdict.passed else 'failed'}",
         "",
@@ -46,6 +58,7 @@ def markdown(verdict: Verdict) -> str:
         f"{' '.join(account(verdict))} Revision `{evaluation.router.revision}`.",
         *_folded("Cases that broke", ("how", "request", "expected", "got", "place"), broken, most=len(broken)),
         *_folded("Wrong answers, the most confident first", ("request", "expected", "got"), failures),
+        *_folded("Calls whose tool was not offered", ("tool", "request", "place"), missed),
         *_folded("Cases that the router was fitted on", ("request", "as", "place"), fitted),
     ]
     return "\n".join(lines) + "\n"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import pairwise
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from zlib import crc32
 
 import numpy as np
@@ -30,6 +30,7 @@ from skillpick.skills.skill import Skill
 _TRANSIENT_SEGMENT = 50
 """Skills, on average. Such a segment is quick to index, and its entries are quick to get from memory."""
 _REMEMBERED_BYTES = 100_000_000
+_INDEXED_TEXTS = attrgetter("name", "description", "scenarios", "aliases", "tags", "body")
 
 
 @dataclass(frozen=True)
@@ -103,12 +104,13 @@ class Indexer:
         return cached(Entries, fingerprint(segment.content, self.cache_key), build) if self.cache_key else build()
 
     def _remembered_entries(self, segment: Segment) -> Entries:
-        """By the identity of its skills, since a fingerprint of them all takes longer than the rest of the build."""
+        """A schema counts by its identity, since a fingerprint of them all takes longer than the rest of the build."""
+        key = self.cache_key, *map(_INDEXED_TEXTS, segment.skills), *(id(each.input_schema) for each in segment.skills)
         with _LOCK:
-            found = _REMEMBERED.get(key := (self.cache_key, *map(id, segment.skills)))
+            found = _REMEMBERED.get(key)
         if not found:
             entries = self._entries(segment.skills)
-            # The skills are kept so that no others get their ids. They take several times the size of their text.
+            # The skills are kept so that no other schema gets those ids. They take several times their text's size.
             size = entries.main.nbytes + entries.further.nbytes + 4 * len(repr([*map(vars, segment.skills)]))
             with _LOCK:
                 found = _REMEMBERED[key] = entries, segment, min(size, _REMEMBERED_BYTES)

@@ -51,7 +51,6 @@ class Notes:
 class Knowledge:
     def __init__(self, release: Release, notes: Notes) -> None:
         self.release, self._notes = release, notes
-        self._taught: dict[str, tuple[Skill, Skill]] = {}
         self.written = cache(self._written)
         self.hides, self.find = lru_cache(_REMEMBERED)(self._hides), lru_cache(_REMEMBERED)(self._find)
 
@@ -94,26 +93,16 @@ class Knowledge:
         def among_tools(names: Sequence[str]) -> tuple[str, ...]:
             return tuple(tool for name in names for tool in tools_called(name))
 
-        skills = [
-            self._as_taught(tools[name], its, among_tools(its.dependencies))
-            if (its := known.get(name))
-            else tools[name]
-            for name in sorted(tools)
-        ]
+        def as_taught(tool: Skill, skill: Skill) -> Skill:
+            fields = {key: value for key in _TAUGHT if (value := getattr(skill, key))}
+            return tool.revised(**fields, dependencies=among_tools(skill.dependencies))
+
+        skills = [as_taught(tools[name], known[name]) if name in known else tools[name] for name in sorted(tools)]
         catalogue = Catalogue(skills, core=among_tools(self.release.settings.core))
         cases = (case.model_copy(update={"expected": among_tools(case.expected)}) for case in self._examples())
         training = TrainingData.of(catalogue, examples=[case for case in cases if case.expected])
         runs = (tuple(sorted({*map(catalogue.position, among_tools(run))})) for run in self._runs())
         return catalogue, replace(training, runs=training.runs + tuple(filter(None, runs)))
-
-    def _as_taught(self, tool: Skill, skill: Skill, dependencies: tuple[str, ...]) -> Skill:
-        """The same object as last time, if it can be, so that it is not indexed again."""
-        sent, taught = self._taught.get(skill.full_name, (None, tool))
-        if sent is not tool or taught.dependencies != dependencies:
-            fields = {key: value for key in _TAUGHT if (value := getattr(skill, key))}
-            taught = tool.revised(**fields, dependencies=dependencies)
-            self._taught[skill.full_name] = tool, taught
-        return taught
 
     def _written(self, platform: Platform) -> list[tuple[Skill, str, Raw]]:
         """Each skill of the catalogue as a tool, with that tool's name."""
