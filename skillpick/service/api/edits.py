@@ -28,6 +28,7 @@ from skillpick.store.feedback import Feedback
 api = endpoints("changes")
 
 BASED_ON = "The skill's etag when it was read. If it has changed since, the answer is 409."
+_ACTION = "Which kind of edit this is. It has to be given."
 _MOST_DIFFS = 200
 
 Name = Annotated[str, Field(description="The skill's name or full name.", examples=["order_lunch"])]
@@ -61,7 +62,7 @@ class Definition(Body):
 class Publish(Edit, Definition):
     """Adds a skill, or replaces its definition and changes its examples."""
 
-    action: Literal["publish"] = "publish"
+    action: Literal["publish"] = Field("publish", description=_ACTION)
     name: Name
     taught: list[Annotated[Text, Field(max_length=LONGEST_RECORDED)]] = Field([], max_length=1000)
     """Examples to add that a model wrote. They are kept as `labelled_by: model`."""
@@ -81,7 +82,7 @@ class Publish(Edit, Definition):
 class Retire(Edit):
     """Takes a skill out of the catalogue."""
 
-    action: Literal["retire"] = "retire"
+    action: Literal["retire"] = Field("retire", description=_ACTION)
     name: Name
     based_on: str | None = Field(None, description=BASED_ON)
 
@@ -94,7 +95,7 @@ class Retire(Edit):
 class Restore(Edit):
     """Brings a retired skill back."""
 
-    action: Literal["restore"] = "restore"
+    action: Literal["restore"] = Field("restore", description=_ACTION)
     name: Name
 
     def versions(self, release: Release, history: History) -> list[Version]:
@@ -104,7 +105,7 @@ class Restore(Edit):
 class Accept(Edit):
     """Makes examples of feedback, in one change."""
 
-    action: Literal["accept"] = "accept"
+    action: Literal["accept"] = Field("accept", description=_ACTION)
     feedback: FeedbackIds
     """The ids to accept, at most one for each request."""
     dismiss: FeedbackIds = Field([])
@@ -133,7 +134,7 @@ class Accept(Edit):
 class Undo(Edit):
     """Takes back one change, and keeps the later ones."""
 
-    action: Literal["undo"] = "undo"
+    action: Literal["undo"] = Field("undo", description=_ACTION)
     change: ChangeNumber
     """The number of that change."""
 
@@ -154,7 +155,7 @@ class Target(Body):
 class Rollback(Edit, Target):
     """Goes back to the state after a change."""
 
-    action: Literal["rollback"] = "rollback"
+    action: Literal["rollback"] = Field("rollback", description=_ACTION)
 
     @property
     def gated(self) -> bool:
@@ -171,7 +172,7 @@ class PreviewBody(Body):
     edit: Publish | Retire | Restore | Accept | Undo | Rollback = Field(
         discriminator="action", examples=[{"action": "retire", "name": "send_fax"}]
     )
-    """Its `action` says which kind it is, and must be given."""
+    """One of six kinds, which its `action` names."""
 
 
 class ChangeBody(PreviewBody):

@@ -43,6 +43,7 @@ class Listed(Documented):
 
 class Skills(Page):
     skills: list[Listed]
+    """In the catalogue's order."""
 
 
 class Found(Skills):

@@ -1,4 +1,4 @@
-// Everything is built from elements and text nodes, so a skill's text can never become markup.
+// Everything is built from elements and text nodes, so a user's text can never become markup.
 
 /** h("p.note", {title: "..."}, child, [children]). Children that are null, false or "" are left out. */
 export function h(selector, ...children) {
@@ -14,46 +14,29 @@ export function fill(element, ...children) {
   return element;
 }
 
-export const percent = (share) => (share == null ? "–" : `${(share * 100).toFixed(1)}%`);
-export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-export const when = (at) => new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-export const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
-export const skillLink = (name) => h("a.name", { href: `#skills/${encodeURIComponent(name)}` }, name);
-export const empty = (text) => h("p.empty", text);
-export const done = (text) => h("p.done", { role: "status" }, text);
-
-export function complaint(error) {
-  const text = error.reasons ? "The gate refused this change." : error.message;
-  const reasons =
-    error.reasons &&
-    h(
-      "ul",
-      error.reasons.map((reason) => h("li", reason)),
-    );
-  return h("div.complaint", { role: "alert" }, text[0].toUpperCase() + text.slice(1), reasons);
+/** Moves the reader there, also one who uses a keyboard or a screen reader. */
+export function reveal(element) {
+  element.tabIndex = -1;
+  element.focus({ preventScroll: true });
+  element.scrollIntoView({ block: element.offsetHeight > innerHeight / 2 ? "start" : "nearest" });
 }
 
-/** A button that is disabled while `work` runs, and then shows in `outcome` what it gave or why it failed. */
-export function action(selector, label, outcome, work) {
-  const button = h(selector, label);
-  button.onclick = async (event) => {
-    event.preventDefault();
-    button.disabled = true;
-    fill(outcome, await work().catch(complaint));
-    button.disabled = false;
-  };
-  return button;
+export const button = (selector, label, onclick) => h(selector, { type: "button", onclick }, label);
+export const link = (href, ...children) => h("a", { href }, children);
+export const skillHref = (name) => `#skills/${encodeURIComponent(name)}`;
+export const skillLink = (name) => (name == null ? "no skill" : h("a.name", { href: skillHref(name) }, name));
+export const note = (...children) => h("p.note", children);
+export const empty = (...children) => h("p.empty", children);
+export const section = (title, hint, ...children) => h("section", h("h2", title), hint && note(hint), children);
+export const joined = (items, between = ", ") => items.map((item, index) => [index > 0 && between, item]);
+
+export function bullets(items, selector = "ul") {
+  const rows = items.map((item) => h("li", item));
+  return rows.length > 0 && h(selector, rows);
 }
 
-/** A list that `load(items so far)` adds to, page by page. */
-export async function paged(load, show, nothing, size = 100) {
-  const [list, more, items] = [h("div.list"), h("div.more"), []];
-  async function next() {
-    const page = await load(items, size);
-    items.push(...page);
-    list.append(...page.map(show));
-    return page.length === size && action("button", "Show more", more, next);
-  }
-  fill(more, await next());
-  return items.length ? [list, more] : empty(nothing);
+/** A list of terms, from pairs of a name and its value. */
+export function terms(pairs, selector = "dl.fields") {
+  const rows = pairs.map(([name, value]) => h("div", h("dt", name), h("dd", value)));
+  return h(selector, rows);
 }

@@ -1,66 +1,63 @@
-import { get, post } from "./api.js";
-import { action, asText, complaint, done, fill, h, paged, when } from "./dom.js";
+import { get } from "./api.js";
+import { fill, h, note, reveal } from "./dom.js";
+import { differences, effectOn } from "./effect.js";
+import { Review } from "./review.js";
+import { expandable, paged } from "./widgets.js";
+import { number, when } from "./words.js";
 
-export async function history() {
-  const page = h("div");
-  const load = async (news) => fill(page, h("h1", "History"), news && done(news), await changes(null, load));
-  return load();
-}
+const MOST_DIFFS = 200;
 
-/** Those of one skill, or of all. `reload(news)` is called after a roll-back. */
-export function changes(skill, reload) {
-  const page = async (shown, limit) => (await get("v1/changes", { skill, before: shown.at(-1)?.id, limit })).changes;
-  const nothing = "Nothing has been served or published.";
-  return paged(page, (change) => entry(change, skill, reload), nothing);
-}
-
-function entry(change, skill, reload) {
-  const [body, outcome] = [h("div.diffs"), h("div")];
-  const back = (label, to) =>
-    action("button", label, outcome, async () => {
-      if (
-        !confirm(
-          `Put ${skill ?? "everything"} back as it was ${to < change.id ? "before" : "after"} change ${change.id}?`,
-        )
-      )
-        return;
-      const made = (await post("v1/rollback", { to, skill })).change;
-      await reload(made ? `Rolled back, as change ${made.id}.` : "That is what is live already.");
-    });
-  const undo = action("button", "Undo this change", outcome, async () => {
-    if (!confirm(`Undo change ${change.id} (${change.summary}) and keep the later ones?`)) return;
-    const made = (await post(`v1/changes/${change.id}/undo`)).change;
-    await reload(made ? `Undone, as change ${made.id}.` : "It has been undone already.");
-  });
-  async function open() {
-    const { diffs } = await get(`v1/changes/${change.id}`, { skill, limit: 200 });
-    const buttons = h(
-      "p.buttons",
-      change.id > 0 && undo,
-      back("Go back to this", change.id),
-      change.id > 0 && back("Go back to before this", change.id - 1),
-    );
-    return [diffs.map(diff), diffs.length === 200 && h("p.note", "These are the first 200."), buttons, outcome];
+export async function history(opened) {
+  const list = h("div");
+  async function published(_, result) {
+    if (!list.isConnected) return;
+    fill(list, result, await changes(null, published));
+    reveal(result);
   }
-  const facts = [change.reason && change.summary, change.author, when(change.at)].filter(Boolean).join(" · ");
-  return h(
-    "details.change",
-    { ontoggle: async () => body.hasChildNodes() || fill(body, await open().catch(complaint)) },
-    h("summary", h("span.number", `${change.id}`), h("span", h("p", change.reason || change.summary), h("p.note", facts))),
-    body,
-  );
+  fill(list, await changes(null, published, opened));
+  return [h("h1", "History"), note("Going back is a change like any other, so it can be undone in turn."), list];
 }
 
-function diff({ kind, name, verb, fields }) {
-  const sides = ({ before, after }) => [
-    before != null && h("del", asText(before)),
-    after != null && h("ins", asText(after)),
-  ];
+/** Those of one skill, or of all. The one numbered `opened` starts open. */
+export function changes(skill, published, opened) {
+  const page = async ({ limit }, last) => [(await get("v1/changes", { skill, before: last?.id, limit })).changes];
+  function row(change) {
+    const facts = [change.reason && change.summary, change.author, when(change.at)].filter(Boolean).join(" · ");
+    const summary = [
+      h("span.number", `${change.id}`),
+      h("span", h("p", change.reason || change.summary), note(facts)),
+      h("span.note.end", movedBy(change)),
+    ];
+    return Object.assign(
+      expandable(summary, () => details(change.id, skill, published)),
+      { open: opened === `${change.id}` },
+    );
+  }
+  return paged(page, row, "Nothing has been served or published.", skill ? 5 : 50);
+}
+
+export function movedBy({ fixed, broken }) {
+  if (fixed == null) return null;
   return [
-    h("p", `${verb} ${kind} `, h("span.name", name)),
-    h(
-      "dl.fields",
-      fields.map((field) => [h("dt", field.field), h("dd", sides(field))]),
-    ),
+    h(fixed ? "b.gain" : "span", `${number(fixed)} fixed`),
+    ", ",
+    h(broken ? "b.loss" : "span", `${number(broken)} broken`),
+  ];
+}
+
+async function details(id, skill, published) {
+  const { diffs, effect } = await get(`v1/changes/${id}`, { skill, limit: MOST_DIFFS + 1 });
+  const review = new Review();
+  const offer = (label, title, edit) => review.trigger("button", label, { title, edit: () => edit, published });
+  const back = `Put ${skill ? "this skill" : "everything"} back to`;
+  return [
+    h("div.scrolled", differences(diffs.slice(0, MOST_DIFFS), diffs.length)),
+    effect && effectOn(effect),
+    h("p.buttons", [
+      id > 0 && offer("Undo only this change", `Undoing change ${id}`, { action: "undo", change: id }),
+      offer(`${back} just after it`, `Going back to change ${id}`, { action: "rollback", to: id, skill }),
+    ]),
+    note("You will see what it touches before anything changes."),
+    review.element,
   ];
 }

@@ -1,69 +1,81 @@
-import { get, session, setToken } from "./api.js";
-import { complaint, count, fill, h } from "./dom.js";
-import { evaluation } from "./evaluation.js";
+import { refreshStatus, session } from "./api.js";
+import { button, fill, h } from "./dom.js";
 import { feedback } from "./feedback.js";
 import { history } from "./history.js";
+import { overview } from "./overview.js";
 import { reference } from "./reference.js";
+import { needsToken, signIn, whoAmI } from "./signin.js";
+import { skill } from "./skill.js";
 import { skills } from "./skills.js";
 import { tryRequest } from "./try.js";
+import { complaint, waiting } from "./widgets.js";
+import { count } from "./words.js";
 
-const VIEWS = { try: tryRequest, skills, feedback, history, evaluation, api: reference };
+/** Each gets what follows its name in the address, and a signal that fires when the reader leaves. */
+const VIEWS = {
+  overview,
+  skills: (name, signal) => (name ? skill(name, signal) : skills()),
+  try: tryRequest,
+  feedback,
+  history,
+  api: reference,
+};
 const main = document.querySelector("main");
-let shown = 0;
+let visit = new AbortController();
 
 async function show() {
-  const turn = ++shown;
-  const [name, argument] = location.hash.slice(1).split("/");
-  const view = Object.hasOwn(VIEWS, name) ? name : "try";
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${view}` ? "page" : null;
-  let content;
+  visit.abort();
+  const { signal } = (visit = new AbortController());
+  const [name, ...rest] = location.hash.slice(1).split("/");
+  let [view, content] = [Object.hasOwn(VIEWS, name) && name, null];
+  fill(main, waiting("Loading"));
   try {
-    if (view !== "api") await refresh();
-    content = await VIEWS[view](argument && decodeURIComponent(argument));
+    if (view === "api") poll();
+    else await refreshStatus();
+    view ||= session.status.admin && session.status.cases ? "overview" : "try";
+    content = await VIEWS[view](decodeURIComponent(rest.join("/")), signal);
   } catch (error) {
-    content = [401, 403].includes(error.status) ? signIn(error) : complaint(error);
+    content = needsToken(error) ? signIn(error, show, "h1") : [complaint(error), button("button", "Try again", show)];
   }
-  if (turn !== shown) return;
+  if (signal.aborted) return;
+  for (const link of document.querySelectorAll("header nav a"))
+    link.ariaCurrent = link.hash === `#${view}` ? "page" : null;
   fill(main, content);
   scrollTo(0, 0);
-  main.querySelector("[autofocus]")?.focus();
+  const heading = main.querySelector("h1");
+  if (heading) heading.tabIndex = -1;
+  document.title = heading ? `${heading.firstChild.textContent} · skillpick` : "skillpick";
+  (main.querySelector("[autofocus]") ?? heading)?.focus();
 }
 
-function signIn(error) {
-  const input = h("input", { type: "password", ariaLabel: "Token", placeholder: "Token", autofocus: true });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    setToken(input.value.trim());
-    show();
-  };
-  return [
-    h("h1", error.status === 401 ? "This service needs a token" : "This needs an admin's token"),
-    h("form.entry", { onsubmit }, input, h("button.primary", "Sign in")),
-    error.status === 401 && sessionStorage.getItem("token") && complaint(new Error("That token is not valid.")),
-    h("p.note", "It is kept until you close this tab."),
-  ];
-}
-
-async function refresh() {
-  const status = (session.status = await get("v1/status"));
-  const revision = status.revision && [" · revision ", h("code", status.revision)];
-  fill(document.querySelector("#status"), count(status.skills, "skill"), revision);
-  showProblems(status.problems);
+function showStatus() {
+  const { skills, change, revision, problems } = session.status;
+  update("#status", count(skills, "skill"), ` · change ${change}`, revision && [" · revision ", h("code", revision)]);
+  update("#who", whoAmI());
+  showProblems(problems);
 }
 
 function showProblems(problems) {
-  const place = document.querySelector("#problems");
-  // A screen reader would otherwise read them out again at every poll.
-  if (place.textContent !== problems.join(""))
-    fill(
-      place,
-      problems.map((problem) => h("p", problem)),
-    );
+  const rows = problems.map((problem) => h("p", problem));
+  update("#problems", rows);
 }
 
-const poll = () => session.status && !document.hidden && refresh().catch((error) => showProblems([error.message]));
+/** Only if it differs. Each poll would otherwise take the focus away, and have a screen reader say it all again. */
+function update(selector, ...children) {
+  const [place, next] = [document.querySelector(selector), h("div", children)];
+  if (place.textContent !== next.textContent) fill(place, [...next.childNodes]);
+}
+
+function poll() {
+  refreshStatus().catch((error) => {
+    if (error.status !== 401) return showProblems([error.message]);
+    const isAsking = !session.status || main.querySelector(".signin");
+    update("#who");
+    showProblems(isAsking ? [] : [["Your token is no longer accepted. ", button("button", "Sign in again", show)]]);
+  });
+}
 
 addEventListener("hashchange", show);
-addEventListener("changed", poll);
-setInterval(poll, 2000);
+addEventListener("status", showStatus);
+setInterval(() => session.status && !document.hidden && poll(), 2000);
 show();

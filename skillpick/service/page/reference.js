@@ -1,7 +1,7 @@
 // The API's reference, drawn from its OpenAPI document.
 
 import { get } from "./api.js";
-import { h } from "./dom.js";
+import { h, terms } from "./dom.js";
 
 export async function reference() {
   const { paths, components } = await get("openapi.json");
@@ -12,21 +12,20 @@ export async function reference() {
 
   function fields(given) {
     const schema = resolved(given?.anyOf?.[0] ?? given?.items ?? given);
+    if (schema?.oneOf) return schema.oneOf.map((kind) => [h("p", resolved(kind).description), fields(kind)]);
     if (!schema?.properties) return schema?.items && fields(schema.items);
     const rows = Object.entries(schema.properties);
-    return h(
-      "dl.fields",
-      rows.map(([name, each]) => field(name, each, schema.required?.includes(name))),
-    );
+    return terms(rows.map(([name, each]) => field(name, each, schema.required?.includes(name))));
   }
 
   function field(name, schema, required) {
     const kind = h("code", typeOf(schema), !required && ", optional");
-    return [h("dt", name), h("dd", kind, " ", schema.description, fields(schema))];
+    return [name, [kind, " ", schema.description, fields(schema)]];
   }
 
   function typeOf(given) {
     const schema = resolved(given);
+    if (schema.const) return JSON.stringify(schema.const);
     if (schema.anyOf) return schema.anyOf.map(typeOf).join(" | ");
     return schema.enum?.join(" | ") ?? (schema.items ? `list of ${typeOf(schema.items)}` : (schema.type ?? "any"));
   }
@@ -34,17 +33,13 @@ export async function reference() {
   function entry({ method, path, summary, parameters = [], requestBody, responses }) {
     const json = (part) => fields(part?.content?.["application/json"]?.schema);
     const listed =
-      parameters.length > 0 &&
-      h(
-        "dl.fields",
-        parameters.map((each) => field(each.name, each.schema, each.required)),
-      );
+      parameters.length > 0 && terms(parameters.map((each) => field(each.name, each.schema, each.required)));
     const parts = { Parameters: listed, Body: json(requestBody), Answer: json(responses[200] ?? responses[201]) };
     return h(
-      "details.change",
+      "details.row",
       h("summary", h("span.number.method", method.toUpperCase()), h("span", h("p.name", path), h("p.note", summary))),
       h(
-        "div.diffs",
+        "div.opened",
         Object.entries(parts).map(([title, part]) => part && [h("h3", title), part]),
       ),
     );

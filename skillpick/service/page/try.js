@@ -1,100 +1,124 @@
-import { get, post, session, skillPath } from "./api.js";
-import { action, count, done, fill, h, skillLink } from "./dom.js";
+// Routing a request, with the turns that came before it.
 
-let last = "";
+import { answerTo } from "./answer.js";
+import { post, session } from "./api.js";
+import { ROLES } from "./cases.js";
+import { button, fill, h, note } from "./dom.js";
+import { load, pause, waiting } from "./widgets.js";
+import { sentence } from "./words.js";
 
-export function tryRequest() {
-  const input = h("input", {
-    value: last,
-    ariaLabel: "Request",
-    placeholder: "What would a user ask?",
-    autofocus: true,
-  });
-  const outcome = h("div", { ariaLive: "polite" });
-  const button = action("button.primary", "Route", outcome, () => routed((last = input.value)));
-  if (last) button.click();
+export function tryRequest(_, signal) {
+  const talk = JSON.parse(sessionStorage.getItem("conversation")) ?? { request: "", history: [] };
+  const [turns, outcome] = [h("div.conversation"), h("div")];
+  const input = h("textarea", { rows: 1, ariaLabel: "Request", placeholder: "What would a user ask?" });
+  input.autofocus = !talk.request;
+  input.onkeydown = (event) => {
+    if (event.key === "Enter" && !event.shiftKey && !event.isComposing) onsubmit(event);
+  };
+
+  /** An answer is shown only beside the very words that it is for. */
+  function edited() {
+    delete talk.testCase;
+    sessionStorage.setItem("conversation", JSON.stringify(talk));
+    load(outcome, async () => null);
+  }
+
+  function rearrange(history, request = talk.request) {
+    Object.assign(talk, { history, request });
+    render();
+    edited();
+  }
+
+  function render() {
+    input.value = talk.request;
+    fill(turns, talk.history.map(turn));
+  }
+
+  function turn(message, index) {
+    const set = (key) => (event) => {
+      message[key] = event.target.value;
+      edited();
+    };
+    const options = Object.entries({ [message.role]: message.role, ...ROLES }).sort();
+    const role = h(
+      "select",
+      { ariaLabel: `Speaker of turn ${index + 1}`, onchange: set("role") },
+      options.map(([value, label]) => h("option", { value }, label)),
+    );
+    role.value = message.role;
+    const placeholder = message.role === "user" ? "What the user said" : "What the assistant replied (optional)";
+    const text = h("textarea", {
+      rows: 1,
+      ariaLabel: `Turn ${index + 1}`,
+      placeholder,
+      value: message.content,
+      oninput: set("content"),
+    });
+    const remove = button("button.quiet", "Remove", () => {
+      rearrange(talk.history.toSpliced(index, 1));
+      input.focus();
+    });
+    return h("div.entry", role, text, remove);
+  }
+
+  function add(messages, request) {
+    rearrange([...talk.history, ...messages], request);
+    turns.lastChild.querySelector("textarea").focus();
+  }
+
+  const addTurn = () => add([{ role: talk.history.at(-1)?.role === "user" ? "assistant" : "user", content: "" }]);
+  const followUp = () =>
+    add(
+      [
+        { role: "user", content: talk.request },
+        { role: "assistant", content: "" },
+      ],
+      "",
+    );
+
+  async function routed() {
+    const [asked, turn] = [
+      { request: talk.request, history: talk.history.filter(({ content }) => content.trim()) },
+      outcome.turn,
+    ];
+    if (!asked.request.trim()) throw new Error("Type a request first.");
+    for (;;) {
+      try {
+        return await answerTo(
+          structuredClone(asked),
+          await post("v1/route", { ...asked, explain: true }),
+          followUp,
+          talk.testCase,
+        );
+      } catch (error) {
+        // The index for another language is built when it is first needed.
+        if (error.status !== 503 || !session.status.skills || signal.aborted || turn !== outcome.turn) throw error;
+        if (!outcome.textContent.includes(error.message.slice(1)))
+          fill(outcome, waiting("Waiting for the service"), note(sentence(error.message)));
+        await pause(1);
+      }
+    }
+  }
+
+  function onsubmit(event) {
+    event?.preventDefault();
+    load(outcome, routed, "Routing");
+  }
+
+  input.oninput = () => {
+    talk.request = input.value;
+    edited();
+  };
+  render();
+  if (talk.request) onsubmit();
+  const tools = [
+    button("button.quiet", "Add an earlier turn", addTurn),
+    button("button.quiet", "Start again", () => (rearrange([], ""), input.focus())),
+  ];
   return [
     h("h1", "Try a request"),
-    h("form.entry", input, button),
-    session.status.recording && h("p.note", "This service records requests."),
+    h("form", { onsubmit }, turns, h("div.entry", input, h("button.primary", "Route")), h("p.buttons.tools", tools)),
+    session.status.recording && note("This service records requests."),
     outcome,
   ];
-}
-
-async function routed(request) {
-  const route = await post("v1/route", { request, explain: true });
-  const skills = await Promise.all(route.matches.map((match) => get(skillPath(match.name))));
-  const outcome = h("div.floating");
-  const mark = (label, expected) => action("button", label, outcome, () => sendFeedback(request, expected()));
-  const other = picker();
-  const verdict = route.question ?? (route.decision === "select" ? route.matches[0].name : "No skill seems to fit.");
-  return [
-    h("p.verdict", h(`span.badge.${route.decision}`, route.decision), h("span", verdict)),
-    route.note && h("p.note", route.note),
-    h(
-      "div.list",
-      route.matches.map((match, index) =>
-        row(
-          match,
-          skills[index].skill,
-          route.reasons[index],
-          mark("This is right", () => match.name),
-        ),
-      ),
-    ),
-    h(
-      "form.other",
-      other,
-      mark("Send", () => other[0].value.trim()),
-      mark("No skill fits", () => null),
-    ),
-    outcome,
-    h("h2", `Offered to the model: ${count(route.offered.length, "skill")}`),
-    h("p.chips", route.offered.slice(0, 200).map(skillLink)),
-  ];
-}
-
-function row(match, skill, reason, button) {
-  const confidence = match.confidence < 0.005 ? "<1%" : `${Math.min(99, Math.round(match.confidence * 100))}%`;
-  return h(
-    "article.match",
-    h("div.confidence", h("b", confidence), h("progress", { value: match.confidence, ariaLabel: "Confidence" })),
-    h(
-      "div",
-      h("p", skillLink(match.name), skill.core && h("span.badge", "core")),
-      h("p.clamped", skill.description),
-      reason && why(reason, skill),
-    ),
-    button,
-  );
-}
-
-function why(reason, skill) {
-  const nearest = reason.nearest === skill.description ? "its description" : h("q", reason.nearest);
-  const words = reason.keywords.length > 0 && [" · shares ", reason.keywords.map((word) => [h("mark", word), " "])];
-  return h("p.note.why", "Closest to ", nearest, ` (similarity ${reason.similarity.toFixed(2)})`, words);
-}
-
-function picker() {
-  const input = h("input", { ariaLabel: "Another skill", placeholder: "Should it be another skill?" });
-  const options = h("datalist", { id: "skill-names" });
-  input.setAttribute("list", options.id);
-  input.oninput = async () => {
-    const { skills } = await get("v1/skills", { search: input.value.slice(0, 200), limit: 20 });
-    fill(
-      options,
-      skills.map((skill) => h("option", { value: skill.name })),
-    );
-  };
-  return [input, options];
-}
-
-async function sendFeedback(request, expected) {
-  if (expected === "") throw new Error("Name the skill first.");
-  await post("v1/feedback", { request, expected });
-  return done([
-    `Marked as ${expected ?? "fitting no skill"}. It is learnt once `,
-    h("a", { href: "#feedback" }, "accepted"),
-    ".",
-  ]);
 }
