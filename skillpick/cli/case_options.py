@@ -9,7 +9,7 @@ from typer import Argument, Option
 from skillpick.errors import SkillpickError
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases, without_starters
-from skillpick.skills.scan import is_folder
+from skillpick.skills.folder import is_folder
 from skillpick.skills.sources import catalogue_of
 
 CaseFiles = Annotated[

@@ -12,6 +12,8 @@ import threading
 from collections.abc import Sequence
 from contextlib import redirect_stderr, suppress
 from io import StringIO
+from itertools import zip_longest
+from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 if TYPE_CHECKING:
@@ -64,7 +66,10 @@ def _hurry() -> threading.Thread:
     before = dict(os.environ)
     os.environ |= {"OPENBLAS_NUM_THREADS": "1", "PYDANTIC_DISABLE_PLUGINS": "1"}
     from skillpick.index.cache import building_only
-    from skillpick.index.encoders import ENGLISH, fast_encoder
+    from skillpick.index.encoders import ENGLISH, fast, fast_encoder
+    from skillpick.index.frequencies import frequencies
+
+    fast.CORES = 1  # A second thread of onnxruntime would spin on the core that the imports need.
 
     if "OPENBLAS_NUM_THREADS" not in before:  # It has been read, and indexing in the background needs the threads.
         del os.environ["OPENBLAS_NUM_THREADS"]
@@ -72,12 +77,17 @@ def _hurry() -> threading.Thread:
     def load() -> None:
         with suppress(Exception), building_only():
             fast_encoder(ENGLISH)
+            frequencies()
 
     (loading := threading.Thread(target=load, daemon=True)).start()
     return loading
 
 
 def _respond_to(arguments: Sequence[str], loading: threading.Thread | None) -> None:
+    if options := _usual(arguments[1:]):
+        respond(options, loading, verbose=False)
+        return
+
     from typer import Typer
 
     from skillpick.cli.hook import hook
@@ -85,3 +95,21 @@ def _respond_to(arguments: Sequence[str], loading: threading.Thread | None) -> N
     app = Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.command()(hook)
     app(arguments[1:], prog_name="skillpick hook", standalone_mode=False, obj=loading)
+
+
+def _usual(arguments: Sequence[str]) -> "Options | None":
+    """The options of most entries are read without typer, which would add a tenth to the time."""
+    from skillpick.integrations.coding_agents.hook import Options
+    from skillpick.integrations.coding_agents.hosts import HOSTS
+
+    options, hosts = Options(), {str(name): name for name in HOSTS}
+    for option, value in zip_longest(arguments[::2], arguments[1::2], fillvalue=""):
+        if option == "--host" and value in hosts:
+            options = options._replace(host=hosts[value])
+        elif option == "-c" and value:
+            options = options._replace(sources=(*options.sources, Path(value)))
+        elif option == "--examples" and value:
+            options = options._replace(examples=(*options.examples, Path(value)))
+        else:
+            return None
+    return options

@@ -49,6 +49,10 @@ def skill_file(folder: Path, names: tuple[str, ...]) -> Path | None:
         return min((folder / name for name in listdir(folder) if name.lower() in names), default=None)  # noqa: PTH208
 
 
+def is_folder(path: Path) -> bool:
+    return isdir(path)  # noqa: PTH112 (Path's own raises where it may not look. Reading will say so.)
+
+
 def is_hidden(name: str) -> bool:
     return name[0] == "." and name not in _NOT_HIDDEN
 
@@ -92,7 +96,7 @@ def candidate_files(folder: Path, report: Callable[[str], None], *, installed: b
 def stamps(source: Path, *, installed: bool = False) -> list[object]:
     """They change when a file that is read for this source does."""
     seen: list[object] = []
-    for file in candidate_files(source, seen.append, installed=installed) if isdir(source) else [source]:  # noqa: PTH112
+    for file in candidate_files(source, seen.append, installed=installed) if is_folder(source) else [source]:
         seen.append(stamp(file))
         if file.name.lower() in SKILL_MD:
             seen.append(stamp(file.parent / CODEX_POLICY))
@@ -111,7 +115,7 @@ def _below(visit: _Visit, entries: dict[str, DirEntry[str]], *, is_a_skill: bool
 def _is_a_folder_to_enter(entry: DirEntry[str]) -> bool:
     if not entry.is_symlink():
         return entry.is_dir()
-    return isdir(entry) and not _leads_up(Path(entry))  # noqa: PTH112 (Path's own may raise.)
+    return is_folder(Path(entry)) and not _leads_up(Path(entry))
 
 
 def _leads_up(link: Path) -> bool:

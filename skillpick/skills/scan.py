@@ -2,14 +2,15 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from os.path import isdir, realpath
+from os.path import realpath
 from pathlib import Path
 
 from skillpick.errors import SkillpickError
 from skillpick.settings import Source
 from skillpick.skills.copies import copies, is_bare
 from skillpick.skills.files.document import EmptyFile
-from skillpick.skills.folder import SKILL_MD, SKILL_YAML, candidate_files, is_hidden, may_be_a_manifest
+from skillpick.skills.folder import SKILL_MD, SKILL_YAML, candidate_files, is_folder, is_hidden, may_be_a_manifest
+from skillpick.skills.installed import Installed
 from skillpick.skills.instructions import kind_of
 from skillpick.skills.plugins import has_manifest
 from skillpick.skills.readers import read_file
@@ -20,22 +21,6 @@ log = logging.getLogger("skillpick")
 
 _MAY_BE_EMPTY = ("cases", "examples", "traffic", "overlay")
 """The usual names of the other files that stand beside the skills."""
-
-
-class Installed(Source):
-    """A place that a coding agent loads skills from, with what its settings say about them."""
-
-    precedence: int = 0
-    """Of two skills with one name, that of the lower number counts."""
-    is_plugin: bool = False
-    """A plugin has a namespace of its own."""
-    turned_off: tuple[str, ...] = ()
-    """Names, or real paths of skills."""
-    user_only: tuple[str, ...] = ()
-
-
-def is_folder(path: Path) -> bool:
-    return isdir(path)  # noqa: PTH112 (Path's own raises where it may not look. Reading will say so.)
 
 
 class Scan:

@@ -14,9 +14,9 @@ from skillpick.errors import SkillpickError, explain
 from skillpick.settings import SETTINGS_FILE, Settings, Source
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.files.collector import collector_paused
+from skillpick.skills.folder import is_folder
+from skillpick.skills.installed import Installed
 from skillpick.skills.names import Hidden, Names, with_distinct_full_names
-from skillpick.skills.readers import read_objects
-from skillpick.skills.scan import Installed, Scan, is_folder
 from skillpick.skills.skill import Skill
 from skillpick.skills.versions import newest_of_each
 
@@ -49,6 +49,10 @@ def load_catalogue(
 
     `already_read` gives the skills of sources that are not to be read from disk.
     """
+    # The hook has its skills from the cache, and starts sooner without the readers.
+    from skillpick.skills.readers import read_objects
+    from skillpick.skills.scan import Scan
+
     given = list(_flattened(sources))
     # Sorted, so that the order in which sources are given changes nothing.
     ordered = sorted((each for each in given if isinstance(each, Source)), key=_order)

@@ -19,8 +19,8 @@ from skillpick.router.router import Router
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases
 from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.installed import Installed
 from skillpick.skills.names import some
-from skillpick.skills.scan import Installed
 from skillpick.skills.sources import catalogue_of
 
 log = logging.getLogger("skillpick")

@@ -15,7 +15,7 @@ from skillpick.integrations.coding_agents.reading import skills_and_examples
 from skillpick.router.pipeline import Fit
 from skillpick.router.router import Router
 from skillpick.settings import Settings
-from skillpick.skills.scan import Installed
+from skillpick.skills.installed import Installed
 
 _INDEXED_AT_ONCE = 20
 """So few skills are indexed in about the time that it takes to start."""

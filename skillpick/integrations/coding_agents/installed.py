@@ -17,8 +17,8 @@ from skillpick.integrations.coding_agents.hosts import HOSTS, HostName
 from skillpick.schema.values import JSON_STRING
 from skillpick.skills.files.document import read_text
 from skillpick.skills.files.json_text import json_value
+from skillpick.skills.installed import Installed
 from skillpick.skills.plugins import KINDS, MANIFEST_FOLDERS
-from skillpick.skills.scan import Installed
 
 log = logging.getLogger("skillpick")
 

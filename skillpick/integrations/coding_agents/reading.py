@@ -18,7 +18,7 @@ from skillpick.skills.case import Case, read_cases, read_traffic
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.files.document import stamp
 from skillpick.skills.folder import stamps
-from skillpick.skills.scan import Installed
+from skillpick.skills.installed import Installed
 from skillpick.skills.skill import Origin, Skill
 from skillpick.skills.sources import catalogue_of
 
