@@ -27,3 +27,11 @@ SKILLS = [
 )
 def test_a_command_calls_its_skill(request_, expected):
     assert Router.load(SKILLS).route(request_).matches[0].name == expected
+
+
+@pytest.mark.parametrize("plugin", ["legal", "sales"])
+def test_the_plugin_tells_namesakes_apart(write, tmp_path, plugin):
+    for each in ("legal", "sales"):
+        write(f"all/{each}/skills/brief/SKILL.md", f"---\ndescription: Writes a {each} brief.\n---")
+    for sources in ([tmp_path / "all"], list((tmp_path / "all").iterdir())):
+        assert Router.load(sources).route(f"/{plugin}:brief for a sales call").matches[0].name.startswith(plugin)

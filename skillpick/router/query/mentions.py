@@ -35,7 +35,9 @@ class Mentions:
         """A skill that was read without its plugin is still called as /plugin:name."""
         if not name.startswith(("/", "$")):
             return self._called(name)
-        return self._called(name[1:]) or self._called(name.rpartition(":")[2])
+        plugin, _, own = name[1:].rpartition(":")
+        in_plugin = self._called(f"{plugin}/{own}") or self._called(f"{plugin}/skills/{own}")
+        return self._called(name[1:]) or in_plugin or self._called(own)
 
     def _called(self, name: str) -> list[int]:
         exact, folded = self._index("/" in name)
