@@ -23,6 +23,7 @@ SUBCOMMANDS = {
     "lint": ("lint", "Whether the pairs that `lint` flags are really confused."),
     "label": ("label", "Whether the requests that `label` asks about first teach more."),
     "savings": ("savings", "The tokens that the proxy and the gateway save."),
+    "runs": ("runs.command", "Whole agent runs: the tools offered at each step, searches, and the bill."),
     "doors": ("doors.command", "The time of a route and of other features, through every door."),
     "start": ("start", "The time and memory to start, and to learn from examples."),
     "hook": ("hook", "How often the hook for coding agents is right, or rightly silent, and its time."),

@@ -1,23 +1,27 @@
-"""Keeping requests, and giving them back as a file for `label` and `--traffic`."""
+"""Keeping requests and runs, and giving them back as a file for `label`, `--traffic` and `--examples`."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from time import monotonic
 from typing import Any, get_args
 
 from skillpick.eval.copies import Originals
+from skillpick.index.cache import fingerprint
 from skillpick.live.files import configured_cases
 from skillpick.router.query.identity import Identity, identity
 from skillpick.settings import Recording, Settings
 from skillpick.skills.case import Case
+from skillpick.skills.messages import Call
+from skillpick.skills.run import ChatMessage, Turn, run_row
 from skillpick.store import feedback, requests
 from skillpick.store.changes import History
 from skillpick.store.errors import Conflict
 
 LONGEST_RECORDED = 10_000
 SECOND_OPINION = "second opinion"
+_MOST_CALLED, _LONGEST_NAME = 100, 200
 _MOST_WAITING = 10_000
 _MOST_SUGGESTED = 1000
 """Past this much pending feedback, the rest of the room is left to people."""
@@ -38,6 +42,23 @@ class Recorder:
         if self._keeps(request):
             label = {} if called is None else {"expected": called, "labelled_by": "model"}
             self._waiting.append({"request": request} | label)
+
+    def add_turn(self, messages: Sequence[ChatMessage], called: Sequence[str]) -> None:
+        """The latest turn of a run, in which the model has just `called` these. Only requests and names are kept.
+
+        A row holds one turn and the key of the one before it, so that a long run is not stored again at each step.
+        """
+        if not self._limits.enabled:
+            return
+        key = after = request = ""
+        earlier: list[str] = []
+        for message in messages:
+            if message.role == "user" and message.text:
+                key, after, request, earlier = fingerprint(key, message.text), key, message.text, []
+            earlier += message.called
+        if request and self._keeps(request) and (messages[-1].role == "user" or not set(called) <= set(earlier)):
+            names = [name[:_LONGEST_NAME] for name in dict.fromkeys([*earlier, *called])][:_MOST_CALLED]
+            self._waiting.append({"request": request, "called": names, "turn": key, "after": after})
 
     def suggest(self, request: str, full_name: str) -> None:
         """A second opinion's sure answer becomes feedback. Once that is accepted, the router need not ask again."""
@@ -81,7 +102,28 @@ def recorded(history: History, settings: Settings) -> Iterator[dict[str, Any]]:
     pending = (each for each in feedback.listed(history, "pending") if each.author != SECOND_OPINION)
     sent = [*feedback.listed(history, "accepted"), *pending]
     seen, tests = {identity(each.case.request) for each in sent}, Originals(configured_cases(settings))
-    for row in requests.newest_first(history.store):
-        if (key := identity(row["request"])) not in seen and not tests.copied_by(row["request"]):
-            seen.add(key)
-            yield row
+    rows = list(requests.newest_first(history.store))
+    turns = {row["turn"]: row for row in reversed(rows) if "turn" in row}
+    continued, withheld = {row["after"] for row in turns.values()}, frozenset(seen)
+
+    def is_new(request: str, among: Container[Identity]) -> bool:
+        return identity(request) not in among and not tests.copied_by(request)
+
+    for row in rows:
+        if "turn" not in row:
+            if is_new(row["request"], seen):
+                seen.add(identity(row["request"]))
+                yield row
+        elif turns[row["turn"]] is row and row["turn"] not in continued:
+            run = [turn for turn in _run_up_to(row["turn"], turns) if is_new(turn.request, withheld)]
+            if run:
+                yield run_row(run)
+
+
+def _run_up_to(key: str, turns: Mapping[str, dict[str, Any]]) -> list[Turn]:
+    """It starts late if its first turns have been deleted."""
+    run = []
+    while row := turns.get(key):
+        run.append(Turn(row["request"], [Call(name) for name in row["called"]]))
+        key = row["after"]
+    return run[::-1]

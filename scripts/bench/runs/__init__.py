@@ -1,0 +1,1 @@
+"""Whole agent runs: recall, searches, a peer, and the bill."""
