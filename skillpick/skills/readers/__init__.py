@@ -14,6 +14,7 @@ from skillpick.skills.folder import SKILL_MD, SKILL_YAML, skill_file
 from skillpick.skills.names import refuse_repeats
 from skillpick.skills.plugins import component_folder
 from skillpick.skills.readers.found import not_a_catalogue, pass_over_sheet, read_if_skills, refuse_postman
+from skillpick.skills.readers.frameworks import framework_tools
 from skillpick.skills.readers.openapi import is_openapi, operations
 from skillpick.skills.readers.rasa import intents, is_rasa
 from skillpick.skills.readers.recognition import holds_skills, lists_servers, unread_fields
@@ -87,7 +88,7 @@ def read_tools(tools: list[dict[str, Any]], source: str, file: Path) -> list[Ski
 
 
 def read_objects(objects: Iterable[object]) -> list[Skill]:
-    """Skills, functions, and dicts in any shape that a file may have."""
+    """Skills, functions, frameworks' tools, and dicts in any shape that a file may have."""
     skills = []
     for each in objects:
         if isinstance(each, Skill):
@@ -95,10 +96,12 @@ def read_objects(objects: Iterable[object]) -> list[Skill]:
         elif isinstance(each, Mapping):
             document = Document(Path(IN_MEMORY), dict(each), {})
             skills += _skills(_definitions(document), IN_MEMORY, None)
+        elif (tools := framework_tools(each)) is not None:
+            skills += read_objects(tools)
         elif callable(each):
             skills.append(Skill.from_function(each))
         else:
-            raise SkillpickError(f"a source is a path, a Skill, a dict or a function, not {each!r:.60}.")
+            raise SkillpickError(f"a source is a path, a Skill, a dict, a function or a tool, not {each!r:.60}.")
     return skills
 
 

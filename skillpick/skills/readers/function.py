@@ -19,6 +19,10 @@ class _WithoutTitles(GenerateJsonSchema):
         return False
 
 
+def schema_of(model: type[BaseModel]) -> dict[str, Any]:
+    return model.model_json_schema(schema_generator=_WithoutTitles)
+
+
 def function_fields(function: Callable[..., Any]) -> dict[str, Any]:
     original = function.func if isinstance(function, partial) else function
     name = getattr(original, "__name__", type(original).__name__)
@@ -32,8 +36,7 @@ def function_fields(function: Callable[..., Any]) -> dict[str, Any]:
             for number, parameter in enumerate(parameters)
             if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
         }
-        model: type[BaseModel] = create_model(name, **fields)
-        schema: dict[str, Any] = model.model_json_schema(schema_generator=_WithoutTitles)
+        schema = schema_of(create_model(name, **fields))
     except (PydanticUserError, NameError, TypeError, ValueError) as error:
         cause = str(error).split("\n")[0].split(". ")[0]
         raise SkillpickError(f'function "{name}": its type hints cannot be written as JSON Schema: {cause}.') from None
