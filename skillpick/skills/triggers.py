@@ -73,10 +73,20 @@ def trigger_files(folder: Path) -> list[Path]:
                 continue
             if holds_trigger_tests(file):
                 files.append(file)
-            elif "trigger" in file.name.lower() and "eval" in f"{file.parent.name}/{file.name}".lower():
+            elif _is_meant_as_tests(file):
                 read_document(file, _COLUMNS, may_be_empty=False)
                 log.warning('Passed over %s: expected a list of tests, each with "query" and "should_trigger".', file)
     return files
+
+
+def _is_meant_as_tests(file: Path) -> bool:
+    """A `triggers.json` alone may be a database's."""
+    name = file.name.lower()
+    if name == "evals.json" or ("trigger" in name and "eval" in f"{file.parent.name.lower()}/{name}"):
+        return True
+    with suppress(SkillpickError):
+        return "trigger" in name and file.is_file() and _SHOULD in read_text(file)
+    return False
 
 
 def read_trigger_tests(files: Iterable[Path], catalogue: Catalogue, named: Collection[Path] = ()) -> list[Case]:

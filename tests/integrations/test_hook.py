@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from skillpick.integrations.coding_agents import hosts, warming
+from skillpick.integrations.coding_agents import hosts, installed, warming
 
 TEA, BREAD = "brew me a pot of green tea", "bake a loaf of sourdough bread"
 DESCRIPTIONS = {
@@ -203,3 +203,23 @@ def test_settings_that_cannot_be_kept_are_left_alone(cli, write, text):
 
 def test_cursor_is_said_to_have_no_such_hook(cli):
     assert "Cursor has no hook that can add context" in cli("hook", "--install", "cursor").err
+
+
+def test_what_teach_wrote_in_one_project_outlives_teaching_in_another(skill, cli, write, home, monkeypatch):
+    def teach():
+        for batch in cli("teach", "--prompt", "--json").json["prompts"]:
+            skills = json.JSONDecoder().raw_decode(batch, batch.index("\n{\n") + 1)[0].get("skills", [])
+            rows = [each | {"requests": [f"{each['name']} job {n}" for n in "abcd"]} for each in skills if "id" in each]
+            cli("teach", "--answers", write("reply.jsonl", rows))
+        return {
+            name for line in installed.taught_file().read_text().splitlines() for name in json.loads(line)["expected"]
+        }
+
+    skill("home/.claude/skills", "brew-tea")
+    skill("home/.claude/skills", "ship-it", "disable-model-invocation: true\n")
+    skill("project/.claude/skills", "bake-bread")
+    assert teach() == {"brew-tea", "bake-bread"}
+    assert cli("hook", "--prepare").out == "Indexed 3 skills and 8 examples.\n"
+    monkeypatch.chdir(skill("other/.claude/skills", "tidy-photos").parents[3])
+    assert teach() == {"brew-tea", "bake-bread", "tidy-photos"}
+    assert cli("hook", "--prepare").out == "Indexed 3 skills and 8 examples.\n"
