@@ -209,7 +209,8 @@ def test_what_teach_wrote_in_one_project_outlives_teaching_in_another(skill, cli
     def teach():
         for batch in cli("teach", "--prompt", "--json").json["prompts"]:
             skills = json.JSONDecoder().raw_decode(batch, batch.index("\n{\n") + 1)[0].get("skills", [])
-            rows = [each | {"requests": [f"{each['name']} job {n}" for n in "abcd"]} for each in skills if "id" in each]
+            new = [each for each in skills if isinstance(each, dict) and each.get("id", "").startswith("w")]
+            rows = [each | {"requests": [f"{each['name']} job {n}" for n in "abcd"]} for each in new]
             cli("teach", "--answers", write("reply.jsonl", rows))
         return {
             name for line in installed.taught_file().read_text().splitlines() for name in json.loads(line)["expected"]
