@@ -57,6 +57,11 @@ class ToolSearch:
         )
 
     @staticmethod
+    def may_be_called(name: str) -> bool:
+        """Whether the tool has this name beside some list of tools."""
+        return bool(re.fullmatch(rf"{_NAME}(_\d+)?", name))
+
+    @staticmethod
     def query_in(arguments: Any) -> str:
         """The text in a call's parsed arguments, even if the model gave it another key. Empty if there is none."""
         given = [arguments.get("query"), *arguments.values()] if isinstance(arguments, dict) else [arguments]

@@ -14,6 +14,7 @@ from skillpick.settings import Service
 TOKEN_HEADER = "X-Skillpick-Token"
 """For callers whose Authorization header is meant for someone else."""
 
+_KEY_HEADERS = ("authorization", "x-api-key")
 _PROBES = ("/healthz", "/readyz")
 _PUBLIC = re.compile(r"/(|docs|openapi\.json|page/[\w.-]+)")
 _PORT = re.compile(r":\d+$")
@@ -50,7 +51,9 @@ class Guard:
         if _PUBLIC.fullmatch(scope["path"]):
             return None
 
-        if not (caller := self._caller(headers.get(TOKEN_HEADER) or headers.get("authorization", ""))):
+        # Anthropic's clients send their key as x-api-key.
+        sent = [headers[TOKEN_HEADER]] if headers.get(TOKEN_HEADER) else [headers.get(key, "") for key in _KEY_HEADERS]
+        if not (caller := next(filter(None, map(self._caller, sent)), None)):
             return failure(401, f'a valid token is needed, as "Authorization: Bearer TOKEN" or in {TOKEN_HEADER}.')
         scope["state"]["caller"] = caller
         scope["headers"] = [(key, value) for key, value in scope["headers"] if not self._is_ours(key, value)]
@@ -60,6 +63,6 @@ class Guard:
         return self._tokens.caller(header.rpartition(" ")[2])
 
     def _is_ours(self, key: bytes, value: bytes) -> bool:
-        if key == b"authorization":
+        if key.decode("latin-1") in _KEY_HEADERS:
             return bool(self._tokens and self._caller(value.decode("latin-1")))
         return key == b"x-skillpick-token"

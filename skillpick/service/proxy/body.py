@@ -9,6 +9,7 @@ from fastapi import HTTPException
 from msgspec import Raw
 
 _FIELDS = msgspec.json.Decoder(dict[str, Raw])
+_ENTRIES = msgspec.json.Decoder(list[Raw] | None)
 _NEED_TOOLS = ("tools", "tool_choice", "parallel_tool_calls")
 """OpenAI refuses these in a request that has no tool."""
 
@@ -33,6 +34,21 @@ class RawBody:
         if listed := list(tools):
             return msgspec.json.encode(self._fields | {"tools": listed})
         return msgspec.json.encode({key: value for key, value in self._fields.items() if key not in _NEED_TOOLS})
+
+    def history(self, key: str) -> list[Raw]:
+        """The messages or items under that key. Responses takes a mere text too."""
+        sent = self._fields.get(key, Raw(b"null"))
+        if bytes(memoryview(sent)[:1]) == b'"':
+            return [Raw(msgspec.json.encode({"role": "user", "content": sent}))]
+        return _ENTRIES.decode(sent) or []
+
+    def changed(self, **fields: Any) -> bytes:
+        return msgspec.json.encode(self._fields | fields)
+
+
+def as_raw(value: Any) -> Raw:
+    """Unlike msgspec, `json` can write the half of an emoji that a model's answer may hold."""
+    return Raw(json.dumps(value).encode())
 
 
 def _refuse_unless_object(sent: bytes) -> None:

@@ -16,7 +16,7 @@ class _Piece(NamedTuple):
 
 
 def called_in(answer: bytes, tools: Collection[str]) -> list[str]:
-    """The tool of each call, in either dialect, streamed or not. A name that is not among `tools` is left out.
+    """The tool of each call, in any dialect, streamed or not. A name that is not among `tools` is left out.
 
     A stream may split a name, or repeat it whole in every chunk. Some servers send all parallel calls at one index,
     with or without ids, so a piece continues a name only if the two together begin the name of a tool.
@@ -35,6 +35,8 @@ def called_in(answer: bytes, tools: Collection[str]) -> list[str]:
 
 def _all_pieces(answer: bytes) -> Iterator[_Piece]:
     """An answer that is cut short or malformed gives those that can be read."""
+    if b'"name"' not in answer:
+        return
     events = (line[5:] for line in answer.splitlines() if line.startswith(b"data:") and b'"name"' in line)
     for document in [answer] if answer.lstrip().startswith(b"{") else events:
         with suppress(ValueError, AttributeError, TypeError, RecursionError):
@@ -50,3 +52,6 @@ def _pieces(document: dict[str, Any]) -> Iterator[_Piece]:
     for item in (document.get("response") or document).get("output") or [document.get("item") or {}]:
         if item.get("type") in ("function_call", "custom_tool_call"):
             yield _Piece("", str(item.get("call_id") or ""), tool_name(item))
+    for block in document.get("content") or [document.get("content_block") or {}]:
+        if block.get("type") == "tool_use":
+            yield _Piece("", str(block.get("id") or ""), tool_name(block))

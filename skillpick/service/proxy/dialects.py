@@ -1,9 +1,15 @@
-"""Where Chat Completions and Responses keep a conversation and the names of tools."""
+"""What a request says in Chat Completions, in Responses and in Anthropic's Messages."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 from skillpick.service.proxy.body import RawBody
+from skillpick.service.proxy.reasoning import has_tool_search, is_signed
+from skillpick.service.proxy.splice.base import Splice
+from skillpick.service.proxy.splice.chat import ChatSplice
+from skillpick.service.proxy.splice.messages import MessagesSplice
+from skillpick.service.proxy.splice.responses import ResponsesSplice
 from skillpick.skills.case import Message
 from skillpick.skills.run import ChatMessage
 from skillpick.skills.writers import Platform
@@ -11,54 +17,144 @@ from skillpick.skills.writers import Platform
 _ROLES = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant", "tool": "tool"}
 _KEPT_BY_THE_PROVIDER = ("previous_response_id", "conversation", "prompt")
 
+Obstacle = Literal["unseen_history", "signed_reasoning", "whole"]
+
+
+@dataclass
+class Asked:
+    """What a request says about the tools that it needs."""
+
+    turns: list[ChatMessage] = field(default_factory=list)
+    named: list[str] = field(default_factory=list)
+    """Tools that it refers to. The upstream would refuse it without them."""
+    only: set[str] | None = None
+    """If set, the model may call no other tools."""
+    removed: set[str] = field(default_factory=set)
+    must_call: bool = False
+    obstacle: Obstacle | None = None
+    """Why the proxy cannot hide a search. It is also the outcome, if the list goes on whole."""
+    can_defer: bool = False
+    """Whether the provider can do the searching instead."""
+
+    @property
+    def called(self) -> list[str]:
+        return [name for turn in self.turns for name in turn.called]
+
+    def allows(self, name: str) -> bool:
+        return name not in self.removed and (self.only is None or name in self.only)
+
+    def choose(self, choice: Any) -> None:
+        """Takes in a `tool_choice`."""
+        fields = (choice.get("allowed_tools") or choice) if isinstance(choice, dict) else {"type": choice}
+        mode = fields.get("mode") or fields.get("type")
+        named = [name for name in map(tool_name, fields.get("tools") or [fields]) if name]
+        self.named += named
+        self.must_call = mode in ("required", "any") and not named
+        if named or mode == "none":
+            self.only = set(named) if self.only is None else self.only & set(named)
+
 
 class Dialect(NamedTuple):
     platform: Platform
-    turns: Callable[[RawBody], list[ChatMessage] | None]
-    """None if the request does not hold its whole conversation."""
+    history: str
+    """The key of the conversation."""
+    reader: Callable[[RawBody], Asked]
+    splice: type[Splice]
+
+    def read(self, body: RawBody) -> Asked:
+        asked = self.reader(body)
+        asked.choose(body["tool_choice"])
+        if is_signed(body, by_any_model=self is MESSAGES):
+            asked.obstacle, asked.can_defer = "signed_reasoning", self is MESSAGES and has_tool_search(body)
+        return asked
 
 
-def _chat_turns(body: RawBody) -> list[ChatMessage]:
-    return [
+def _read_chat(body: RawBody) -> Asked:
+    turns = [
         _turn(message["role"], message.get("content"), *map(tool_name, message.get("tool_calls") or ()))
         for message in body["messages"]
         if message["role"] in _ROLES
     ]
+    # One of several choices may search while the others have answered.
+    return Asked(turns, obstacle="whole" if (body["n"] or 1) != 1 else None)
 
 
-def _responses_turns(body: RawBody) -> list[ChatMessage] | None:
-    if any(body[key] for key in _KEPT_BY_THE_PROVIDER):
-        return None
+def _read_responses(body: RawBody) -> Asked:
+    asked = Asked([_turn("system", text)] if isinstance(text := body["instructions"], str) else [])
+    # A response in the background is fetched from the provider later.
+    if any(body[key] for key in (*_KEPT_BY_THE_PROVIDER, "background")):
+        asked.obstacle = "unseen_history"
     items = body["input"] or []
-    turns = [_turn("system", instructions)] if isinstance(instructions := body["instructions"], str) else []
     if isinstance(items, str):
-        return [*turns, _turn("user", items)]
+        items = [{"role": "user", "content": items}]
     for item in items:
         match item.get("type") or ("message" if "role" in item else "item_reference"):
             case "message" if item["role"] in _ROLES:
-                turns.append(_turn(item["role"], item.get("content")))
+                asked.turns.append(_turn(item["role"], item.get("content")))
             case "function_call" | "custom_tool_call":
-                turns.append(_turn("assistant", None, tool_name(item)))
+                asked.turns.append(_turn("assistant", None, tool_name(item)))
             case "function_call_output" | "custom_tool_call_output":
-                turns.append(_turn("tool", item.get("output")))
+                asked.turns.append(_turn("tool", item.get("output")))
+            case "configuration_update":
+                _update(asked, item.get("tools") or {})
             case "item_reference" | "compaction":
-                return None
-    return turns
+                asked.obstacle = "unseen_history"
+    return asked
 
 
-CHAT = Dialect("openai", _chat_turns)
-RESPONSES = Dialect("openai-responses", _responses_turns)
+def _read_messages(body: RawBody) -> Asked:
+    asked = Asked([_turn("system", system)] if (system := body["system"]) else [])
+    for message in body["messages"]:
+        content = message.get("content")
+        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content or []
+        results = [block for block in blocks if block["type"] == "tool_result"]
+        asked.turns += [_turn("tool", result.get("content")) for result in results]
+        texts = [block for block in blocks if block["type"] == "text"]
+        if message["role"] in _ROLES and (texts or not results):
+            called = (block["name"] for block in blocks if block["type"] == "tool_use")
+            asked.turns.append(_turn(message["role"], texts, *called))
+        asked.named += _references(blocks)
+        for block in blocks:
+            if block["type"] in ("tool_addition", "tool_removal"):
+                _update(asked, {"add" if block["type"] == "tool_addition" else "remove": [block["tool"]]})
+    return asked
+
+
+CHAT = Dialect("openai", "messages", _read_chat, ChatSplice)
+RESPONSES = Dialect("openai-responses", "input", _read_responses, ResponsesSplice)
+MESSAGES = Dialect("anthropic", "messages", _read_messages, MessagesSplice)
 
 
 def tool_name(entry: dict[str, Any]) -> str:
-    """In a call or a `tool_choice` of either dialect."""
-    return str((entry.get("function") or entry.get("custom") or entry).get("name") or "")
+    """In a definition, a call or a reference of any dialect."""
+    return str((entry.get("function") or entry.get("custom") or entry.get("reference") or entry).get("name") or "")
 
 
-def named_by(choice: Any) -> Iterator[str]:
-    """The tools that a `tool_choice` names."""
-    if isinstance(choice, dict):
-        yield from map(tool_name, choice.get("allowed_tools", choice).get("tools") or [choice])
+def wants_json(body: RawBody) -> bool:
+    """Whether the text of the answer must be one JSON document."""
+    holders = (body["text"], body["output_config"], {"format": body["response_format"]})
+    return any(
+        str((each.get("format") or {}).get("type")).startswith("json") for each in holders if isinstance(each, dict)
+    )
+
+
+def _update(asked: Asked, update: dict[str, Any]) -> None:
+    """Takes in a change of the tools, partway through a conversation."""
+    replaced, added, removed = (list(map(tool_name, update.get(key) or ())) for key in ("replace", "add", "remove"))
+    asked.named += [*replaced, *added, *removed]
+    asked.removed = asked.removed.difference(replaced, added).union(removed)
+    if update.get("replace") is not None:
+        asked.only = set(replaced)
+    elif asked.only is not None:
+        asked.only.update(added)
+
+
+def _references(blocks: Iterable[dict[str, Any]]) -> Iterator[str]:
+    """The tools that a search of the caller's or the provider's has found."""
+    for content in (block.get("content") for block in blocks):
+        inner = content.get("tool_references") if isinstance(content, dict) else content
+        if isinstance(inner, list):
+            yield from (each["tool_name"] for each in inner if each.get("type") == "tool_reference")
 
 
 def _turn(role: str, content: Any, *called: str) -> ChatMessage:

@@ -1,33 +1,46 @@
 """The proxy's paths."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from fastapi import FastAPI
+import aiohttp
+from fastapi import FastAPI, HTTPException
 from starlette.requests import Request
+from starlette.responses import JSONResponse
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from skillpick.service.api.common import ADMIN, endpoints
 from skillpick.service.bodies import read_body
 from skillpick.service.proxy.calls import called_in
-from skillpick.service.proxy.dialects import CHAT, RESPONSES, Dialect
+from skillpick.service.proxy.dialects import CHAT, MESSAGES, RESPONSES, Dialect
+from skillpick.service.proxy.exchange import Exchange
 from skillpick.service.proxy.offer import Offer
+from skillpick.service.proxy.reply import Reply
 from skillpick.service.proxy.report import Report
+from skillpick.service.proxy.stored import Stored
 from skillpick.service.proxy.trimmer import Trimmer
 from skillpick.service.proxy.upstream import Upstream
 from skillpick.service.state import Service, caller_of, release_of
 
 _LARGEST_BODY = 64_000_000
 """Images and files travel in it."""
-_TRIMMED = {"/v1/chat/completions": CHAT, "/v1/responses": RESPONSES}
+_TRIMMED = {
+    "/v1/chat/completions": CHAT,
+    "/v1/responses": RESPONSES,
+    "/v1/messages": MESSAGES,
+    "/v1/messages/count_tokens": MESSAGES,
+}
 _PASSED_ON = {
     "/v1/models": ["GET"],
     "/v1/models/{model:path}": ["GET"],
     "/v1/embeddings": ["POST"],
     "/v1/responses/{rest:path}": ["GET", "POST", "DELETE"],
+    "/v1/conversations": ["POST"],
+    "/v1/conversations/{rest:path}": ["GET", "POST", "DELETE"],
 }
 
 
@@ -35,6 +48,7 @@ class Proxy:
     def __init__(self, service: Service, upstream: Upstream) -> None:
         self._settings, self._upstream = service.settings.proxy, upstream
         self._trimmer, self._report = Trimmer(service), Report(service)
+        self._stored = Stored()
 
     def add_to(self, app: FastAPI) -> None:
         for path, dialect in _TRIMMED.items():
@@ -47,24 +61,54 @@ class Proxy:
         app.include_router(api)
 
     async def _pass_on(self, request: Request, body: bytes, send: Send) -> None:
-        await self._upstream.relay(request, body, send, {})
+        await self._relay(request, body, Reply(send))
 
     async def _trim(self, dialect: Dialect, request: Request, body: bytes, send: Send) -> None:
-        if "content-encoding" in request.headers:
-            offer = Offer("unseen_history")
-        else:
-            asked = request.headers.get("x-skillpick-add-catalogue", "").lower() == "true"
-            adding_for = caller_of(request) if asked or self._settings.add_catalogue else None
-            offer = await self._trimmer.offer(body, dialect, release_of(request), adding_for)
+        body, earlier = self._stored.resumed(body) if dialect is RESPONSES else (body, ())
+        offer, shadow = await self._offer(dialect, request, body, earlier), self._settings.shadow
+        sent, headers = (
+            (body, offer.headers | {"x-skillpick-shadow": "true"}) if shadow else (offer.body or body, offer.headers)
+        )
+        if request.scope["path"].endswith("/count_tokens"):
+            return await self._relay(request, sent, Reply(send, headers))
+
         self._report.offered(offer)
-        if not self._settings.shadow:
-            self._report.answered(offer, ())
-            return await self._upstream.relay(request, offer.body or body, send, offer.headers)
-        answer = bytearray()
+        reply = Reply(send, headers, copied=shadow or offer.is_routed)
+        exchange = Exchange(self._upstream, request, dialect, sent, reply, may_have_trimmed=offer.outcome != "whole")
         try:
-            await self._upstream.relay(request, body, send, offer.headers | {"x-skillpick-shadow": "true"}, answer)
+            if shadow:
+                await self._relay(request, sent, reply)
+            else:
+                with self._unless_broken(reply):
+                    await (exchange.run(offer.searchable) if offer.searchable else exchange.pass_on())
         finally:
-            self._report.answered(offer, called_in(bytes(answer), {*offer.names, *offer.left_out}))
+            answer = bytes(reply.copy)
+            self._report.answered(offer, called_in(answer, {*offer.names, *offer.left_out}), exchange.searches)
+            if dialect is RESPONSES and offer.is_routed and not shadow:
+                names = offer.searchable.names if offer.searchable else offer.names
+                self._stored.note(answer, exchange.open_searches, names)
+
+    async def _offer(self, dialect: Dialect, request: Request, body: bytes, earlier: Sequence[str]) -> Offer:
+        if "content-encoding" in request.headers:
+            return Offer("unseen_history")
+        asked = request.headers.get("x-skillpick-add-catalogue", "").lower() == "true"
+        adding_for = caller_of(request) if asked or self._settings.add_catalogue else None
+        return await self._trimmer.offer(body, dialect, release_of(request), adding_for, earlier)
+
+    async def _relay(self, request: Request, body: bytes, reply: Reply) -> None:
+        with self._unless_broken(reply):
+            async with await self._upstream.ask(request, body) as answer:
+                await reply.relay(answer)
+
+    @contextmanager
+    def _unless_broken(self, reply: Reply) -> Iterator[None]:
+        """An answer that has begun is left unfinished, so that the client cannot take half of it for the whole."""
+        try:
+            yield
+        except aiohttp.ClientError:
+            problem = self._upstream.broke_off()
+            if not reply.started:
+                raise problem from None
 
 
 class Handler:
@@ -76,8 +120,17 @@ class Handler:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scope["route"] = self  # The log and the metrics go by its path.
         request = Request(scope, receive)
-        body = await read_body(request, _LARGEST_BODY)
-        await _unless(receive(), self._handle(request, body, send))
+        try:
+            body = await read_body(request, _LARGEST_BODY)
+            await _unless(receive(), self._handle(request, body, send))
+        except HTTPException as error:
+            if _TRIMMED.get(self.path) is not MESSAGES:
+                raise
+            problem = {
+                "type": "api_error" if error.status_code >= 500 else "invalid_request_error",
+                "message": error.detail,
+            }
+            await JSONResponse({"type": "error", "error": problem}, error.status_code)(scope, receive, send)
 
 
 async def _unless(leaving: Awaitable[object], work: Coroutine[Any, Any, None]) -> None:

@@ -1,14 +1,31 @@
 """What became of a request's tools."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 from urllib.parse import quote
 
+from skillpick.service.proxy.selection import Selection
 from skillpick.skills.run import ChatMessage
 
-OfferOutcome = Literal["trimmed", "whole", "unseen_history", "no_text", "preparing", "too_large", "failed"]
+OfferOutcome = Literal[
+    "trimmed",
+    "deferred",
+    "capped",
+    "whole",
+    "unseen_history",
+    "signed_reasoning",
+    "no_text",
+    "preparing",
+    "too_large",
+    "failed",
+]
 _LONGEST_HEADER = 2000
 """nginx refuses an answer whose headers pass 4 KB."""
+
+
+class Search(NamedTuple):
+    query: str
+    found: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -22,11 +39,17 @@ class Offer:
     tools_sent: int = 0
     tokens_sent: int = 0
     tokens_offered: int = 0
+    searchable: Selection | None = None
+    """Set if the search tool is among the tools."""
+
+    @property
+    def is_routed(self) -> bool:
+        return self.outcome in ("trimmed", "deferred", "capped")
 
     @property
     def headers(self) -> dict[str, str]:
         headers: dict[str, str] = {"x-skillpick-outcome": self.outcome}
-        if self.outcome != "trimmed":
+        if not self.is_routed:
             return headers
         names = ",".join(quote(name, safe="") for name in self.names)
         if len(names) > _LONGEST_HEADER:

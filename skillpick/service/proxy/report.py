@@ -9,7 +9,7 @@ from prometheus_client import Counter
 from pydantic import Field
 
 from skillpick.service.api.common import Answer
-from skillpick.service.proxy.offer import Offer
+from skillpick.service.proxy.offer import Offer, Search
 from skillpick.service.state import Service, release_of
 
 log = logging.getLogger("skillpick")
@@ -22,9 +22,12 @@ class Summary(Answer):
     shadow: bool = Field(description="If true, nothing was trimmed, and the figures say what would have been.")
     requests: dict[str, int] = Field(description="By outcome.")
     tokens_saved: float | None = Field(description="The share of definition tokens, in the requests that were trimmed.")
-    calls: int = Field(description="The tool calls that were seen in shadow mode.")
-    recall: float | None = Field(description="The share of them whose tool would have been offered.")
+    calls: int = Field(description="The tool calls that were seen: all in shadow mode, else those of trimmed requests.")
+    recall: float | None = Field(description="The share of them whose tool was offered before any search.")
     missed: dict[str, int] = Field(description="The others, by tool.")
+    searches: dict[str, int] = Field(
+        description='By whether the model then called a tool that it found: "used" or "unused".'
+    )
 
 
 class Report:
@@ -36,29 +39,38 @@ class Report:
 
         self._requests = counter("requests", "Requests, by what became of their tools.", "outcome")
         self._tokens = counter("tool_tokens", "Tokens of the definitions in trimmed requests.", "tools")
-        self._calls = counter("shadow_calls", "Tool calls, by whether the tool would have been offered.", "offered")
+        self._calls = counter(
+            "shadow_calls" if self._shadow else "calls", "Tool calls, by whether the tool was offered.", "offered"
+        )
+        self._searches = counter("searches", "Searches, by whether a tool that they found was called.", "result")
         self._missed = Tally[str]()
 
     def offered(self, offer: Offer) -> None:
         self._requests.labels(offer.outcome).inc()
-        if offer.outcome == "trimmed":
+        if offer.is_routed:
             self._tokens.labels("sent").inc(offer.tokens_sent)
             self._tokens.labels("offered").inc(offer.tokens_offered)
 
-    def answered(self, offer: Offer, called: Sequence[str]) -> None:
-        """`called` is known in shadow mode only. Otherwise, a model could call only what the router had chosen."""
+    def answered(self, offer: Offer, called: Sequence[str], searches: Sequence[Search]) -> None:
+        for query, found in searches:
+            used = [name for name in found if name in called]
+            self._searches.labels("used" if used else "unused").inc()
+            if query:
+                self._recorder.add(query, used or None)
         if not offer.turns:
             return
         for name in called:
             self._calls.labels("false" if name in offer.left_out else "true").inc()
         for name in (name[:_LONGEST_NAME] for name in called if name in offer.left_out):
-            log.info("The model called a tool that would have been left out.", extra={"fields": {"tool": name}})
+            log.info("The model called a tool that was not among those chosen.", extra={"fields": {"tool": name}})
             if name in self._missed or len(self._missed) < _MOST_MISSED:
                 self._missed[name] += 1
         if (last := offer.turns[-1]).role == "user" and last.text:
             # A request is recorded without its history, and the call after a "yes please" is no label for those words.
             opening = not any(turn.role == "user" for turn in offer.turns[:-1])
-            self._recorder.add(last.text, list(dict.fromkeys(called)) if called and opening else None)
+            # Outside shadow mode, a call of a tool that was offered only repeats the router's own choice.
+            teaches = called and opening and (self._shadow or not offer.left_out.isdisjoint(called))
+            self._recorder.add(last.text, list(dict.fromkeys(called)) if teaches else None)
 
     def summary(self, request: Request) -> Summary:
         tokens, calls = _totals(self._tokens), _totals(self._calls)
@@ -70,6 +82,7 @@ class Report:
             calls=calls.total(),
             recall=calls["true"] / calls.total() if calls else None,
             missed=dict(self._missed.most_common()),
+            searches=_totals(self._searches),
         )
 
 

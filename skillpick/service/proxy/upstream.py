@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Self
 from urllib.parse import unquote_plus
@@ -11,7 +11,6 @@ from urllib.request import getproxies, proxy_bypass
 import aiohttp
 from fastapi import HTTPException
 from starlette.requests import Request
-from starlette.types import Send
 from yarl import URL
 
 from skillpick.errors import SkillpickError
@@ -21,7 +20,7 @@ from skillpick.settings import Proxy, Settings
 
 log = logging.getLogger("skillpick")
 
-_OF_ONE_CONNECTION = {
+OF_ONE_CONNECTION = {
     "connection",
     "keep-alive",
     "proxy-authorization",
@@ -30,13 +29,18 @@ _OF_ONE_CONNECTION = {
     "transfer-encoding",
     "upgrade",
 }
-_NOT_SENT = _OF_ONE_CONNECTION | {"host", "content-length", "accept-encoding", "expect", "cookie", "origin"}
-_NOT_RETURNED = _OF_ONE_CONNECTION | {"date", "set-cookie", "alt-svc", "strict-transport-security", "content-encoding"}
-_OF_THE_CALLERS_ACCOUNT = {"authorization", "api-key", "x-api-key", "openai-organization", "openai-project"}
+_NOT_SENT = OF_ONE_CONNECTION | {"host", "content-length", "accept-encoding", "expect", "cookie", "origin"}
+_OF_THE_CALLERS_ACCOUNT = {
+    "authorization",
+    "api-key",
+    "x-api-key",
+    "openai-organization",
+    "openai-project",
+    "anthropic-workspace-id",
+}
 _SECONDS_TO_CONNECT = 10
 # Shorter than servers keep a connection, so that none is closed just as we send on it.
 _KEEP_ALIVE = 4
-_LARGEST_COPY = 16_000_000
 
 
 class Upstream:
@@ -72,52 +76,50 @@ class Upstream:
         ) as self._session:
             yield
 
-    async def relay(
-        self, request: Request, body: bytes, send: Send, ours: Mapping[str, str], copy: bytearray | None = None
-    ) -> None:
-        """Passes on each piece of the answer as it arrives, with `ours` among the headers, and into `copy` too."""
-        async with await self._ask(request, body) as answer:
-            # The client would follow it, and take our token along.
-            if answer.status in (301, 302, 303, 307, 308):
-                raise HTTPException(502, f"the upstream {self.address} redirects. Give --upstream its final address.")
-            left_out = _NOT_RETURNED | ({"content-length"} if "content-encoding" in answer.headers else set())
-            headers = [
-                (key.lower(), value) for key, value in answer.raw_headers if key.lower().decode() not in left_out
-            ]
-            headers += [(key.encode(), value.encode()) for key, value in ours.items()]
-            await send({"type": "http.response.start", "status": answer.status, "headers": headers})
-            try:
-                async for piece in answer.content.iter_any():
-                    if copy is not None and len(copy) < _LARGEST_COPY:
-                        copy += piece
-                    await send({"type": "http.response.body", "body": piece, "more_body": True})
-            except aiohttp.ClientError:
-                # Left unfinished, so that the client cannot take half an answer for a whole one.
-                log.warning("The upstream %s broke off an answer.", self.address)
-            else:
-                await send({"type": "http.response.body"})
-
-    async def _ask(self, request: Request, body: bytes) -> aiohttp.ClientResponse:
+    async def ask(self, request: Request, body: bytes, attempt: int = 0) -> aiohttp.ClientResponse:
+        """Sends the request on with this body. `attempt` counts the calls that were made for it before."""
         if ".." in request.scope["path"]:
             raise HTTPException(404, "there is no such path.")
-        query = _merged(self._query, request.scope["query_string"].decode("latin-1"))
         path = request.scope["raw_path"].decode("latin-1").removeprefix("/v1")
-        url, headers = URL(f"{self.address}{path}?{query}", encoded=True), self._headers(request)
+        # Under the same key, the upstream would repeat its first answer.
+        headers = [
+            (key, f"{value}-{attempt}" if attempt and key == "idempotency-key" else value)
+            for key, value in self._headers(request)
+        ]
+        return await self._call(request, request.method, path, headers, body)
+
+    async def get(self, request: Request, path: str) -> aiohttp.ClientResponse:
+        """Reads something of the caller's that the upstream keeps."""
+        return await self._call(request, "GET", path, self._headers(request), b"")
+
+    def broke_off(self) -> HTTPException:
+        log.warning(message := f"the upstream {self.address} broke off its answer.")
+        return HTTPException(502, message)
+
+    async def _call(
+        self, request: Request, method: str, path: str, headers: list[tuple[str, str]], body: bytes
+    ) -> aiohttp.ClientResponse:
+        query = _merged(self._query, request.scope["query_string"].decode("latin-1"))
+        url = URL(f"{self.address}{path}?{query}", encoded=True)
         try:
-            return await self._session.request(
-                request.method, url, data=body or None, headers=headers, allow_redirects=False
-            )
+            answer = await self._session.request(method, url, data=body or None, headers=headers, allow_redirects=False)
         except (aiohttp.ClientError, TimeoutError) as error:
             # Not the error's own message, which may quote the query, where some providers want their key.
             cause = error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error
             message = f"the upstream {self.address} cannot be reached ({type(cause).__name__})."
             log.warning(message)
             raise HTTPException(502, message) from None
+        # The client would follow it, and take our token along.
+        if answer.status in (301, 302, 303, 307, 308):
+            answer.close()
+            raise HTTPException(502, f"the upstream {self.address} redirects. Give --upstream its final address.")
+        return answer
 
     def _headers(self, request: Request) -> list[tuple[str, str]]:
         headers = [(key, value) for key, value in request.headers.items() if self._goes_on(key, value)]
         if self._key:
-            headers.append(("authorization", f"Bearer {self._key}"))
+            for_anthropic = "anthropic-version" in request.headers or request.scope["path"].startswith("/v1/messages")
+            headers.append(("x-api-key", self._key) if for_anthropic else ("authorization", f"Bearer {self._key}"))
         if request.method == "POST" and "content-type" not in request.headers:
             headers.append(("content-type", "application/json"))
         # A compressed stream arrives in lumps.

@@ -58,8 +58,17 @@ class Received:
         return json.loads(self.raw)
 
     @property
-    def names(self):
+    def all_names(self):
         return list(map(name_of, self.body.get("tools", [])))
+
+    @property
+    def tools(self):
+        """Without the search tool."""
+        return [tool for tool in self.body.get("tools", []) if name_of(tool) != "search_tools"]
+
+    @property
+    def names(self):
+        return list(map(name_of, self.tools))
 
 
 def complaint(received):
@@ -67,21 +76,21 @@ def complaint(received):
     tools, choice = body.get("tools"), body.get("tool_choice")
     if tools == [] or (choice and not tools):
         return "tools is empty"
-    if len(received.names) > 128:
+    if len(received.all_names) > 128:
         return "too many tools"
     for tool in tools or ():
         if tool["type"] == "function" and ("function" in tool) != chat:
             return "a tool has the other API's shape"
         if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name_of(tool)):
             return "a tool's name is illegal"
-    if len(set(received.names)) < len(received.names):
+    if len(set(received.all_names)) < len(received.all_names):
         return "two tools have one name"
     if isinstance(choice, dict):
         named = choice.get("allowed_tools", choice).get("tools", [choice])
-        if not set(map(name_of, named)) <= set(received.names):
+        if not set(map(name_of, named)) <= set(received.all_names):
             return "tool_choice names an absent tool"
     called = [call for message in body.get("messages", []) for call in message.get("tool_calls") or ()]
-    if tools and len(called) < 100 and not set(map(name_of, called)) <= set(received.names):
+    if tools and len(called) < 100 and not set(map(name_of, called)) <= set(received.all_names):
         return "the history calls an absent tool"
     return None
 
@@ -172,20 +181,33 @@ class Running:
         return self.upstream.last
 
 
-@pytest.fixture
-def start(upstream, tmp_path):
-    """start(top_k=1, proxy={"shadow": True}) runs a proxy with these settings."""
+@contextmanager
+def starting(upstream, folder):
     with ExitStack() as stack:
 
         def start(proxy=(), **settings):
             proxy = {"upstream": upstream.url, **dict(proxy)}
-            app = create_app(Settings.load(store=str(tmp_path / "skillpick.db"), proxy=proxy, **settings))
+            app = create_app(Settings.load(store=str(folder / "skillpick.db"), proxy=proxy, **settings))
             url = stack.enter_context(listening(app))
             http = stack.enter_context(httpx2.Client(base_url=url, timeout=60))
             client = stack.enter_context(OpenAI(base_url=f"{url}/v1", api_key="sk-of-the-caller", max_retries=0))
             return Running(url, http, client, upstream)
 
         yield start
+
+
+@pytest.fixture
+def start(upstream, tmp_path):
+    """start(top_k=1, proxy={"shadow": True}) runs a proxy with these settings."""
+    with starting(upstream, tmp_path) as start:
+        yield start
+
+
+@pytest.fixture(scope="package")
+def replicas(scripted, tmp_path_factory):
+    """Two that tests share, and that offer one tool for a request."""
+    with starting(scripted, tmp_path_factory.mktemp("replicas")) as start:
+        yield start(top_k=1), start(top_k=1)
 
 
 @pytest.fixture

@@ -15,16 +15,16 @@ def test_an_overlay_needs_no_catalogue(start, tools, write):
         "restart_service": {"hidden": True},
     }
     proxy = start(top_k=1, overlay=write("overlay.yaml", overlay))
-    assert proxy.ask("The plants need water", [*tools, CRYPTIC]).body["tools"] == [tools[7], CRYPTIC]
+    assert proxy.ask("The plants need water", [*tools, CRYPTIC]).tools == [tools[7], CRYPTIC]
     assert proxy.ask("Refund my order", tools).names == ["find_recipe", "refund_order", "track_parcel"]
     assert "restart_service" not in proxy.ask("Restart the service", tools).names
 
 
 def test_a_hidden_tool_leaves_a_short_list_too_unless_it_is_forced(start, tools, write):
     proxy = start(overlay=write("overlay.yaml", {"restart_service": {"hidden": True}}))
-    assert proxy.ask("Restart it", tools).body["tools"] == tools[:6] + tools[7:]
+    assert proxy.ask("Restart it", tools).tools == tools[:6] + tools[7:]
     forced = {"type": "function", "function": {"name": "restart_service"}}
-    assert proxy.ask("Restart it", tools, tool_choice=forced).body["tools"] == tools
+    assert proxy.ask("Restart it", tools, tool_choice=forced).tools == tools
 
 
 @pytest.mark.parametrize("with_catalogue", [False, True])
@@ -48,7 +48,7 @@ def test_the_catalogue_is_added_on_request_only(start, tools, flat, write):
     proxy, adding = start(top_k=1, sources=[source]), {"X-Skillpick-Add-Catalogue": "True"}
     assert "water_plants" not in proxy.ask("The plants need water", tools).names
     assert proxy.ask("The plants need water", tools, extra_headers=adding).names == ["water_plants"]
-    assert proxy.ask("Will it rain?", tools, extra_headers=adding).body["tools"] == tools[:1]
+    assert proxy.ask("Will it rain?", tools, extra_headers=adding).tools == tools[:1]
     assert proxy.respond(input="The plants need water", tools=flat, extra_headers=adding).names == ["water_plants"]
     always = start(sources=[source], proxy={"add_catalogue": True})
     assert always.chat(messages=[{"role": "user", "content": "hi"}]).names == ["water_plants", "get_forecast"]
@@ -67,9 +67,9 @@ def test_a_token_is_given_its_own_skills_only(start, write, monkeypatch):
 
 def test_a_hidden_tool_leaves_a_request_that_is_not_routed(start, tools, flat, write):
     proxy = start(top_k=1, overlay=write("overlay.yaml", {"restart_service": {"hidden": True}}))
-    assert proxy.ask("", tools).body["tools"] == tools[:6] + tools[7:]
+    assert proxy.ask("", tools).tools == tools[:6] + tools[7:]
     assert proxy.headers["x-skillpick-outcome"] == "no_text"
-    assert proxy.respond(input="Go on", previous_response_id="resp_1", tools=flat).body["tools"] == flat[:6] + flat[7:]
+    assert proxy.respond(input="Go on", previous_response_id="resp_1", tools=flat).tools == flat[:6] + flat[7:]
     assert proxy.respond(input="Restart it", tools=[flat[0], flat[6] | {"defer_loading": True}]).names == [
         flat[0]["name"]
     ]

@@ -25,7 +25,7 @@ def test_the_prompt_cache_keeps_its_prefix(start, reported):
     first, second, third = (proxy.chat(**reported(f"prompt-cache/request-{number}")) for number in (1, 2, 3))
     assert "track_parcel" in first.names
     assert first.raw.partition(b'"tools":')[2] == second.raw.partition(b'"tools":')[2] != b""
-    assert third.body["tools"][:2] == first.body["tools"]
+    assert third.tools[:2] == first.tools
     assert "refund_order" in third.names
 
 
@@ -46,7 +46,7 @@ def test_tool_choice_keeps_what_it_names(start, reported, name, kept):
 
 def test_tools_keep_their_shapes(start, reported):
     request = reported("tool-shapes/request")
-    assert start(top_k=1).chat(**request).body["tools"] == [request["tools"][8], request["tools"][3]]
+    assert start(top_k=1).chat(**request).tools == [request["tools"][8], request["tools"][3]]
 
 
 def test_a_changed_list_is_never_stale_and_embeds_only_what_changed(start, reported, embedded):
@@ -70,4 +70,8 @@ def test_namesakes_stay_together_for_the_upstream_to_judge(start, tools, upstrea
     assert proxy.ask("Will it rain?", [*tools, twin]).names == ["get_forecast"]
     with pytest.raises(BadRequestError, match="two tools have one name"):
         proxy.ask("Where is my parcel?", [*tools, twin])
-    assert upstream.last.body["tools"] == [tools[3], twin]
+    assert upstream.last.tools == [tools[3], twin]
+
+
+def test_the_output_tool_goes_on(start, reported):
+    assert "final_result" in start().chat(**reported("output-tool-dropped/request")).names

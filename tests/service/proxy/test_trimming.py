@@ -30,7 +30,7 @@ def builds(monkeypatch):
 
 def test_a_short_list_passes_whole_unless_k_is_given(start, many):
     proxy = start()
-    assert proxy.ask("hello", many[:20]).body["tools"] == many[:20]
+    assert proxy.ask("hello", many[:20]).tools == many[:20]
     assert proxy.headers["x-skillpick-outcome"] == "whole"
     assert "tools" not in proxy.chat(messages=[user("hello")]).body
     assert len(proxy.ask(many[0]["function"]["description"], many[:21]).names) < 21
@@ -47,11 +47,12 @@ def test_k_widens_when_the_router_is_unsure(start, many, tools):
 def test_headers_tell_what_was_offered_and_saved(start, tools, router):
     proxy = start(top_k=2)
     sent = proxy.ask("Where is my parcel?", tools)
-    left_out = [tool for tool in tools if tool not in sent.body["tools"]]
+    left_out = [tool for tool in tools if tool not in sent.tools]
     assert proxy.headers["x-skillpick-outcome"] == "trimmed"
     assert proxy.headers["x-skillpick-offered"] == ",".join(sent.names)
     assert proxy.headers["x-skillpick-tools"] == "2/8"
-    assert int(proxy.headers["x-skillpick-tokens-saved"]) == sum(router.count_tokens(t) for t in left_out)
+    saved = sum(map(router.count_tokens, left_out)) - router.count_tokens(json.loads(sent.raw)["tools"][0])
+    assert int(proxy.headers["x-skillpick-tokens-saved"]) == saved
 
 
 def test_a_changed_list_has_only_its_new_tools_counted(start, tools, monkeypatch):
@@ -59,7 +60,7 @@ def test_a_changed_list_has_only_its_new_tools_counted(start, tools, monkeypatch
     proxy.ask("Where is my parcel?", tools[:-1])
     monkeypatch.setattr(Router, "count_tokens", lambda router, text: counted.append(text) or count(router, text))
     proxy.ask("Where is my parcel?", tools)
-    assert counted == tools[-1:]
+    assert [tool["function"]["name"] for tool in counted] == ["find_recipe", "search_tools"]
 
 
 def test_all_that_is_kept_is_the_bytes_that_were_sent(start, tools, upstream):
@@ -71,7 +72,8 @@ def test_all_that_is_kept_is_the_bytes_that_were_sent(start, tools, upstream):
     listed = ",".join([*map(json.dumps, tools), odd])
     answer = start(top_k=1).http.post("/v1/chat/completions", content=f'{before},"tools":[{listed}],"a":[ ]}}')
     assert answer.status_code == 200
-    assert upstream.last.raw.decode() == f'{before},"tools":[{odd}],"a":[ ]}}'
+    search = json.dumps(upstream.last.body["tools"][0])
+    assert upstream.last.raw.decode() == f'{before},"tools":[{search},{odd}],"a":[ ]}}'
 
 
 def test_content_parts_the_assistant_and_tool_results_all_count(start, tools):
@@ -98,11 +100,11 @@ def test_a_list_only_grows_at_its_end_and_any_replica_gives_the_same(start, many
         tool = chance.choice(many)["function"]
         asks = [[user(tool["description"])], [user("yes please")], call(tool["name"], tool["description"])]
         messages += chance.choice(asks) if messages else [user("hi")]
-        now = proxy.chat(messages=messages, tools=many).body["tools"]
+        now = proxy.chat(messages=messages, tools=many).tools
         assert now[: len(before)] == before
         assert all(tool in many for tool in now)
         before = now
-    assert start().chat(messages=messages, tools=chance.sample(many, len(many))).body["tools"] == before
+    assert start().chat(messages=messages, tools=chance.sample(many, len(many))).tools == before
 
 
 def test_earlier_turns_are_not_routed_again(start, tools, embedded):
@@ -124,8 +126,8 @@ def test_at_the_cap_the_list_starts_again_from_what_matters(start, tools):
 
 
 def test_even_a_short_list_keeps_to_the_cap(start, tools):
-    names = start(proxy={"max_tools": 3}).ask("Will it rain?", tools).names
-    assert (names[0], len(names)) == ("get_forecast", 3)
+    names = start(proxy={"max_tools": 3}).ask("Will it rain?", tools).all_names
+    assert (names[:2], len(names)) == (["search_tools", "get_forecast"], 3)
 
 
 def test_more_tools_than_the_provider_takes(start, many, tools):
@@ -140,7 +142,7 @@ def test_responses(start, flat):
         {"type": "namespace", "name": "crm", "description": "CRM", "tools": [flat[0]]},
         {"type": "function", "name": "rarely", "defer_loading": True},
     ]
-    assert proxy.respond(input="Where is my parcel?", tools=flat + others).body["tools"] == [*others, flat[3]]
+    assert proxy.respond(input="Where is my parcel?", tools=flat + others).tools == [*others, flat[3]]
     items = [
         user([{"type": "input_text", "text": "Will it rain?"}]),
         {"type": "reasoning", "id": "rs_1", "summary": []},
@@ -155,7 +157,7 @@ def test_responses(start, flat):
 def test_a_history_that_we_cannot_see_passes_whole(start, flat):
     proxy = start(top_k=1)
     for unseen in ({"previous_response_id": "r"}, {"conversation": "c"}, {"input": [{"id": "msg_1"}, user("rain?")]}):
-        assert proxy.respond(**{"input": "Will it rain?", "tools": flat} | unseen).body["tools"] == flat
+        assert proxy.respond(**{"input": "Will it rain?", "tools": flat} | unseen).tools == flat
         assert proxy.headers["x-skillpick-outcome"] == "unseen_history"
 
 
@@ -163,7 +165,7 @@ def test_if_routing_fails_the_request_goes_on_and_we_say_so(start, tools, monkey
     proxy = start(top_k=1)
     with monkeypatch.context() as patch, caplog.at_level(logging.ERROR):
         patch.setattr(Router, "route", lambda *_: 1 / 0)
-        assert proxy.ask("Will it rain?", tools).body["tools"] == tools
+        assert proxy.ask("Will it rain?", tools).tools == tools
     assert proxy.headers["x-skillpick-outcome"] == "failed"
     assert "Routing failed" in caplog.text
     assert 'skillpick_proxy_requests_total{outcome="failed"} 1.0' in proxy.http.get("/metrics").text
