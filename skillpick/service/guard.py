@@ -51,7 +51,7 @@ class Guard:
         if _PUBLIC.fullmatch(scope["path"]):
             return None
 
-        # Anthropic's clients send their key as x-api-key.
+        # Anthropic's older clients send their key as x-api-key.
         sent = [headers[TOKEN_HEADER]] if headers.get(TOKEN_HEADER) else [headers.get(key, "") for key in _KEY_HEADERS]
         if not (caller := next(filter(None, map(self._caller, sent)), None)):
             return failure(401, f'a valid token is needed, as "Authorization: Bearer TOKEN" or in {TOKEN_HEADER}.')

@@ -33,6 +33,8 @@ class Asked:
     must_call: bool = False
     obstacle: Obstacle | None = None
     """Why the proxy cannot hide a search. It is also the outcome, if the list goes on whole."""
+    is_fixed: bool = False
+    """Whether the list may never change in this conversation."""
     can_defer: bool = False
     """Whether the provider can do the searching instead."""
 
@@ -64,8 +66,12 @@ class Dialect(NamedTuple):
     def read(self, body: RawBody) -> Asked:
         asked = self.reader(body)
         asked.choose(body["tool_choice"])
-        if is_signed(body, by_any_model=self is MESSAGES):
-            asked.obstacle, asked.can_defer = "signed_reasoning", self is MESSAGES and has_tool_search(body)
+        # Anthropic keeps a thread's tools from its first request, and they are as fixed as under signed reasoning.
+        signed, thread = is_signed(body, by_any_model=self is MESSAGES), self is MESSAGES and body["thread"]
+        if signed or thread:
+            asked.obstacle, asked.is_fixed = "unseen_history" if thread else "signed_reasoning", True
+            has_opening = not thread or thread.get("type") == "create"
+            asked.can_defer = self is MESSAGES and has_opening and has_tool_search(body)
         return asked
 
 

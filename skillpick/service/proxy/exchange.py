@@ -48,11 +48,13 @@ class Exchange:
 
     async def pass_on(self) -> None:
         """For a request without our search tool."""
-        async with await self._first_answer() as answer:
+        answer, _ = await self._answer_to(self._sent)
+        async with answer:
             await self._relay(answer)
 
     async def run(self, selection: Selection) -> None:
-        answer, body = await self._first_answer(), RawBody(self._sent)
+        answer, sent = await self._answer_to(self._sent)
+        body = RawBody(sent)
         splice = self._dialect.splice(selection.search.name, stored=body["store"] is not False)
         try:
             for left in reversed(range(MOST_SEARCHES + 1)):
@@ -62,7 +64,7 @@ class Exchange:
                 sent = await self._after(searched, splice, selection, body, is_last=left == 1)
                 splice.next_round(searched, keep=body["stream"] or not wants_json(body))
                 self._reply.ours["x-skillpick-searches"] = str(len(self.searches))
-                answer = await self._ask(sent)
+                answer, _ = await self._answer_to(sent)
         except (HTTPException, aiohttp.ClientError, *MALFORMED) as error:
             if isinstance(error, aiohttp.ClientError) and not splice.touched:
                 await self._reply.write(answer, splice.close())
@@ -148,19 +150,17 @@ class Exchange:
         self.searches.append(Search(query, tuple(found)))
         return selection.search.answer(found)
 
-    async def _first_answer(self) -> aiohttp.ClientResponse:
+    async def _answer_to(self, sent: bytes) -> tuple[aiohttp.ClientResponse, bytes]:
         """If the upstream refuses a history for something that we did to it, that is mended and sent once more."""
-        answer = await self._ask(self._sent)
-        if answer.status != 400:
-            return answer
-        complaint, mended = await answer.read(), None
-        with suppress(*MALFORMED, HTTPException, aiohttp.ClientError):
-            mended = await self._mended(RawBody(self._sent), complaint)
+        answer, mended = await self._ask(sent), None
+        if answer.status == 400:
+            complaint = await answer.read()
+            with suppress(*MALFORMED, HTTPException, aiohttp.ClientError):
+                mended = await self._mended(RawBody(sent), complaint)
         if not mended:
-            return answer
+            return answer, sent
         log.warning("The upstream refused a history that the proxy had a part in. It is sent again, mended.")
-        self._sent = mended
-        return await self._ask(mended)
+        return await self._ask(mended), mended
 
     async def _mended(self, body: RawBody, complaint: bytes) -> bytes | None:
         if isinstance(previous := body[PREVIOUS], str):

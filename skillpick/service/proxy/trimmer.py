@@ -11,7 +11,7 @@ from fastapi import HTTPException
 
 from skillpick.index.pieces import ends
 from skillpick.live.release import Release
-from skillpick.router.parameters import Offering
+from skillpick.router.steps import needs_no_routing
 from skillpick.service.proxy.body import RawBody, as_raw
 from skillpick.service.proxy.dialects import Asked, Dialect
 from skillpick.service.proxy.lists import IndexedList, Lists
@@ -73,7 +73,7 @@ class Trimmer:
         if self._is_short(tools) and asked.obstacle != "unseen_history":
             return None
         # Without a way back, a list is cut only if the provider would refuse it. Anthropic takes any number.
-        goes_whole = asked.obstacle == "signed_reasoning" or self._fits(tools) or self._settings.mode == "full"
+        goes_whole = asked.is_fixed or self._fits(tools) or self._settings.mode == "full"
         if asked.obstacle and goes_whole and not asked.can_defer:
             return asked.obstacle
         if len(tools.shown) > _MOST_TOOLS or sum(turn.role == "user" for turn in asked.turns) > _MOST_USER_TURNS:
@@ -130,8 +130,7 @@ class Trimmer:
         return len(tools.shown) - len(tools.added) <= self._room(tools)
 
     def _is_short(self, tools: ToolList) -> bool:
-        most = min(self._settings.top_k or Offering.most, self._room(tools))
-        return self._settings.mode == "full" or len(tools.shown) <= most
+        return needs_no_routing(len(tools.shown), self._settings, self._room(tools))
 
 
 def _read_turns(asked: Asked) -> list[ChatMessage]:

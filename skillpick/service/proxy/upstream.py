@@ -118,8 +118,10 @@ class Upstream:
     def _headers(self, request: Request) -> list[tuple[str, str]]:
         headers = [(key, value) for key, value in request.headers.items() if self._goes_on(key, value)]
         if self._key:
-            for_anthropic = "anthropic-version" in request.headers or request.scope["path"].startswith("/v1/messages")
-            headers.append(("x-api-key", self._key) if for_anthropic else ("authorization", f"Bearer {self._key}"))
+            headers.append(("authorization", f"Bearer {self._key}"))
+            # Anthropic's older versions, and servers that imitate them, read the key here.
+            if "anthropic-version" in request.headers:
+                headers.append(("x-api-key", self._key))
         if request.method == "POST" and "content-type" not in request.headers:
             headers.append(("content-type", "application/json"))
         # A compressed stream arrives in lumps.

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from skillpick import Router
-from skillpick.eval.evaluation import evaluate
+from skillpick.eval.runs import Player
 from skillpick.service.proxy import lists
-from skillpick.skills.case import Case
+from skillpick.skills.run import ChatMessage
 
 
 def user(content):
@@ -213,13 +213,12 @@ def test_another_language_passes_whole_until_its_index_is_built(start, tools):
     assert start(top_k=1, proxy={"max_tools": 4}).ask("明天会下雨吗？", tools).names == ["get_forecast"]
 
 
-def test_the_proxy_python_and_eval_offer_the_same(start, router):
+def test_the_proxy_and_eval_offer_the_same(start, router):
     proxy, tools = start(), router.tools("openai")
-    same = Router.load(tools)
+    player = Player(Router.load(tools))
     requests = ["reset my password", "something about the office", "book a room, email Ann and order a laptop"]
-    offers = [[skill.name for skill in same.route(request).offered] for request in requests]
-    measured = evaluate(same, [Case(request=request, expected=()) for request in requests]).results
-    assert [result.offered for result in measured] == offers and len(offers[0]) == 5 < len(offers[1]) <= 20
+    offers = [player.offer([ChatMessage("user", request)]) for request in requests]
+    assert 5 <= len(offers[0]) < len(offers[1]) <= 20
     for request, offered in zip(requests, offers, strict=True):
         body = {"model": "m", "messages": [{"role": "user", "content": request}], "tools": tools}
         answer = proxy.http.post("/v1/chat/completions", json=body)

@@ -152,6 +152,8 @@ class Model:
         return whole, [{"type": f"response.{kind}", "sequence_number": at} | e for at, (kind, e) in enumerate(events)]
 
     def _messages(self, body):
+        if previous := body.get("thread", {}).get("previous_message_id"):
+            body = self.stored[previous] | {"messages": self.stored[previous]["messages"] + body["messages"]}
         messages, deferred = body["messages"], [tool for tool in body["tools"] if tool.get("defer_loading")]
         blocks = [(at, b) for at, m in enumerate(messages) if isinstance(m["content"], list) for b in m["content"]]
         if any(b["type"] == "thinking" and b["signature"] != signature(body, messages[:at]) for at, b in blocks):
@@ -177,6 +179,7 @@ class Model:
             )
         usage = {"input_tokens": 100, "output_tokens": 1, "cache_read_input_tokens": 7}
         head = {"id": f"msg_{next(self.ids)}", "type": "message", "role": "assistant", "model": "m", "content": []}
+        self.stored[head["id"]] = body | {"messages": [*messages, {"role": "assistant", "content": content}]}
         end = {"stop_reason": "tool_use" if content[-1]["type"] == "tool_use" else "end_turn", "stop_sequence": None}
         events = [{"type": "message_start", "message": head | {"usage": usage}}, {"type": "ping"}]
         for index, block in enumerate(content):

@@ -86,8 +86,8 @@ def test_pydantic_ai(proxy, model, callables, api, name):
 
 
 @pytest.mark.parametrize("name", ["claude-haiku-4-5", "claude-fable-5-1"])
-@pytest.mark.parametrize("streamed", [False, True])
-def test_anthropics_tool_runner(claude, model, callables, name, streamed):
+@pytest.mark.parametrize(("streamed", "thread"), [(False, False), (True, False), (False, True)])
+def test_anthropics_tool_runner(claude, model, callables, name, streamed, thread):
     from anthropic import beta_tool
 
     model.thinks = "fable" in name
@@ -98,5 +98,6 @@ def test_anthropics_tool_runner(claude, model, callables, name, streamed):
         tools=list(map(beta_tool, callables)),
         output_format=Outcome,
         stream=streamed,
+        thread=thread,
     )
     assert runner.until_done().parsed_output == Outcome(summary="All done.")

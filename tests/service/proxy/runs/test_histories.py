@@ -54,7 +54,7 @@ def test_under_signed_reasoning_the_list_never_changes(claude, model, upstream, 
 def test_reasoning_that_was_not_foreseen_is_left_out_once_it_is_refused(claude, model, listed):
     model.thinks, model.plan = True, [model.call("refund_order")]
     assert converse(claude, 2, model="our-alias", tools=listed["messages"]) == "trimmed"
-    assert len(model.refusals) == 1
+    assert len(model.refusals) == 2, "once after the search, and once in the next request"
 
 
 def test_claude_behind_a_gateway_and_several_choices_get_the_whole_list(proxy, model, listed):
@@ -83,10 +83,12 @@ def test_anthropics_key_goes_on_and_our_token_does_not(start, model, upstream, l
     monkeypatch.setenv("SKILLPICK_TOKEN", TOKEN)
     monkeypatch.setenv("TEAM_KEY", "sk-of-the-team")
     url = start().url
-    assert sent(url, api_key="sk-mine", default_headers={"X-Skillpick-Token": TOKEN}) == ("sk-mine", None)
+    assert sent(url, api_key="sk-mine", default_headers={"X-Skillpick-Token": TOKEN}) == (None, "Bearer sk-mine")
+    assert sent(url, api_key=TOKEN, default_headers={"X-Api-Key": "sk-mine"}) == ("sk-mine", None)
     with pytest.raises(anthropic.AuthenticationError):
         sent(url, api_key="sk-mine")
-    assert sent(start(proxy={"api_key_env": "TEAM_KEY"}).url, api_key=TOKEN) == ("sk-of-the-team", None)
+    url, older = start(proxy={"api_key_env": "TEAM_KEY"}).url, {"X-Api-Key": TOKEN}
+    assert sent(url, api_key="none", default_headers=older) == ("sk-of-the-team", "Bearer sk-of-the-team")
     assert TOKEN not in str(upstream.received)
 
 

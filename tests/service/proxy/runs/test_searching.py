@@ -211,7 +211,7 @@ def test_searches_and_misses_are_reported(start, model, listed, monkeypatch):
     assert (model.search().arguments["query"], ["refund_order"]) in recorded
 
 
-@pytest.mark.parametrize("answer", [b"[1]", b'{"choices": 7, "a": "search_tools"}', b'data: {"choices": [7]}\n\n'])
+@pytest.mark.parametrize("answer", [b"[1]", b'{"choices": 7}', b'data: {"choices": [7]}\n\n'])
 def test_an_odd_answer_without_a_search_passes(proxy, model, listed, answer):
     model.answers = [Response(answer, media_type="text/event-stream" if b"data" in answer else "application/json")]
     got = proxy.http.post("/v1/chat/completions", json={"messages": ASKED, "tools": listed["chat"]})

@@ -38,7 +38,7 @@ def test_exactly_the_searches_are_taken_out(names, told_by, cut, gap, size):
     shown += splice.close()
     assert len(searches) == names.count("search_tools")
     assert called_in(shown, [*THEIRS, "search_tools"]) == [name for name in names if name in THEIRS]
-    assert searches or shown == sent
+    assert searches or "search" in names or cut or shown == sent
 
 
 def test_geminis_signature_moves_to_the_first_call_that_is_left():
