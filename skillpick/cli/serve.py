@@ -19,7 +19,7 @@ def serve(
     store: Address = None,
     record: Annotated[bool, Option("--record", help="Keep requests, for label and --traffic.")] = False,
     upstream: Annotated[
-        str | None, Option(metavar="URL", help="Be a proxy for this OpenAI-compatible API, and trim requests' tools.")
+        str | None, Option(metavar="URL", help="Be a proxy for this OpenAI or Anthropic style API, and trim tools.")
     ] = None,
     shadow: Annotated[bool, Option("--shadow", help="Trim nothing, and report what trimming would miss.")] = False,
     servers: ServerFiles = None,

@@ -62,7 +62,8 @@ class Report:
         for name in called:
             self._calls.labels("false" if name in offer.left_out else "true").inc()
         for name in (name[:_LONGEST_NAME] for name in called if name in offer.left_out):
-            log.info("The model called a tool that was not among those chosen.", extra={"fields": {"tool": name}})
+            was = "would have been" if self._shadow else "was"
+            log.info("The model called a tool that %s left out.", was, extra={"fields": {"tool": name}})
             if name in self._missed or len(self._missed) < _MOST_MISSED:
                 self._missed[name] += 1
         if (last := offer.turns[-1]).role == "user" and last.text:

@@ -87,8 +87,8 @@ def test_pydantic_ai(proxy, model, callables, api, name):
 
 @pytest.mark.parametrize("name", ["claude-haiku-4-5", "claude-fable-5-1"])
 @pytest.mark.parametrize(("streamed", "thread"), [(False, False), (True, False), (False, True)])
-def test_anthropics_tool_runner(claude, model, callables, name, streamed, thread):
-    from anthropic import beta_tool
+def test_anthropics_tool_runner(claude, model, callables, name, streamed, thread, upstream):
+    from anthropic import beta_tool, omit
 
     model.thinks = "fable" in name
     runner = claude.beta.messages.tool_runner(
@@ -98,6 +98,7 @@ def test_anthropics_tool_runner(claude, model, callables, name, streamed, thread
         tools=list(map(beta_tool, callables)),
         output_format=Outcome,
         stream=streamed,
-        thread=thread,
+        thread=omit if thread else False,
     )
     assert runner.until_done().parsed_output == Outcome(summary="All done.")
+    assert ("tools" not in upstream.last.body) == thread
