@@ -36,8 +36,13 @@ async def proxied(tools: list[Row], options: list[str]) -> AsyncIterator[Callabl
 
 
 def saved(router: Router, tools: list[Row], offers: list[list[Row]]) -> str:
-    tokens = {name_of(tool): tokens_of(router, tool) for tool in tools}
-    offered, total = mean(sum(tokens[name_of(tool)] for tool in offer) for offer in offers), sum(tokens.values())
+    """The proxy's search tool counts among those offered."""
+    sent = {name_of(tool): tool for offer in offers for tool in offer}
+    tokens = {name_of(tool): tokens_of(router, tool) for tool in [*tools, *sent.values()]}
+    offered, total = (
+        mean(sum(tokens[name_of(tool)] for tool in offer) for offer in offers),
+        sum(tokens[name_of(tool)] for tool in tools),
+    )
     return f"{mean(map(len, offers)):.1f} tools, {offered:,.0f} of {total:,} tokens ({1 - offered / total:.1%} saved)"
 
 

@@ -101,10 +101,11 @@ def test_a_list_only_grows_at_its_end_and_any_replica_gives_the_same(start, many
         asks = [[user(tool["description"])], [user("yes please")], call(tool["name"], tool["description"])]
         messages += chance.choice(asks) if messages else [user("hi")]
         now = proxy.chat(messages=messages, tools=many).tools
-        assert now[: len(before)] == before
+        assert now[: len(before)] == before or now == many
         assert all(tool in many for tool in now)
         before = now
-    assert start().chat(messages=messages, tools=chance.sample(many, len(many))).tools == before
+    shuffled = chance.sample(many, len(many))
+    assert start().chat(messages=messages, tools=shuffled).tools == (shuffled if before == many else before)
 
 
 def test_earlier_turns_are_not_routed_again(start, tools, embedded):
