@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
@@ -108,8 +109,9 @@ def fitted(groups: list[list[Observation]]) -> Confidence:
     for table in (in_scope, right):
         # These features vary in the runs of only one kind of supervision, so the others take its coefficient.
         table[:, outside] = table[Supervision.EXAMPLES, outside]
-        table[:, history] = table[Supervision.DESCRIPTION, history]
         table[Supervision.TRAFFIC, choices] = table[Supervision.DESCRIPTION, choices]
+    # follow_ups.py fits these, on more kinds of conversation.
+    in_scope[:, history], right[:, history] = (each[:, history] for each in astuple(Confidence.shipped()))
     return Confidence(in_scope, right)
 
 

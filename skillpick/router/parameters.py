@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillpick.index.cache import fingerprint
 
-METHOD_VERSION = 8
+METHOD_VERSION = 9
 """Raise it when code in router/ or index/ changes a route. tests/router/test_recorded_routes.py tells you when."""
 
 COEFFICIENTS_FILE = Path(__file__).with_name("coefficients.json")
@@ -20,6 +20,8 @@ class Parsing:
     pasted_bytes = 600  # Past this, a request of several lines is likely a pasted text with an instruction.
     long_bytes = 1000  # About the 256 tokens that the English encoder takes at once.
     passage_bytes = 400  # Small enough that one sentence still shows in the passage's vector.
+    max_passages, edge_passages = 20, 2  # Embedded, which bounds the time; and how many of them are at each end.
+    rare_passages = 2  # A term in more passages is what a pasted text is about, and marks none of them as the ask.
     max_clauses = 32  # Each costs a search, and so many are a list rather than separate intents.
 
 
@@ -67,20 +69,43 @@ class Intents:
 
 
 class FollowUps:
-    turns, turn_characters = 6, 1000  # They bound the time to embed a conversation.
-    role_weights = (("user", 1.0), ("assistant", 0.5), ("tool", 0.25))  # It is the user who sets the subject.
-    history_weight = 2.0  # Against the request's 1, if that surely is a follow-up and so says little itself.
-    decay = 0.6  # How much a turn that states a subject discounts those before it, so that the latest subject wins.
-    max_penalty = 0.15  # The history favours its subject, but must not choose among skills unrelated to it.
-    smoothing = 0.05  # A history in which no turn states a subject should count for little.
-    # A low score alone does not make a follow-up, since many a new subject has one. It must also resemble these.
-    typical = (
-        "yes please", "no thanks", "thank you, that's all", "ok, that sounds good", "that's correct",
-        "go ahead and do it", "what about tomorrow?", "make it 3 pm instead", "are there any other options?",
-        "tell me more about that one", "how much does it cost?", "what is their address and phone number?",
-        "the first one", "for two people", "on the 5th of March", "in New York", "try again",
-        "do the same for the next one", "same again, but for last week",
-    )  # fmt: skip
+    turns, turn_characters = 6, 1000  # Searched by keywords. Stored identities rest on both, so they must stay.
+    embedded, embedded_characters = 2, 300  # They bound the time. Embedding all six turns gains under a point.
+    role_weights = (("user", 1.0), ("assistant", 0.8), ("tool", 0.4))  # It is the user who sets the subject.
+    decay = 0.85  # For each later turn, so that the latest subject wins.
+    any_term, subject_terms = 0.01, 4  # A few words may state a subject even if none is a keyword of the catalogue.
+    surely_alone = 0.95  # Past this probability, the history is not read.
+    full_terms = 15  # The keywords of a turn with more terms count for less.
+    short_terms = 4  # In a request this short, a word of a skill's name is likely what is asked for.
+    naming_turns = 3  # The turns that "it" may point to.
+    many_skills = 50  # Among fewer, a follow-up seldom matches some other skill by chance.
+    neighbours = 4  # Skills that may share a subject, such as searching, booking, changing and cancelling.
+    max_keywords, max_length = 0.3, 30  # Few of the turns that the regressions were fitted on exceed these.
+
+
+class Dialogue:
+    """Typical turns for each dialogue act. They are embedded with the catalogue, so they suit any model."""
+
+    follow_ups = (
+        ("agrees", ("yes please", "that's correct", "go ahead and do it", "yes, I confirm", "ok")),
+        ("likes", ("ok, that sounds good", "that one suits me", "great, I like it")),
+        ("closes", ("no thanks", "thank you, that's all", "thanks for your help")),
+        ("browses", ("are there any other options?", "what else is there?", "find me another one")),
+        ("asks", ("tell me more about that one", "how much does it cost?", "what is their address and phone number?")),
+        ("repeats", ("what about tomorrow?", "same again, but for last week", "do the same for the next one")),
+        ("corrects", ("make it 3 pm instead", "no, change it to Monday", "try again")),
+        ("answers", ("the first one", "for two people", "on the 5th of March", "in New York")),
+    )
+    other_acts = (
+        ("orders", ("book it", "send it", "I want to buy that", "please reserve it for me", "I'll take that one")),
+        ("seeks", ("I need to find something", "can you search for one?", "Where should I search?")),
+        ("proposes", ("Shall I go ahead?", "Please confirm the details.", "Do you want me to book it?")),
+        ("reports", ("It has been done successfully.", "Your booking is confirmed.", "Sorry, I could not do that.")),
+        ("offers", ("I found 3 results.", "How about this one?", "There is one at 9 am that costs $40.")),
+    )
+    doing = ("book", "create", "send", "buy", "reserve", "cancel", "change", "add", "start", "submit")
+    looking = ("find", "search", "get", "list", "check", "show", "look up", "browse")
+    clear = 0.2  # A description that leans this far towards either kind of verb is of that kind.
 
 
 class Rocchio:

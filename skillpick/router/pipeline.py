@@ -32,6 +32,7 @@ from skillpick.router.query.mentions import Mentions
 from skillpick.router.query.parsing import ParsedRequest, as_queries, parse
 from skillpick.router.query.spelling import Speller
 from skillpick.router.query.vocabulary import Unigrams, vocabulary_of
+from skillpick.router.retrieve.follow_ups import History, skim, worth_embedding
 from skillpick.router.retrieve.hybrid import Ranker
 from skillpick.router.retrieve.indexing import Indexer, segmented
 from skillpick.router.retrieve.ranking import Ranking, rank
@@ -76,8 +77,8 @@ class Pipeline:
         self._turn_query = lru_cache(1024)(lambda text: as_queries(encoder, [text])[0])
 
     def rank(self, request: str, history: Sequence[Message], among: Mask | None, count: int) -> Ranking:
-        turns = [(self._turn_query(text), weight) for text, weight in recent_turns(history)] if history else []
-        (parsed,) = _parsed(self.encoder, self.speller, [request])
+        turns = History(recent_turns(history) if history else [], self._turn_query)
+        (parsed,) = _parsed(self.encoder, self.fit.ranker, self.speller, [request])
         return rank(self.fit.ranker, self._mentions, parsed, turns, among, count)
 
     def rank_many(self, asked: Sequence[Asked], among: Mask | None, count: int, *, cache: bool) -> Iterator[Ranking]:
@@ -217,9 +218,10 @@ def _speller(encoder: Encoder, ranker: Ranker, words: Unigrams) -> Speller:
     return Speller(words, vocabulary_of(encoder), [index for index in (ranker.keywords, ranker.bodies) if index])
 
 
-def _parsed(encoder: Encoder, speller: Speller, requests: Sequence[str]) -> Iterator[ParsedRequest]:
+def _parsed(encoder: Encoder, ranker: Ranker, speller: Speller, requests: Sequence[str]) -> Iterator[ParsedRequest]:
     """Each is scored as it was meant, but calls a skill by name only as it was typed."""
-    for request, parsed in zip(requests, parse(encoder, list(map(speller.corrected, requests))), strict=True):
+    meant = parse(encoder, ranker.keywords, list(map(speller.corrected, requests)))
+    for request, parsed in zip(requests, meant, strict=True):
         yield parsed._replace(text=request)
 
 
@@ -233,7 +235,8 @@ def _rank_many(
     count: int,
 ) -> Iterator[Ranking]:
     histories = [recent_turns(history) for _, history in asked]
-    texts = list({turn.text: None for turns in histories for turn in turns})
+    texts = list({turn.excerpt: None for turns in histories for turn in worth_embedding(skim(ranker, turns, among))})
     queries = dict(zip(texts, as_queries(encoder, texts), strict=True))
-    for parsed, turns in zip(_parsed(encoder, speller, [request for request, _ in asked]), histories, strict=True):
-        yield rank(ranker, mentions, parsed, [(queries[text], weight) for text, weight in turns], among, count)
+    requests = _parsed(encoder, ranker, speller, [request for request, _ in asked])
+    for parsed, turns in zip(requests, histories, strict=True):
+        yield rank(ranker, mentions, parsed, History(turns, queries.__getitem__), among, count)

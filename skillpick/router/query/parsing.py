@@ -7,9 +7,11 @@ import numpy as np
 
 from skillpick.index.arrays import Floats, unit
 from skillpick.index.encoders.base import Encoder, Passage
+from skillpick.index.keywords import KeywordIndex
 from skillpick.index.pieces import clauses, passages, sentences, size
 from skillpick.index.terms import terms
 from skillpick.router.parameters import Parsing
+from skillpick.router.query.skimming import skimmed
 
 
 class Query(NamedTuple):
@@ -40,8 +42,8 @@ class Outline(NamedTuple):
         return self.body + self.edges
 
 
-def outline(request: str) -> Outline:
-    return Outline(request, _body(request), _edges(request))
+def outline(request: str, keywords: KeywordIndex) -> Outline:
+    return Outline(request, _body(request, keywords), _edges(request))
 
 
 def parsed(pieces: Outline, vectors: Iterator[Floats]) -> ParsedRequest:
@@ -56,8 +58,8 @@ def parsed(pieces: Outline, vectors: Iterator[Floats]) -> ParsedRequest:
     return ParsedRequest(pieces.text, whole, len(wholes) > 1, parts, ends)
 
 
-def parse(encoder: Encoder, requests: Sequence[str]) -> Iterator[ParsedRequest]:
-    outlines = list(map(outline, requests))
+def parse(encoder: Encoder, keywords: KeywordIndex, requests: Sequence[str]) -> Iterator[ParsedRequest]:
+    outlines = [outline(request, keywords) for request in requests]
     vectors = encoder.read([passage for each in outlines for passage in each.passages])
     return (parsed(each, vectors) for each in outlines)
 
@@ -76,12 +78,13 @@ def _queries(passage: Passage, rows: Floats) -> list[Query]:
     return list(map(Query, rows, words))
 
 
-def _body(request: str) -> list[Passage]:
+def _body(request: str, keywords: KeywordIndex) -> list[Passage]:
     if size(request) <= Parsing.long_bytes:
         found = clauses(request)
         return [tuple(found) if len(found) <= Parsing.max_clauses else (request,)]
     distinct = "\n".join(dict.fromkeys(sentences(request)))
-    return [(passage,) for passage in dict.fromkeys(passages(distinct, Parsing.passage_bytes))]
+    every = list(dict.fromkeys(passages(distinct, Parsing.passage_bytes)))
+    return [(passage,) for passage in skimmed(every, keywords)]
 
 
 def _edges(request: str) -> list[Passage]:

@@ -10,6 +10,7 @@ from skillpick.index.vectors import VectorIndex
 from skillpick.router.learn.kernel_ridge import KernelRidge
 from skillpick.router.parameters import Hybrid
 from skillpick.router.query.parsing import Query
+from skillpick.router.retrieve.cues import Cues
 from skillpick.router.retrieve.scores import EXCLUDED, Scores
 
 
@@ -20,8 +21,7 @@ class Ranker:
     bodies: KeywordIndex | None
     baseline: float
     """The model's mean cosine between unrelated texts: about 0 for MiniLM, 0.75 for E5."""
-    follow_ups: Floats
-    """The vectors of some typical follow-ups."""
+    cues: Cues
     supervision: Integers
     reranker: KernelRidge | None = None
 
@@ -36,16 +36,21 @@ class Ranker:
 
         `hints` are scores that the result will be mixed with. Their best skills are measured too, however far away.
         """
-        bm25 = self.keywords.total(query.terms)
-        lexical = Hybrid.bm25_ceiling * np.tanh(bm25 * (Hybrid.bm25_weight / Hybrid.bm25_ceiling))
-        if self.bodies:
-            lexical += Hybrid.body_weight * self.bodies.relative(query.terms)
+        lexical = self.lexical(query.terms)
         dense = self.rescaled(self.vectors.similarities(query.vectors[0], k, among, lexical, *hints))
         # Scores are fused, not ranks: a rank hides that the runner-up was far behind, and confidence needs that gap.
         fused = dense + lexical
         if among is not None:
             fused[~among] = EXCLUDED
         return Scores(fused, dense, lexical)
+
+    def lexical(self, terms: list[str]) -> Floats:
+        """The keyword scores, on the scale of cosines."""
+        bm25 = self.keywords.total(terms)
+        lexical: Floats = Hybrid.bm25_ceiling * np.tanh(bm25 * (Hybrid.bm25_weight / Hybrid.bm25_ceiling))
+        if self.bodies:
+            lexical += Hybrid.body_weight * self.bodies.relative(terms)
+        return lexical
 
     def rescaled(self, cosines: Floats) -> Floats:
         """The cosines with the baseline moved to 0, so that one set of parameters suits every model."""

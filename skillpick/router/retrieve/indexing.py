@@ -19,9 +19,10 @@ from skillpick.index.keywords import Counts, KeywordIndex, without_stop_words
 from skillpick.index.progress import tracked
 from skillpick.index.terms import terms
 from skillpick.index.vectors import VectorIndex
-from skillpick.router.parameters import FollowUps, Indexing
+from skillpick.router.parameters import Indexing
 from skillpick.router.query.language import is_english
 from skillpick.router.query.parsing import Query
+from skillpick.router.retrieve.cues import Cues, name_terms
 from skillpick.router.retrieve.hybrid import Ranker
 from skillpick.router.retrieve.scores import Supervision
 from skillpick.router.retrieve.views import Views, described_in_english, views
@@ -61,6 +62,7 @@ class Entries:
     """For each skill."""
     keywords: Counts
     bodies: Counts
+    names: Counts
 
 
 _REMEMBERED = LRUCache[object, tuple[Entries, Segment, int]](_REMEMBERED_BYTES, itemgetter(2))
@@ -90,9 +92,10 @@ class Indexer:
         keywords = KeywordIndex.bm25(Counts.joined([each.keywords for each in entries]))
         counts = Counts.joined([each.bodies for each in entries])
         bodies = KeywordIndex.bm25(counts) if len(counts.terms) else None
-        unrelated, typical = (self.encoder.encode(t)[:, 0].copy() for t in (Indexing.unrelated, FollowUps.typical))
+        unrelated = self.encoder.encode(Indexing.unrelated)[:, 0]
         baseline = float(np.clip((unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)].mean(), 0, 0.95))
-        return Ranker(index, keywords, bodies, baseline, typical, np.full(len(positions), Supervision.DESCRIPTION))
+        cues = Cues.of(self.encoder, index.main, Counts.joined([each.names for each in entries]), baseline)
+        return Ranker(index, keywords, bodies, baseline, cues, np.full(len(positions), Supervision.DESCRIPTION))
 
     def descriptions(self, skills: Sequence[Skill]) -> list[Query]:
         """Each skill's description, as if it were a request."""
@@ -133,6 +136,7 @@ class Indexer:
             np.array(further_counts),
             Counts.of(map(without_stop_words, keywords)),
             Counts.of(without_stop_words(terms(skill.body)) for skill in skills),
+            Counts.of(map(name_terms, skills)),
         )
 
     def _embedded(self, skills: Sequence[Skill]) -> tuple[list[Views], dict[str, Floats], dict[str, str]]:

@@ -10,7 +10,7 @@ from skillpick.index.pieces import size
 from skillpick.router.parameters import Calibration, Hybrid, Intents, Parsing
 from skillpick.router.query.mentions import Mentions
 from skillpick.router.query.parsing import ParsedRequest, Query
-from skillpick.router.retrieve.follow_ups import TurnQueries, context_of, in_context
+from skillpick.router.retrieve.follow_ups import History, context_of, in_context
 from skillpick.router.retrieve.hybrid import Ranker
 from skillpick.router.retrieve.scores import EXCLUDED, Scores
 
@@ -28,12 +28,11 @@ class Ranking(NamedTuple):
 
 
 def rank(
-    ranker: Ranker, mentions: Mentions, request: ParsedRequest, history: TurnQueries, among: Mask | None, count: int
+    ranker: Ranker, mentions: Mentions, request: ParsedRequest, history: History, among: Mask | None, count: int
 ) -> Ranking:
     """The best `count` skills: the best for the whole, then any other that a part of it asks for, then the rest."""
-    if history:
-        context = context_of(ranker, history, among)
-        own, asked_for = _score(ranker, request, among, context.scores[0])
+    if context := context_of(ranker, request.whole, history, among):
+        own, asked_for = _score(ranker, request, among, *context.scores[:, 0])
         scores = in_context(ranker, request.whole, own, context)
     else:
         own, asked_for = _score(ranker, request, among)
