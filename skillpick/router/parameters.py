@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillpick.index.cache import fingerprint
 
-METHOD_VERSION = 9
+METHOD_VERSION = 10
 """Raise it when code in router/ or index/ changes a route. tests/router/test_recorded_routes.py tells you when."""
 
 COEFFICIENTS_FILE = Path(__file__).with_name("coefficients.json")
@@ -26,17 +26,16 @@ class Parsing:
 
 
 class Spelling:
-    own_weight = 5.0  # Of the catalogue's and the examples' words, against 0.4 for all those of the model together.
+    own_weight = 5.0  # Of the catalogue's and the examples' words, against 1 for those of English at large.
     smoothing = 1000  # In words, so that those of a tiny catalogue do not each seem common.
     max_words, longest, reach = 50_000, 24, 500  # They bound time and memory. The last two are in characters.
     slip, lost_space = 1e-3, 3e-4  # The chance that a given letter is dropped, doubled, swapped or split off.
     near_key, extra_key, any_key = 5e-4, 1e-4, 1e-5  # That a near letter replaces it or joins it, or that any does.
     first_letter = 0.1  # People seldom get it wrong.
     unknown, unknown_per_letter = 1.25e-3, 2.0  # Scale the letters' likelihood: rare words are longer than known ones.
-    english_share = 1 / 3  # Of a vocabulary, in whole words. A multilingual one has fewer, and lacks common ones.
+    rarest = 1e-6  # The frequency of the last of 28,000 English words. Below it, the list is full of misspellings.
     letter_smoothing = 5  # In n-grams.
     inflected, abbreviation = 100, 1e-7  # "Unblocked" is likelier than its letters say, and so is "gbp".
-    ordinary, ordinary_per_letter = 1e-4, 0.5  # Without a vocabulary, any word may be an ordinary one.
 
 
 class Indexing:

@@ -31,7 +31,7 @@ from skillpick.router.query.language import Language, detect_language, in_doubt,
 from skillpick.router.query.mentions import Mentions
 from skillpick.router.query.parsing import ParsedRequest, as_queries, parse
 from skillpick.router.query.spelling import Speller
-from skillpick.router.query.vocabulary import Unigrams, vocabulary_of
+from skillpick.router.query.vocabulary import Unigrams
 from skillpick.router.retrieve.follow_ups import History, skim, worth_embedding
 from skillpick.router.retrieve.hybrid import Ranker
 from skillpick.router.retrieve.indexing import Indexer, segmented
@@ -72,7 +72,7 @@ class Fit:
 class Pipeline:
     def __init__(self, encoder: Encoder, cached_encoder: Encoder, fit: Fit, mentions: Mentions) -> None:
         self.encoder, self.cached_encoder, self.fit, self._mentions = encoder, cached_encoder, fit, mentions
-        self.speller = _speller(encoder, fit.ranker, fit.words)
+        self.speller = _speller(fit.ranker, fit.words)
         # A conversation sends the same turns again with every request.
         self._turn_query = lru_cache(1024)(lambda text: as_queries(encoder, [text])[0])
 
@@ -178,14 +178,14 @@ class Pipelines:
 
         def build() -> Fit:
             data = self._data if self._single else self._data.in_language(english=english)
-            return self._fit(encoder, indexer, data, tuning)
+            return self._fit(indexer, data, tuning)
 
         # The reranker and the speller hold the words of examples and traffic.
         private = bool(self._data.examples or self._data.traffic)
         fit = build() if transient else cached(Fit, fingerprint(self.content, key, tuning), build, private=private)
         return Pipeline(encoder, indexer.encoder, fit, self._mentions)
 
-    def _fit(self, encoder: Encoder, indexer: Indexer, data: TrainingData, tuning: Tuning | None) -> Fit:
+    def _fit(self, indexer: Indexer, data: TrainingData, tuning: Tuning | None) -> Fit:
         """Indexes the skills, learns from the examples and the traffic, and calibrates."""
         trainer = Trainer(self.skills, indexer, indexer.ranker(self._segments), data.examples)
         held_out = trainer.fit_examples()
@@ -198,7 +198,7 @@ class Pipelines:
         trainer.fit_traffic(data.traffic)
 
         words = Unigrams.counted(self._catalogue.skills, (example.request for example in data.examples))
-        speller = _speller(encoder, trainer.ranker, words)
+        speller = _speller(trainer.ranker, words)
         seen, needed, asked = [], [], [(case.request, case.history) for case in data.calibration]
         rankings = _rank_many(
             indexer.encoder, trainer.ranker, speller, self._mentions, asked, None, Calibration.max_offered
@@ -214,8 +214,8 @@ class Pipelines:
         return Fit(trainer.ranker, confidence, results, words)
 
 
-def _speller(encoder: Encoder, ranker: Ranker, words: Unigrams) -> Speller:
-    return Speller(words, vocabulary_of(encoder), [index for index in (ranker.keywords, ranker.bodies) if index])
+def _speller(ranker: Ranker, words: Unigrams) -> Speller:
+    return Speller(words, [index for index in (ranker.keywords, ranker.bodies) if index])
 
 
 def _parsed(encoder: Encoder, ranker: Ranker, speller: Speller, requests: Sequence[str]) -> Iterator[ParsedRequest]:

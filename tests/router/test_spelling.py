@@ -4,9 +4,6 @@ import pytest
 
 from skillpick import Router, Skill
 from skillpick.eval.typos import english_typo
-from skillpick.index.encoders import ENGLISH, load_encoder
-from skillpick.router.query.spelling import Speller
-from skillpick.router.query.vocabulary import Unigrams, Vocabulary, vocabulary_of
 
 SKILLS = [
     Skill(name="check_balance", description="Show the balance of an account."),
@@ -53,6 +50,7 @@ def test_a_typo_is_read_as_the_word_meant(corrected, typed, meant):
         "open my_balnace, balnace.py, /tmp/balnace, balnace@example.com, getBalnace, balnace2 and `the balnace`",
         "plot it with numpy",
         "is my card unblocked for gbp and vegan food",
+        "my debit card isn't on paypal and wasn't in the freezer",
         "do i set up a top up in a day",
         "Flug stornieren",
         "quiero ver el balanse de mi cuenta",
@@ -88,12 +86,10 @@ def test_a_name_is_called_only_as_it_was_typed(small):
     assert small.route('use "wether" for it').matches[0].name == "wether"
 
 
-def test_without_a_vocabulary_only_the_catalogues_words_are_meant():
-    speller = Speller(Unigrams.counted(SKILLS, []), None, [])
-    assert speller.corrected("the forecsat for my cart") == "the forecast for my cart"
-
-
-def test_a_vocabulary_for_other_languages_is_not_used():
-    assert "balance" in vocabulary_of(load_encoder(ENGLISH.name)).unigrams.probabilities
-    assert "the" in Unigrams.ranked(["Ġthe", "ing"]).probabilities
-    assert not Vocabulary.of(Unigrams.ranked(["▁the", "ing", "▁для", "的"])).unigrams.probabilities
+def test_typos_are_corrected_for_an_endpoint_too(endpoint, monkeypatch):
+    endpoint.answer = lambda body: {
+        "data": [{"index": at, "embedding": [1, len(text) % 7, len(text) % 3]} for at, text in enumerate(body["input"])]
+    }
+    monkeypatch.setenv("OPENAI_BASE_URL", endpoint.url)
+    Router.load(*SKILLS, model="openai:any").route("the forecsat for my cart")
+    assert endpoint.bodies[-1]["input"] == ["the forecast for my cart"]

@@ -11,7 +11,7 @@ from skillpick.index.keywords import KeywordIndex
 from skillpick.index.terms import STOP_WORDS, terms
 from skillpick.router.parameters import Spelling
 from skillpick.router.query.language import is_english
-from skillpick.router.query.vocabulary import Unigrams, Vocabulary
+from skillpick.router.query.vocabulary import Unigrams, english_vocabulary
 
 # A word stands alone, outside backticks, and has a capital only at the start of a sentence. That leaves out names,
 # identifiers, paths and addresses.
@@ -34,10 +34,10 @@ class _Correction(NamedTuple):
 
 
 class Speller:
-    def __init__(self, own: Unigrams, vocabulary: Vocabulary | None, indexes: Sequence[KeywordIndex]) -> None:
+    def __init__(self, own: Unigrams, indexes: Sequence[KeywordIndex]) -> None:
         """`indexes` hold all the catalogue's terms, also those of parameters and bodies."""
-        self._own, self._vocabulary, self._indexes = own.probabilities, vocabulary, indexes
-        self._general = vocabulary.unigrams.probabilities if vocabulary else {}
+        self._own, self._vocabulary, self._indexes = own.probabilities, english_vocabulary(), indexes
+        self._general = self._vocabulary.unigrams.probabilities
         self._likeliest = lru_cache(4096)(self._search)
 
     def corrected(self, text: str) -> str:
@@ -56,7 +56,7 @@ class Speller:
         likely = [each for each in corrections if each.odds > 1]
         strange = sum(not any(each.start < end <= each.end for each in likely) for end in unknown)
         # A few words of another language can pass for English, but most of them are then beyond repair.
-        is_foreign = self._vocabulary and 2 * strange >= len(words)
+        is_foreign = 2 * strange >= len(words)
         return _applied(likely, text) if likely and not is_foreign else text
 
     def _known(self, word: str) -> float:
@@ -66,8 +66,6 @@ class Speller:
         """The probability that someone means just this."""
         if known := self._known(word):
             return known
-        if not self._vocabulary:
-            return Spelling.ordinary * Spelling.ordinary_per_letter ** len(word)
         probability = Spelling.unknown * Spelling.unknown_per_letter ** len(word) * self._vocabulary.likelihood(word)
         if len(word) <= 3:
             return max(probability, Spelling.abbreviation)

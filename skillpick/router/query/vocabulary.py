@@ -1,9 +1,9 @@
-"""Words with their probabilities: those of a catalogue and its examples, and those of an encoder's vocabulary."""
+"""Words with their probabilities: those of a catalogue and its examples, and those of English at large."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import chain
 from string import ascii_lowercase
 from typing import Self
@@ -11,9 +11,7 @@ from typing import Self
 import numpy as np
 
 from skillpick.index.arrays import Bytes, Floats, Integers
-from skillpick.index.cache import cached, fingerprint
-from skillpick.index.encoders.base import Encoder
-from skillpick.index.encoders.fast import FastEncoder
+from skillpick.index.cache import cached
 from skillpick.index.terms import spaced
 from skillpick.router.parameters import Spelling, method
 from skillpick.skills.skill import Skill
@@ -23,8 +21,6 @@ _EDGE = "`"
 """Stands before and after a word. It is the character before "a"."""
 _SYMBOLS = 1 + len(ascii_lowercase)
 _ONLY_LETTERS = bytes(byte if chr(byte) in ascii_lowercase or byte > 127 else 32 for byte in range(256))
-_WORD_STARTS = ("▁", "Ġ")
-"""How SentencePiece and byte-level tokenizers mark them. WordPiece marks the other pieces instead."""
 
 
 @dataclass(frozen=True)
@@ -43,13 +39,18 @@ class Unigrams:
         return cls._of({word.decode(): Spelling.own_weight * count / total for word, count in kept})
 
     @classmethod
-    def ranked(cls, vocabulary: Sequence[str]) -> Self:
-        """The whole words among the pieces of an English tokenizer, which fall in frequency by Zipf's law."""
-        starts = [piece[1:] for piece in vocabulary if piece.startswith(_WORD_STARTS)]
-        words = [word for word in starts or vocabulary if _is_word(word.encode()) and len(word) > 1]
-        if len(words) < Spelling.english_share * len(vocabulary):
-            return cls._of({})
-        return cls._of({word: 0.05 / rank for rank, word in enumerate(["a", "i", *words], 10)})
+    def english(cls) -> Self:
+        """The common words of the wordfreq package. Of "isn't", the word is "isn"."""
+        import wordfreq
+
+        weights = defaultdict[str, float](float)
+        for centibels, band in enumerate(wordfreq.read_cBpack(wordfreq.available_languages()["en"])):
+            if (frequency := 10 ** (-centibels / 100)) < Spelling.rarest:
+                break
+            for word, *_ in (each.split("'") for each in band):
+                if _is_word(word.encode()) and (len(word) > 1 or word in "ai"):
+                    weights[word] += frequency
+        return cls._of(weights)
 
     @cached_property
     def probabilities(self) -> dict[str, float]:
@@ -62,7 +63,7 @@ class Unigrams:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The words that a model knows, and a model of their letters, which tells how much any string looks like one."""
+    """Common words, and a model of their letters, which tells how much any string looks like one."""
 
     unigrams: Unigrams
     letters: Floats
@@ -81,16 +82,9 @@ class Vocabulary:
         return float(np.exp(self.letters[_ngrams([word])].sum(dtype=float)))
 
 
-def vocabulary_of(encoder: Encoder) -> Vocabulary | None:
-    """An endpoint has none to show, nor has a model for other languages."""
-    return _vocabulary(encoder) if isinstance(encoder, FastEncoder) else None
-
-
-@lru_cache(maxsize=3)
-def _vocabulary(encoder: FastEncoder) -> Vocabulary | None:
-    key = fingerprint(encoder.fingerprint, method())
-    found = cached(Vocabulary, key, lambda: Vocabulary.of(Unigrams.ranked(encoder.tokenizer.vocabulary())))
-    return found if found.unigrams.probabilities else None
+@cache
+def english_vocabulary() -> Vocabulary:
+    return cached(Vocabulary, method(), lambda: Vocabulary.of(Unigrams.english()))
 
 
 def _is_word(word: bytes) -> bool:
