@@ -13,7 +13,7 @@ from skillpick.index.arrays import Floats, Mask, highest, logistic
 from skillpick.index.keywords import without_stop_words
 from skillpick.index.pieces import ends
 from skillpick.index.terms import terms
-from skillpick.router.parameters import COEFFICIENTS, Dialogue, FollowUps
+from skillpick.router.parameters import COEFFICIENTS, Dialogue, FollowUps, Intents
 from skillpick.router.query.history import WeightedTurn
 from skillpick.router.query.parsing import Query
 from skillpick.router.retrieve.hybrid import Ranker
@@ -111,7 +111,9 @@ def in_context(ranker: Ranker, request: Query, own: Scores, context: Context) ->
     # Confidence reads the top score, which must stay on the scale that it has without a history.
     fused += mean.max() - fused.max()
     fused[own.fused == EXCLUDED] = EXCLUDED
-    return Scores(fused, dense, lexical, (1 - share) * own.out_of_scope, from_history=share)
+    # It also takes a follow-up to be in scope, which holds only if the history asks for one of the skills.
+    on_topic = min(max(float(earlier[0].max()) / Intents.min_score, 0), 1)
+    return Scores(fused, dense, lexical, (1 - share) * own.out_of_scope, from_history=share * on_topic)
 
 
 def stands_alone(ranker: Ranker, query: Query, retrieved: Scores) -> float:
