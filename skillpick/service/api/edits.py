@@ -28,7 +28,7 @@ from skillpick.store.feedback import Feedback
 api = endpoints("changes")
 
 BASED_ON = "The skill's etag when it was read. If it has changed since, the answer is 409."
-_ACTION = "Which kind of edit this is. It has to be given."
+_ACTION = "Which kind of edit this is."
 _MOST_DIFFS = 200
 
 Name = Annotated[str, Field(description="The skill's name or full name.", examples=["order_lunch"])]
@@ -62,7 +62,7 @@ class Definition(Body):
 class Publish(Edit, Definition):
     """Adds a skill, or replaces its definition and changes its examples."""
 
-    action: Literal["publish"] = Field("publish", description=_ACTION)
+    action: Literal["publish"] = Field(description=_ACTION)
     name: Name
     taught: list[Annotated[Text, Field(max_length=LONGEST_RECORDED)]] = Field([], max_length=1000)
     """Examples to add that a model wrote. They are kept as `labelled_by: model`."""
@@ -82,7 +82,7 @@ class Publish(Edit, Definition):
 class Retire(Edit):
     """Takes a skill out of the catalogue."""
 
-    action: Literal["retire"] = Field("retire", description=_ACTION)
+    action: Literal["retire"] = Field(description=_ACTION)
     name: Name
     based_on: str | None = Field(None, description=BASED_ON)
 
@@ -95,7 +95,7 @@ class Retire(Edit):
 class Restore(Edit):
     """Brings a retired skill back."""
 
-    action: Literal["restore"] = Field("restore", description=_ACTION)
+    action: Literal["restore"] = Field(description=_ACTION)
     name: Name
 
     def versions(self, release: Release, history: History) -> list[Version]:
@@ -105,7 +105,7 @@ class Restore(Edit):
 class Accept(Edit):
     """Makes examples of feedback, in one change."""
 
-    action: Literal["accept"] = Field("accept", description=_ACTION)
+    action: Literal["accept"] = Field(description=_ACTION)
     feedback: FeedbackIds
     """The ids to accept, at most one for each request."""
     dismiss: FeedbackIds = Field([])
@@ -134,7 +134,7 @@ class Accept(Edit):
 class Undo(Edit):
     """Takes back one change, and keeps the later ones."""
 
-    action: Literal["undo"] = Field("undo", description=_ACTION)
+    action: Literal["undo"] = Field(description=_ACTION)
     change: ChangeNumber
     """The number of that change."""
 
@@ -155,7 +155,7 @@ class Target(Body):
 class Rollback(Edit, Target):
     """Goes back to the state after a change."""
 
-    action: Literal["rollback"] = Field("rollback", description=_ACTION)
+    action: Literal["rollback"] = Field(description=_ACTION)
 
     @property
     def gated(self) -> bool:

@@ -166,7 +166,7 @@ def list_groups(request: Request, offset: Offset = 0, limit: Limit = 100) -> Gro
 
 @api.post("/feedback/{id}/accept", summary="Make it an example, if that passes the gate", dependencies=ADMIN)
 def accept_feedback(id: Number, request: Request, reason: Reason = "") -> Changed:
-    return make_change(request, Accept(feedback=[id]), reason)
+    return make_change(request, Accept(action="accept", feedback=[id]), reason)
 
 
 @api.post("/feedback/{id}/dismiss", summary="Set it aside", dependencies=ADMIN)

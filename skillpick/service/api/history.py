@@ -49,9 +49,9 @@ def read_change(id: Number, request: Request, skill: OfSkill = None, limit: Limi
 
 @api.post("/changes/{id}/undo", summary="Take back one change, if that passes the gate", dependencies=ADMIN)
 def undo_change(id: Number, request: Request, reason: Reason = "") -> Changed:
-    return make_change(request, Undo(change=id), reason)
+    return make_change(request, Undo(action="undo", change=id), reason)
 
 
 @api.post("/rollback", summary="Go back to an earlier change, as a new change", dependencies=ADMIN)
 def roll_back(body: RollbackBody, request: Request) -> Changed:
-    return make_change(request, Rollback(to=body.to, skill=body.skill), body.reason)
+    return make_change(request, Rollback(action="rollback", to=body.to, skill=body.skill), body.reason)

@@ -101,7 +101,8 @@ def read_skill(name: SkillName, request: Request) -> SkillAnswer:
 
 @api.put("/skills/{name:path}", summary="Publish a skill, if it passes the gate", dependencies=ADMIN)
 def publish_skill(name: SkillName, body: PublishBody, request: Request) -> Changed:
-    return make_change(request, Publish(name=name, skill=body.skill, based_on=body.based_on), body.reason)
+    edit = Publish(action="publish", name=name, skill=body.skill, based_on=body.based_on)
+    return make_change(request, edit, body.reason)
 
 
 @api.delete("/skills/{name:path}", summary="Retire a skill, if that passes the gate", dependencies=ADMIN)
@@ -111,7 +112,7 @@ def retire_skill(
     based_on: Annotated[str | None, Query(description=BASED_ON)] = None,
     reason: Reason = "",
 ) -> Changed:
-    return make_change(request, Retire(name=name, based_on=based_on), reason)
+    return make_change(request, Retire(action="retire", name=name, based_on=based_on), reason)
 
 
 def _routed(release: Release, caller: Caller, search: str) -> list[Skill]:

@@ -67,6 +67,13 @@ class Draft extends EventTarget {
     return mine && !isSame(live, mine.base) && !isSame(live, mine.text) ? live : null;
   }
 
+  /** Drops what has gone live anyway, as when the tab was closed during a publish. */
+  settle(skill) {
+    for (const [field, { base, text }] of Object.entries(this.fields)) {
+      if (isSame(text, textOf(skill[field])) && !isSame(text, base)) this.type(field, textOf(skill[field]), skill);
+    }
+  }
+
   /** Ends a conflict. */
   keep(field, text, skill) {
     delete this.fields[field];

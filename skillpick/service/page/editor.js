@@ -56,6 +56,7 @@ export function editor(found, signal) {
 
   function show(newer) {
     found = newer;
+    draft.settle(found.skill);
     // A preview that is under way starts by reading the skill, and is not outdated by that.
     if (review.element.querySelector(".waiting")) shownEdit = JSON.stringify(edit());
     render();

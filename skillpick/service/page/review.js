@@ -66,7 +66,7 @@ export class Review {
 
   #preview(job, edit, { summary, diffs, touched, effect, objections, previewed_on }, news) {
     if (!summary) return h("p.message", "There is nothing to change: this is live already.");
-    const why = job.why ?? { reason: "", save() {} };
+    const why = (job.why ??= { reason: "", save() {} });
     const reason = h("input", {
       value: why.reason,
       maxLength: 2000,

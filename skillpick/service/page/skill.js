@@ -38,7 +38,11 @@ export async function skill(name, signal) {
   }
 
   const gone = () =>
-    head.append(h("p.message.unsure", "This skill is no longer in the catalogue. ", link("#history", "See History")));
+    fill(
+      head,
+      heading(found),
+      h("p.message.unsure", "This skill is no longer in the catalogue. ", link("#history", "See History")),
+    );
   const refresh = () => get(about("skills", found.full_name)).then(show, (error) => error.status === 404 && gone());
   addEventListener("revised", refresh, { signal });
   show(found);

@@ -22,15 +22,16 @@ chat = {{ model = "writer", base_url = "{chat}" }}
 """
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
+    """Playwright keeps an event loop running in this thread, so it must not outlive these tests."""
     chromium = program("chromium")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def chat():
     with ScriptedEndpoint() as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
@@ -38,7 +39,7 @@ def chat():
         server.shutdown()
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def servers(request, tmp_path_factory, chat):
     """servers(store) starts the service on that store, the first time that it is asked for."""
     started = {}

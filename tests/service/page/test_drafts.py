@@ -35,6 +35,12 @@ def test_a_draft_outlives_back_a_reload_and_its_own_publishing(visit, server):
     expect(description).to_have_value(BETTER)
     assert read(server, WORST)["examples"] == ["I am hungry"]
 
+    description.fill("Orders lunch for the team.")
+    edit(server, WORST, description="Orders lunch for the team.")
+    page.reload()
+    expect(description).to_have_value("Orders lunch for the team.")
+    expect(page.get_by_role("button", name="Discard")).to_have_count(0)
+
 
 @on_both_stores
 def test_another_persons_edit_is_shown_beside_the_draft(visit, server):
