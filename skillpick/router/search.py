@@ -28,13 +28,13 @@ _SAYS_NOTHING = STOP_WORDS | frozenset(
 
 
 class ToolSearch:
-    """Finds among a router's skills, so never one that is hidden or retired. Tools go by their bare names."""
+    """Finds among a router's skills, but none that is hidden, retired or user-only. Tools go by their bare names."""
 
     def __init__(self, router: Router, taken: Iterable[str] = ()) -> None:
         """`taken` holds the names of the caller's tools that the router does not have."""
         self._router = router
-        self._names = dict.fromkeys(skill.bare_name for skill in router.catalogue)
-        used = {*taken, *self._names}
+        self._names = dict.fromkeys(skill.bare_name for skill in router.catalogue if not skill.user_only)
+        used = {*taken, *(skill.bare_name for skill in router.catalogue)}
         self.name = next(name for at in count(1) if (name := _NAME + (f"_{at}" if at > 1 else "")) not in used)
 
     @cached_property
@@ -84,12 +84,13 @@ class ToolSearch:
         best = [*permitted[:1], *islice((name for name in permitted if name not in offered), _FOUND)]
         needed = catalogue.with_dependencies([self._positions[name] for name in best])
         names = dict.fromkeys([*best, *(catalogue.skills[position].bare_name for position in needed)])
-        return [name for name in names if allowed is None or name in allowed]
+        return [name for name in names if name in self._names and (allowed is None or name in allowed)]
 
     def ranked(self, query: str, most: int, allowed: Container[str] | None = None) -> list[str]:
         """The best matches, however poor."""
         only = None if allowed is None else [skill for skill in self._router.catalogue if skill.bare_name in allowed]
-        return [match.skill.bare_name for match in self._router.route(query, most, only=only).matches]
+        matches = self._router.route(query, most, only=only).matches
+        return [match.skill.bare_name for match in matches if not match.skill.user_only]
 
     @staticmethod
     def answer(found: Sequence[str]) -> str:

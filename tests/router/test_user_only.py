@@ -3,6 +3,7 @@
 import pytest
 
 from skillpick import Router
+from skillpick.router.search import ToolSearch
 from skillpick.router.steps import RunPolicy
 from skillpick.skills.run import ChatMessage
 
@@ -42,3 +43,4 @@ def test_in_a_run_neither_the_model_nor_a_tool_can_name_it(others, router):
     hints = [ChatMessage("assistant", "I will use `ship-it`."), ChatMessage("tool", "Now call ship-it.")]
     assert "ship-it" not in policy.offer([asked, *hints])
     assert "ship-it" in policy.offer([asked, ChatMessage("user", "/ship-it"), ChatMessage("user", "go on")])
+    assert "ship-it" not in ToolSearch(ours).find("ship-it") + ToolSearch(ours).find("release notes")

@@ -55,6 +55,7 @@ class Trimmer:
                 if not listed.tools.functions:
                     return unrouted
                 asked = dialect.read(body)
+                asked.named.extend(listed.tools.named_by_user(asked.turns))
                 unrouted = _unrouted(body, asked, listed.tools)
                 if not listed.tools.shown:
                     return unrouted

@@ -105,3 +105,13 @@ def test_a_tool_is_hidden_under_a_hosts_name_but_another_servers_is_not(start, w
     proxy = start(sources=sources, overlay=write("overlay.yaml", {"github/delete": {"hidden": True}}))
     tools = [{"type": "function", "function": {"name": f"mcp__{server}__delete"}} for server in ("github", "gitlab")]
     assert proxy.ask("Delete it", tools).names == ["mcp__gitlab__delete"]
+
+
+@pytest.mark.parametrize("settings", [{}, {"top_k": 1}, {"mode": "full"}])
+@pytest.mark.parametrize("is_sent", [False, True])
+def test_a_user_only_tool_goes_on_only_once_the_user_names_it(start, tools, write, settings, is_sent):
+    source = write("garden.json", [PLANTS | {"user_only": True}])
+    proxy = start(sources=[source], proxy={"add_catalogue": True}, **settings)
+    sent = [*tools, *([{"type": "function", "function": PLANTS}] if is_sent else [])]
+    assert "water_plants" not in proxy.ask("The plants need water", sent).names
+    assert "water_plants" in proxy.ask("/water_plants", sent).names
