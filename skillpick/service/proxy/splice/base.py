@@ -1,6 +1,5 @@
 """What the three dialects share. A *round* is one call to the upstream, and its answer is a list of *parts*."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
@@ -33,15 +32,12 @@ class Step(Enum):
 class Splice(ABC):
     """One answer to the client. Until a model searches, a stream passes as it is, and few of its events are parsed."""
 
-    marks: ClassVar[str]
-    """A pattern for the events that must be parsed even then."""
     index: ClassVar[str | None] = None
     """The key by which an event names its part."""
 
     def __init__(self, search: str, *, stored: bool = False) -> None:
         """`search` is the search tool's name, and `stored` says that the upstream keeps its answers."""
         self.search, self._stored = search, stored
-        self._marks = [re.compile(each.encode()) for each in (self.marks, re.escape(search))]
         self._earlier: list[Json] = []
         self._spent: Json = {}
         self._round = 0
@@ -89,7 +85,7 @@ class Splice(ABC):
     def feed(self, piece: bytes) -> bytes:
         """What the client can have of a stream, now that this piece has come."""
         self._blocks.append(block := self._framer.whole_events(piece))
-        if self._first and not (self.touched or self._waiting or any(mark.search(block) for mark in self._marks)):
+        if self._first and not (self.touched or self._waiting or self._may_matter(block)):
             return block
         return b"".join(out for event in events_in(block) for out in self._take(event))
 
@@ -176,6 +172,10 @@ class Splice(ABC):
     @abstractmethod
     def error(self, problem: Json) -> Json:
         """The event that ends a stream with this error."""
+
+    @abstractmethod
+    def _may_matter(self, block: bytes) -> bool:
+        """Whether these events must be parsed although nothing has been hidden. It runs on all of every stream."""
 
     @abstractmethod
     def _rebuilt(self, answer: Json, parts: list[Json]) -> Json:

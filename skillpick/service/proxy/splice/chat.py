@@ -1,5 +1,6 @@
 """Chat Completions. An answer's parts are its message without the calls, and then each call."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
@@ -7,6 +8,7 @@ from functools import reduce
 from skillpick.service.proxy.splice.base import Call, Splice, Step, without
 from skillpick.service.proxy.splice.events import Json
 
+_CALLS = re.compile(rb'"tool_calls"\s*:\s*\[\s*\{')
 _SIGNATURE = "extra_content"
 """Gemini signs the first of an answer's calls here, and refuses a history in which that call has no signature."""
 
@@ -45,8 +47,6 @@ class _Streamed:
 
 
 class ChatSplice(Splice):
-    marks = r'"tool_calls"\s*:\s*\[\s*\{'
-
     def _begin(self) -> None:
         super()._begin()
         self._calls: list[_Streamed] = []
@@ -75,6 +75,9 @@ class ChatSplice(Splice):
 
     def error(self, problem: Json) -> Json:
         return {"error": problem}
+
+    def _may_matter(self, block: bytes) -> bool:
+        return b"tool_calls" in block and bool(_CALLS.search(block))
 
     def _visible(self, parts: list[Json]) -> list[Json]:
         message, *calls = super()._visible(parts)

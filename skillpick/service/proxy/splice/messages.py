@@ -8,7 +8,7 @@ from skillpick.service.proxy.splice.events import Json, parsed
 
 
 class MessagesSplice(Splice):
-    marks, index = "content_block_start", "index"
+    index = "index"
 
     def _begin(self) -> None:
         super()._begin()
@@ -27,6 +27,9 @@ class MessagesSplice(Splice):
 
     def error(self, problem: Json) -> Json:
         return {"type": "error", "error": problem}
+
+    def _may_matter(self, block: bytes) -> bool:
+        return b"content_block_start" in block
 
     def _rebuilt(self, answer: Json, parts: list[Json]) -> Json:
         return self._finished(answer) | {"content": parts}

@@ -7,7 +7,7 @@ from skillpick.service.proxy.splice.events import Json
 
 
 class ResponsesSplice(Splice):
-    marks, index = r"output_item\.added", "output_index"
+    index = "output_index"
     _sequence = 0
 
     def _begin(self) -> None:
@@ -36,6 +36,9 @@ class ResponsesSplice(Splice):
     def error(self, problem: Json) -> Json:
         # The API's reference has the fields at the top, and its SDKs raise only if they find "error".
         return without(problem, "type") | {"type": "error", "error": problem, "sequence_number": self._sequence}
+
+    def _may_matter(self, block: bytes) -> bool:
+        return b"output_item.added" in block or self.search.encode() in block
 
     def _visible(self, parts: list[Json]) -> list[Json]:
         """The upstream refuses reasoning that comes back without the item that followed it."""

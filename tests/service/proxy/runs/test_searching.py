@@ -216,3 +216,16 @@ def test_an_odd_answer_without_a_search_passes(proxy, model, listed, answer):
     model.answers = [Response(answer, media_type="text/event-stream" if b"data" in answer else "application/json")]
     got = proxy.http.post("/v1/chat/completions", json={"messages": ASKED, "tools": listed["chat"]})
     assert (got.status_code, got.content) == (200, answer)
+
+
+def test_a_silent_streams_opening_is_not_held_for_long(proxy, model, listed, monkeypatch):
+    async def silent(scope, receive, send):
+        await send({"type": "http.response.start", "status": 200, "headers": [(b"content-type", b"text/event-stream")]})
+        opening = b'data: {"type": "response.created", "response": {"id": "resp_1"}}\n\n'
+        await send({"type": "http.response.body", "body": opening, "more_body": True})
+        await receive()
+
+    monkeypatch.setattr("skillpick.service.proxy.exchange._SECONDS_TO_OPEN", 0.01)
+    model.answers = [silent]
+    with proxy.openai.responses.create(model="m", input=ASKED, tools=listed["responses"], stream=True) as events:
+        assert next(events).response.id == "resp_1"

@@ -2,12 +2,15 @@
 
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillpick.service.proxy.calls import called_in
 from skillpick.service.proxy.splice.chat import ChatSplice
-from skillpick.service.proxy.splice.events import events_in
+from skillpick.service.proxy.splice.events import events_in, written
+from skillpick.service.proxy.splice.messages import MessagesSplice
+from skillpick.service.proxy.splice.responses import ResponsesSplice
 
 THEIRS = ["search", "search_tools_shed", "send"]
 
@@ -51,3 +54,28 @@ def test_geminis_signature_moves_to_the_first_call_that_is_left():
     assert whole["choices"][0]["message"]["tool_calls"] == [calls[1] | signed]
     (event,) = events_in(ChatSplice("search_tools").feed(stream(calls)))
     assert event.data["choices"][0]["delta"]["tool_calls"] == [calls[1] | signed | {"index": 0}]
+
+
+@pytest.mark.parametrize(
+    ("kind", "api", "key"),
+    [
+        (ChatSplice, "_completions", "chat"),
+        (ResponsesSplice, "_responses", "responses"),
+        (MessagesSplice, "_messages", "messages"),
+    ],
+)
+def test_events_that_come_one_by_one_give_what_they_give_together(model, listed, kind, api, key):
+    model.thinks = True
+    model.answers = [["Hm.", model.search()], [model.search()], ["So.", model.search(), model.call("send")]]
+    body = {"messages": [], "input": "hello", "tools": listed[key]}
+    rounds = [list(map(written, getattr(model, api)(body)[1])) for _ in range(3)]
+
+    def spliced(rounds):
+        splice, shown = kind("search_tools"), b""
+        for pieces in rounds:
+            shown += b"".join(map(splice.feed, pieces))
+            if splice.searches(answer := splice.streamed())[1]:
+                splice.next_round(answer)
+        return shown + splice.close()
+
+    assert spliced(rounds) == spliced([[b"".join(pieces)] for pieces in rounds])
