@@ -96,8 +96,11 @@ class Recorder:
         return {identity(each.case.request) for status in statuses for each in feedback.listed(self._history, status)}
 
 
-def recorded(history: History, settings: Settings) -> Iterator[dict[str, Any]]:
-    """Each once. Test cases and feedback are left out, so that no request ends up both learnt and tested."""
+def recorded(history: History, settings: Settings, *, as_runs: bool = False) -> Iterator[dict[str, Any]]:
+    """Each once. Test cases and feedback are left out, so that no request ends up both learnt and tested.
+
+    With `as_runs`, the turns of one conversation come together as a run, and not as requests.
+    """
     requests.prune(history.store, settings.recording)
     pending = (each for each in feedback.listed(history, "pending") if each.author != SECOND_OPINION)
     sent = [*feedback.listed(history, "accepted"), *pending]
@@ -110,10 +113,10 @@ def recorded(history: History, settings: Settings) -> Iterator[dict[str, Any]]:
         return identity(request) not in among and not tests.copied_by(request)
 
     for row in rows:
-        if "turn" not in row:
+        if "turn" not in row or not as_runs:
             if is_new(row["request"], seen):
                 seen.add(identity(row["request"]))
-                yield row
+                yield {"request": row["request"]} if "turn" in row else row
         elif turns[row["turn"]] is row and row["turn"] not in continued:
             run = [turn for turn in _run_up_to(row["turn"], turns) if is_new(turn.request, withheld)]
             if run:

@@ -66,11 +66,13 @@ class Report:
             log.info("The model called a tool that %s left out.", was, extra={"fields": {"tool": name}})
             if name in self._missed or len(self._missed) < _MOST_MISSED:
                 self._missed[name] += 1
-        if (last := offer.turns[-1]).role == "user" and last.text:
+        if self._shadow:
+            self._recorder.add_turn(offer.turns, called)
+        elif (last := offer.turns[-1]).role == "user" and last.text:
             # A request is recorded without its history, and the call after a "yes please" is no label for those words.
             opening = not any(turn.role == "user" for turn in offer.turns[:-1])
-            # Outside shadow mode, a call of a tool that was offered only repeats the router's own choice.
-            teaches = called and opening and (self._shadow or not offer.left_out.isdisjoint(called))
+            # A call of a tool that was offered only repeats the router's own choice.
+            teaches = called and opening and not offer.left_out.isdisjoint(called)
             self._recorder.add(last.text, list(dict.fromkeys(called)) if teaches else None)
 
     def summary(self, request: Request) -> Summary:

@@ -42,8 +42,8 @@ def test_shadow_mode_trims_nothing_and_reports_what_it_would_miss(upstream, tool
     assert "sk-of-the-caller" not in log
     assert "catalogue is empty" not in log
     rows = [json.loads(line) for line in cli("recorded", "--store", tmp_path / "skillpick.db").out.splitlines()]
-    assert {"request": "Will it rain?", "expected": ["track_parcel"], "labelled_by": "model"} in rows
-    assert {"request": "And the parcel?"} in rows
+    requests = [[each["content"] for each in row["messages"] if each["role"] == "user"] for row in rows]
+    assert sorted(requests) == [["Track the parcel"], ["Where is my parcel?"], ["Will it rain?", "And the parcel?"]]
 
 
 @pytest.mark.parametrize(
