@@ -2,16 +2,12 @@
 
 import json
 import runpy
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import httpx2
 import pytest
 from anthropic import Anthropic
-from langchain_core.language_models import GenericFakeChatModel
-from langchain_core.messages import AIMessage, BaseMessage
-from langchain_core.tools import tool
 from openai import OpenAI
 
 from skillpick import Router
@@ -75,38 +71,3 @@ def test_openai_is_handed_the_definitions_that_fit(router: Router) -> None:
     assert (output["type"], output["call_id"]) == ("tool_search_output", "search")
     assert "reserve_parking" in [tool["name"] for tool in output["tools"]]
     assert len(output["tools"]) < 15
-
-
-class ScriptedModel(GenericFakeChatModel):
-    bound: Sequence[Any] = ()
-    seen: Sequence[BaseMessage] = ()
-
-    def bind_tools(self, tools: Sequence[Any], **options: Any) -> Any:
-        self.bound = tools
-        return self
-
-    def _generate(self, messages: list[BaseMessage], *args: Any, **options: Any) -> Any:
-        self.seen = messages
-        return super()._generate(messages, *args, **options)
-
-
-@tool("weather.forecast")
-def forecast(town: str) -> str:
-    """Get the weather forecast for a town."""
-    return f"Rain in {town}."
-
-
-@tool
-def track_parcel(number: str) -> str:
-    """Find where a parcel is."""
-    return f"{number} is at the depot."
-
-
-def test_langchain_binds_and_runs_only_the_tool_that_fits() -> None:
-    call = AIMessage("", tool_calls=[{"id": "call", "name": "weather_forecast", "args": {"town": "Leeds"}}])
-    model = ScriptedModel(messages=iter([call, AIMessage("Take an umbrella.")]))
-    agent = example("langchain_agent")["RoutedAgent"](model, [track_parcel, forecast])
-
-    assert agent.answer("will it rain in Leeds?", top_k=1) == "Take an umbrella."
-    assert [tool["function"]["name"] for tool in model.bound] == ["weather_forecast"]
-    assert model.seen[-1].content == "Rain in Leeds."

@@ -34,6 +34,7 @@ SUBCOMMANDS = {
     "catalogue": ("catalogue", "Write a catalogue of any size."),
     "limits": ("limits.command", "Inputs just below and far above each limit."),
     "proxy": ("proxy", "The proxy in front of a real model."),
+    "frameworks": ("frameworks", "The time of an agent's step through each adapter."),
     "peers": ("peers.command", "skillpick beside three other routers."),
 }
 

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from os import PathLike
 from os.path import realpath
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from pydantic import ValidationError
 
@@ -22,8 +22,16 @@ from skillpick.skills.versions import newest_of_each
 
 log = logging.getLogger("skillpick")
 
+
+class Named(Protocol):
+    """A skill, or a framework's tool."""
+
+    @property
+    def name(self) -> str: ...
+
+
 SourceLike: TypeAlias = (
-    str | PathLike[str] | Source | Skill | Mapping[str, Any] | Callable[..., Any] | Sequence["SourceLike"]
+    str | PathLike[str] | Source | Named | Mapping[str, Any] | Callable[..., Any] | Sequence["SourceLike"]
 )
 
 
