@@ -1,6 +1,5 @@
 """A request's tools, each kept as the bytes that were sent."""
 
-import json
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, partial
 from typing import Any
@@ -122,11 +121,6 @@ class ToolList:
         for marker, at in zip(reversed(self._markers), loaded, strict=False):
             entries[at] = _changed(entries[at], **{_MARKER: marker})
         return [*entries, *(_changed(entry, defer_loading=True) for entry in self._of(deferred))]
-
-    def definitions(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        for name in self.shown:
-            tool = json.loads(bytes(self.functions[name][0]))
-            yield name, tool.get("function") or {"parameters": tool.get("input_schema")} | tool
 
     def _of(self, names: Iterable[str]) -> Iterator[Raw]:
         return (entry for name in names for entry in self.functions[name])
