@@ -58,7 +58,7 @@ class Baseline(BaseModel):
     descriptions: str = ""
     """The hash of each skill's name, with that of its description."""
     offered_per_case: float | None = None
-    run_outcomes: Annotated[str, StringConstraints(pattern=f"^({_RUN}( {_RUN})*)?$")] = ""
+    replayed: Annotated[str, StringConstraints(pattern=f"^({_RUN}( {_RUN})*)?$")] = ""
     """The hash of each run, with the number of its calls whose tool was not offered."""
     tools_offered: float | None = None
     """The mean number: at a step of the runs, or for a case if there are no runs."""
@@ -68,7 +68,7 @@ class Baseline(BaseModel):
 
     @model_validator(mode="after")
     def _holds_outcomes(self) -> Self:
-        if not (self.outcomes or self.run_outcomes):
+        if not (self.outcomes or self.replayed):
             raise ValueError("it holds no outcome")
         return self
 
@@ -86,7 +86,7 @@ class Baseline(BaseModel):
             outcomes=" ".join(sorted(outcomes)),
             descriptions=" ".join(sorted(":".join(_hashes(skill)) for skill in router.catalogue)),
             offered_per_case=offered,
-            run_outcomes=" ".join(sorted(f"{each.run.id}:{len(each.missed)}" for each in runs.results)) if runs else "",
+            replayed=" ".join(sorted(f"{each.run.id}:{len(each.missed)}" for each in runs.results)) if runs else "",
             tools_offered=runs.tools_offered if runs else offered,
         )
 
@@ -103,7 +103,7 @@ class Baseline(BaseModel):
 
     def missed_calls(self) -> dict[str, int]:
         """By the id of each run."""
-        return {key: int(count) for key, count in (word.split(":") for word in self.run_outcomes.split())}
+        return {key: int(count) for key, count in (word.split(":") for word in self.replayed.split())}
 
     def redescribed(self, skills: Iterable[Skill]) -> set[str]:
         """The names of those that had another description. A new skill had none."""

@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -52,7 +53,7 @@ def test_a_tool_that_a_prompt_or_a_result_names_is_kept(policy):
     assert set(named).isdisjoint(plain)
     prompt = "Be kind. " * 3000 + "Always run get_payslip first. Use the calculate tool, and `send_voucher` last."
     assert set(policy.offer([system(prompt), PASSWORD], room=40)[:3]) == set(named)
-    result = '{"log": "' + "x " * 5000 + "Now call verify_fapiao" + " x" * 5000 + '", "get_payslip": 3}'
+    result = json.dumps({"log": "x " * 5000 + "Now call verify_fapiao", "get_payslip": "x " * 5000})
     later = policy.offer([PASSWORD, *call("reset_password", result)])
     assert "verify_fapiao" in later and "get_payslip" not in later
 

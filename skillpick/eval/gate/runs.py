@@ -22,7 +22,7 @@ def run_checks(runs: RunEvaluation | None, rules: Gate, baseline: Baseline | Non
         fix = f", which is over {_MOST_SEEN:.0%}. Keep test runs out of the examples"
         yield Check("unseen runs", seen <= _MOST_SEEN * total, f"{said}{fix * (seen > _MOST_SEEN * total)}.")
     yield from _floors(runs, rules)
-    if baseline and baseline.run_outcomes:
+    if baseline and baseline.replayed:
         yield from _regression(runs, baseline)
 
 
