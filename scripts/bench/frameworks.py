@@ -72,7 +72,7 @@ async def _milliseconds(run: Run, requests: list[str]) -> list[float]:
 def main(sets: SetsFolder, size: int = 128, steps: int = 20) -> None:
     skills = islice(endless_skills(Sets(sets)), size)
     tools = [(each["name"], each["description"], each.get("input_schema") or {"type": "object"}) for each in skills]
-    requests = [case["request"] for case in islice(Sets(sets).rows("seal_tools", "val"), steps + 1)]
+    requests = [case["request"] for case in islice(Sets(sets).rows("seal_tools", "test"), steps + 1)]
     print("| framework | all tools, ms | routed, ms | first routed step, ms |\n|---|---|---|---|")
     for build in (_langchain, _pydantic_ai, _openai_agents):
         whole, routed = (asyncio.run(_milliseconds(build(tools, each), requests)) for each in (False, True))
