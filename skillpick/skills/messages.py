@@ -13,7 +13,7 @@ _CALLS = ("tool_use", "mcp_tool_use", "tool_call", "function_call", "custom_tool
 _RESULTS = ("tool_result", "mcp_tool_result", "tool_call_response", "function_call_output", "custom_tool_call_output")
 _CALLS_A_SKILL = {"Skill": "skill", "call_skill": "name", "call_read_only_skill": "name"}
 """Claude Code's tool and our gateway's, with the argument that names the skill."""
-_SEARCHES = ("ToolSearch", "search_skills")
+_SEARCHES = ("ToolSearch", "search_skills", "search_more_tools")
 
 _NOTE = re.compile(
     r"<(system[-_]reminder|(?:local-)?command-[a-z]+|bash-(?:input|stdout|stderr)|ide_[a-z_]+|task-notification"

@@ -40,10 +40,11 @@ class Model:
 
         plan = self.plans[next(message["content"] for message in messages if message["role"] == "user")]
         done = {call["function"]["name"]: dict(results)[call["id"]] for call in calls}
-        report, output = {"results": [done.get(name) for name in plan]}, {"Report", "final_result"} & {*offered}
-        if name := next((name for name in plan if name not in done), None):
+        report = {"results": [done[name] for name in plan if name in done]}
+        output = {"Report", "final_result"} & {*offered}
+        within_reach = (name for name in plan if name not in done and (name in offered or SEARCH in offered))
+        if name := next(within_reach, None):
             call = (name, {}) if name in offered or plan[name] is None else (SEARCH, {"query": plan[name]})
-            assert call[0] != SEARCH or SEARCH in offered
         elif output:
             call = output.pop(), report
         else:

@@ -10,6 +10,7 @@ from skillpick import SkillpickError
 from skillpick.integrations import adapter
 from skillpick.integrations.adapter import Adapter, Heading, signs_reasoning
 from skillpick.service.proxy.dialects import Asked
+from skillpick.skills.case import read_cases
 from skillpick.skills.messages import Call
 from skillpick.skills.run import ChatMessage, Turn, run_row
 
@@ -54,6 +55,13 @@ def test_runs_and_an_overlay_have_their_say(tools, tmp_path):
     assert {"get_per_diem", "calculate"} <= set(offered(taught, tools, PASSWORD))
     assert "unlock_account" not in offered(taught, tools, PASSWORD, is_fixed=True)
     assert "unlock_account" not in taught.answer(tools, (), {"query": "unlock_account"})
+
+
+def test_a_search_in_a_recorded_run_is_no_call_of_a_skill(tmp_path):
+    row = run_row([Turn(PASSWORD.text, [Call(adapter.SEARCH), Call("reset_password")])])
+    (runs := tmp_path / "runs.jsonl").write_text(json.dumps(row))
+
+    assert [case.expected for case in read_cases(runs)] == [("reset_password",)]
 
 
 def test_after_a_failure_all_tools_are_sent(tools, monkeypatch, caplog):

@@ -15,13 +15,15 @@ from agents.mcp import MCPServer
 from agents.testing import ScriptedModel, assistant_message, function_call
 from anthropic import Anthropic, AsyncAnthropic
 from langchain.agents import create_agent
-from langchain.agents.middleware import wrap_model_call
+from langchain.agents.middleware import HumanInTheLoopMiddleware, wrap_model_call
 from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
 from langchain_anthropic import ChatAnthropic
 from langchain_core.tools import StructuredTool
 from langchain_openai import ChatOpenAI
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
+from langgraph.types import Command
 from mcp import types
 from openai import AsyncOpenAI
 from pydantic import BaseModel
@@ -257,17 +259,40 @@ def test_the_providers_own_structured_output_takes_the_search_as_a_strict_tool(m
     assert model.requests[0]["tools"][0]["function"]["strict"]
 
 
-def test_a_search_never_finds_what_earlier_middleware_took_away(model, skills):
-    @wrap_model_call
-    def forbid(request, handler):
-        return handler(request.override(tools=[tool for tool in request.tools if tool.name != "get_per_diem"]))
+@wrap_model_call
+def forbid(request, handler):
+    return handler(request.override(tools=[tool for tool in request.tools if tool.name != "get_per_diem"]))
 
-    with pytest.raises(Exception):  # noqa: B017 The scripted model insists, until it has no search left.
-        Middleware(model, skills, before=[forbid]).run(PASSWORD)
+
+def forbidding_pydantic(model, skills):
+    tools = pydantic_ai.FunctionToolset(pydantic_tools(skills)).filtered(lambda _, tool: tool.name != "get_per_diem")
+    return Pydantic(model, [], toolsets=[tools])
+
+
+def forbidding_sdk(model, skills):
+    sdk = Sdk(model, skills)
+    next(tool for tool in sdk.agent.tools if tool.name == "get_per_diem").is_enabled = False
+    return sdk
+
+
+@pytest.mark.parametrize("framework", [partial(Middleware, before=[forbid]), forbidding_pydantic, forbidding_sdk])
+def test_a_search_never_finds_a_tool_that_was_taken_away_and_ends_after_three(framework, model, skills):
+    assert framework(model, skills).run(PASSWORD).results == ["ran reset_password"]
 
     assert "get_per_diem" not in json.dumps(model.requests)
     assert [SEARCH in offered for offered in model.offered] == [True, True, True, True, False]
-    assert len(model.offered[-1]) >= 127 and "Report" in model.offered[-1]
+    assert len(model.offered[-1]) >= 127
+
+
+def test_a_run_that_waits_for_approval_is_resumed_by_another_adapter(model, skills):
+    saver, thread = InMemorySaver(), {"configurable": {"thread_id": "1"}}
+    first, second = (Middleware(model, skills, before=[HumanInTheLoopMiddleware({"get_per_diem": True})]) for _ in "12")
+    first.graph.checkpointer = second.graph.checkpointer = saver
+
+    assert "__interrupt__" in first.graph.invoke({"messages": [("user", PASSWORD)]}, thread)
+    state = second.graph.invoke(Command(resume={"decisions": [{"type": "approve"}]}), thread)
+    assert state["structured_response"] == expected(model, PASSWORD)
+    assert model.offered[-1] == model.offered[-2]
 
 
 def test_pydantic_ai_finds_a_tool_that_appears_during_the_run(model, skills):
