@@ -17,8 +17,9 @@ STOP_WORDS = frozenset(
     you your""".split()  # noqa: SIM905
 )
 
-_TOKEN = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
-_IS_UNSPACED = re.compile(rf"[{UNSPACED}]")
+# Ranges this wide take milliseconds to compile, so that is left to the first text that needs them.
+_TOKEN, _IS_UNSPACED = rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+", rf"[{UNSPACED}]"
+_ASCII_TOKEN = re.compile("[A-Za-z0-9]+")
 _CAMEL_CASE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SEPARATOR = re.compile(r"[\s_\-./:]+")
 
@@ -34,8 +35,8 @@ def spaced(identifier: str) -> str:
 def terms(text: str) -> list[str]:
     """Word stems, with identifiers taken apart; for Chinese, each character and each pair of them."""
     found: list[str] = []
-    for token in _TOKEN.findall(unicodedata.normalize("NFKC", text)):
-        if _IS_UNSPACED.match(token):
+    for token in words(unicodedata.normalize("NFKC", text)):
+        if not token.isascii() and re.match(_IS_UNSPACED, token):
             found += token
             found += map(str.__add__, token, token[1:])
         else:
@@ -45,7 +46,7 @@ def terms(text: str) -> list[str]:
 
 def words(text: str) -> list[str]:
     """As they were written. A run of Chinese characters is given whole."""
-    return _TOKEN.findall(text)
+    return _ASCII_TOKEN.findall(text) if text.isascii() else re.findall(_TOKEN, text)
 
 
 @lru_cache(maxsize=50_000)

@@ -11,6 +11,7 @@ import pytest
 from filelock import FileLock
 
 from skillpick.integrations.coding_agents import hosts, installed, warming
+from skillpick.integrations.coding_agents.entry import hook_command
 
 TEA, BREAD = "brew me a pot of green tea", "bake a loaf of sourdough bread"
 DESCRIPTIONS = {
@@ -149,7 +150,7 @@ def test_codexs_and_geminis_skills_are_found_and_each_host_gets_its_own(skill, w
     write("home/.codex/config.toml", config)
     skill("home/.gemini/extensions/kettle/skills", "brew-tea")
     skill("home/.gemini/skills", "tidy-photos")
-    write("home/.gemini/settings.json", '{"url": "http://a", // mine\n "skills": {"disabled": ["tidy-photos"]}}')
+    write("home/.gemini/settings.json", '{"url": "http://a", // mine\n "skills": {"disabled": ["tidy-photos",]}}')
 
     assert listed(cli).keys() == {"fix-conflicts", "bake-bread", "brew-tea"}
     assert (ask(BREAD, turn_id="1"), ask(TEA, hook_event_name="BeforeAgent")) == (["oven:bake-bread"], ["brew-tea"])
@@ -194,7 +195,21 @@ def test_the_installed_entry_runs_and_the_rest_of_the_file_stays(kitchen, ask, c
     assert f"- brew-tea ({kitchen[0]}): Brew a pot of tea." in done.stdout
 
 
-@pytest.mark.parametrize("text", ['{"a": 1, // mine\n}', '{"hooks": []}', "[]"])
+def running(command):
+    return json.dumps({"hooks": {"BeforeAgent": [{"hooks": [{"type": "command", "command": command}]}]}})
+
+
+@pytest.mark.parametrize("earlier", ["skillpick hook", "'/my venv/python' -P -m skillpick hook -c '/a & b'"])
+def test_an_earlier_entry_is_brought_up_to_date(cli, write, earlier):
+    file = write("home/.gemini/settings.json", running(earlier))
+    assert cli("hook", "--install", "gemini").code == 0
+    assert json.loads(file.read_text()) == json.loads(running(shlex.join(hook_command("--host", "gemini"))))
+
+
+OWN_COMMANDS = ["tee log | skillpick hook", "skillpick hook && notify", "HF_HOME=/models skillpick hook"]
+
+
+@pytest.mark.parametrize("text", ['{"a": 1, // mine\n}', '{"hooks": []}', "[]", *map(running, OWN_COMMANDS)])
 def test_settings_that_cannot_be_kept_are_left_alone(cli, write, text):
     file = write("home/.gemini/settings.json", text)
     done = cli("hook", "--install", "gemini")

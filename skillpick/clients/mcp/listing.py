@@ -1,8 +1,10 @@
 """A server's lists: its tools, prompts, resources and templates."""
 
+import json
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from enum import Enum
+from itertools import chain
 from typing import Any
 
 from mcp import Client
@@ -18,6 +20,7 @@ Item = dict[str, Any]
 Tool = Item
 MOST_ITEMS = 100_000
 _MOST_PAGES = 10_000
+_LONGEST_NAME, _LONGEST_DESCRIPTION, _LARGEST_ITEM, DEEPEST_ITEM = 1000, 32_000, 1_000_000, 100
 
 
 class Kind(Enum):
@@ -72,20 +75,41 @@ def sound_page(kind: Kind, version: str, page: Item, warn: Callable[[str], None]
             return f'"{".".join(map(str, first["loc"][2:])):.100}": {first["msg"]}'
         return None
 
-    def is_sound(item: object) -> bool:
-        if why := fault([item]):
-            name = item.get(kind.key, item) if isinstance(item, dict) else item
-            warn(f'the {kind.name.lower()} "{name!s:.100}" is left out, because of its {why}.')
-        return not why
+    def without(some: list[Any], why_not: Callable[[Any], str | None]) -> Iterator[Any]:
+        for item in some:
+            if why := why_not(item):
+                name = item.get(kind.key, item) if isinstance(item, dict) else item
+                warn(f'the {kind.name.lower()} "{name!s:.100}" is left out, because of its {why}.')
+            else:
+                yield item
 
     if kind is Kind.TOOL:
         items = [_mended(tool, version, warn) if isinstance(tool, dict) else tool for tool in items]
-    return page | {kind.field: list(filter(is_sound, items)) if fault(items) and not fault([]) else items}
+    items = list(without(items, _excess))
+    if fault(items) and not fault([]):
+        items = list(without(items, lambda item: fault([item])))
+    return page | {kind.field: items}
+
+
+def _excess(item: Any) -> str | None:
+    if isinstance(item, dict) and len(str(item.get("name"))) > _LONGEST_NAME:
+        return f"name of more than {_LONGEST_NAME:,} characters"
+    level = [item]
+    for _ in range(DEEPEST_ITEM):
+        nested = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
+        if not (level := list(chain.from_iterable(nested))):
+            is_large = len(json.dumps(item, ensure_ascii=False)) > _LARGEST_ITEM
+            return f"size of more than {_LARGEST_ITEM:,} characters" if is_large else None
+    return f"nesting of more than {DEEPEST_ITEM} levels"
 
 
 def _mended(tool: Item, version: str, warn: Callable[[str], None]) -> Item:
     """Arguments are always an object, so saying so changes nothing. And a tool works without an output schema."""
     name, output = f"{tool.get('name')!s:.100}", tool.get("outputSchema")
+    for key in ("title", "description"):
+        if isinstance(text := tool.get(key), str) and len(text) > _LONGEST_DESCRIPTION:
+            warn(f'the tool "{name}" has a "{key}" of {len(text):,} characters. It is cut to {_LONGEST_DESCRIPTION:,}.')
+            tool = tool | {key: text[:_LONGEST_DESCRIPTION]}
     if isinstance(schema := tool.get("inputSchema") or {}, dict) and "type" not in schema:
         warn(f'the tool "{name}" has no "inputSchema" with a "type". It is taken to be "object".')
         tool = tool | {"inputSchema": {"type": "object"} | schema}

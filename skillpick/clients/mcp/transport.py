@@ -13,6 +13,7 @@ from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from skillpick.clients.mcp.entry import Entry
+from skillpick.clients.mcp.leniency import read_leniently
 from skillpick.clients.mcp.oauth import Account
 from skillpick.errors import SkillpickError
 
@@ -24,6 +25,7 @@ async def streams(
     server: str, entry: Entry, on_end: Callable[[], None], on_token: Callable[[str], None]
 ) -> AsyncIterator[Any]:
     """The SDK tells only a caller that the server has gone. `on_end` hears of it at once, before a call is lost."""
+    read_leniently()
     async with AsyncExitStack() as stack:
         incoming, outgoing = await (_child(entry, stack) if entry.command else _remote(server, entry, stack, on_token))
         relayed, received = anyio.create_memory_object_stream[Any]()

@@ -11,10 +11,12 @@ from typing import Any
 from skillpick.errors import SkillpickError
 from skillpick.integrations.coding_agents.hosts import Hook, Host
 from skillpick.skills.files.document import read_text
-from skillpick.skills.files.json_text import json_value
+from skillpick.skills.files.json_text import json_value, without_comments
 from skillpick.skills.files.saving import save
 
 _OURS = re.compile(r"\bskillpick(\.exe)?['\"]? hook\b")
+_QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
+_PLAIN = re.compile(r"[^\s=]+(?:(?: -P)? -m skillpick)? hook[^|&;<>`\n]*")
 _INDENT = re.compile(r'^([ \t]+)"', re.MULTILINE)
 
 
@@ -39,6 +41,8 @@ def install(host: Host, options: Sequence[str]) -> None:
     (group,) = entry(host, options)["hooks"][event]
     text = read_text(file) if file.exists() else ""
     by_hand = f"It is left as it is. Add the entry by hand: skillpick hook --show {host.name}"
+    if without_comments(text) != text:
+        raise SkillpickError(f"{file}: it has comments or trailing commas, which writing it would lose. {by_hand}")
     try:
         settings = json_value(text, file) if text.strip() else {}
         groups = settings.setdefault("hooks", {}).setdefault(event, [])
@@ -50,9 +54,16 @@ def install(host: Host, options: Sequence[str]) -> None:
     except (AttributeError, TypeError):
         raise SkillpickError(f'{file}: "hooks" is not in the form that {host.title} documents. {by_hand}') from None
     for each in ours:
+        if not _is_only_ours(each["command"]):
+            raise SkillpickError(f"{file}: a command of your own runs skillpick hook already. {by_hand}")
         each["command"] = group["hooks"][0]["command"]
     indent = found[1] if (found := _INDENT.search(text)) else 2
     save(file, json.dumps(settings, ensure_ascii=False, indent=indent) + "\n")
+
+
+def _is_only_ours(command: str) -> bool:
+    """Rather than part of a pipe or a script, or run with variables of its own."""
+    return bool(_PLAIN.fullmatch(_QUOTED.sub("word", command)))
 
 
 def _hook(host: Host) -> Hook:

@@ -14,15 +14,12 @@ import platformdirs
 from skillpick.errors import SkillpickError
 from skillpick.integrations.coding_agents import hosts
 from skillpick.integrations.coding_agents.hosts import HOSTS, HostName
-from skillpick.schema.values import JSON_STRING
 from skillpick.skills.files.document import read_text
-from skillpick.skills.files.json_text import json_value
+from skillpick.skills.files.json_text import json_value, without_comments
 from skillpick.skills.installed import Installed
 from skillpick.skills.plugins import KINDS, MANIFEST_FOLDERS
 
 log = logging.getLogger("skillpick")
-
-_JSON_COMMENT = re.compile(rf"({JSON_STRING.pattern})|//[^\n]*|/\*(?s:.*?)\*/")
 
 
 def installed_sources(cwd: Path, host: HostName | None = None) -> list[Installed]:
@@ -148,16 +145,11 @@ def _read(file: Path) -> dict[str, Any]:
         return {}
     try:
         text = read_text(file)
-        data = tomllib.loads(text) if file.suffix == ".toml" else json_value(_JSON_COMMENT.sub(_string, text), file)
+        data = tomllib.loads(text) if file.suffix == ".toml" else json_value(without_comments(text), file)
     except (SkillpickError, tomllib.TOMLDecodeError) as error:
         log.warning("Passed over %s", error if isinstance(error, SkillpickError) else f"{file}: {error}")
         return {}
     return data if isinstance(data, dict) else {}
-
-
-def _string(found: re.Match[str]) -> str:
-    """Gemini CLI allows comments."""
-    return found[1] or "\n" * found[0].count("\n")
 
 
 def _table(settings: dict[str, Any], key: str) -> dict[str, Any]:

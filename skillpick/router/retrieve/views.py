@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from skillpick.index.pieces import passages, sentences, size
@@ -11,6 +12,7 @@ from skillpick.router.query.language import is_english
 from skillpick.skills.skill import Skill
 
 _AS_REQUESTS = ("what is my {}?", "I need help with {}", "can you {} for me", "I would like to know about my {}")
+_MOST_OPERATIONS = 500
 _LIST_MARKER = re.compile(r"^[\s\d.)*`'\"-]*")
 _HEADING = re.compile(r"^#{1,3} +(.+)", re.MULTILINE)
 _CODE_BLOCK = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
@@ -50,7 +52,8 @@ def views(skill: Skill) -> Views:
         # already, so they count only once as keywords.
         main = [name, name, *(form.format(name) for form in _AS_REQUESTS)]
         keywords = [skill.bare_name]
-    details = [*_details(description), *scenarios, *(text for each in inputs for text in each.operations)]
+    operations = islice((text for each in inputs for text in each.operations), _MOST_OPERATIONS)
+    details = [*_details(description), *scenarios, *operations]
     return Views(titled, main, details, _outline(skill.body), " ".join([*keywords, *skill.aliases, *skill.tags]))
 
 

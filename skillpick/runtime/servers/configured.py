@@ -1,7 +1,6 @@
 """The servers in the files that the user named. Reading them starts nothing."""
 
 import logging
-import re
 import shlex
 import tomllib
 from collections.abc import Iterator, Sequence
@@ -11,17 +10,14 @@ from skillpick.clients.mcp.entry import Entry, is_gateway
 from skillpick.clients.mcp.restrictions import denied_to_all, is_left_out, is_switched_off
 from skillpick.clients.mcp.servers import Servers
 from skillpick.errors import SkillpickError
-from skillpick.schema.values import JSON_STRING
 from skillpick.settings import Settings
 from skillpick.skills.files.document import Document, read_text
-from skillpick.skills.files.json_text import parse_json
+from skillpick.skills.files.json_text import parse_json, without_comments
 
 log = logging.getLogger("skillpick")
 
 MOST_SERVERS = 256
 NO_FILE = "name the file that has your mcpServers with --servers, or as mcp.servers."
-_COMMENT = re.compile(rf"{JSON_STRING.pattern}|(//[^\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"{JSON_STRING.pattern}|[\[{{]\s*+,|(,)(?=\s*+[\]}}])")
 
 
 def servers_of(settings: Settings) -> Servers:
@@ -43,7 +39,7 @@ def read_servers(files: Sequence[Path]) -> dict[str, Entry | str]:
 
 def _entries(file: Path) -> Iterator[tuple[str, Entry | str, str]]:
     is_toml = file.suffix.lower() == ".toml"
-    document = _toml(file) if is_toml else _json_with_comments(file)
+    document = _toml(file) if is_toml else parse_json(without_comments(read_text(file)), file)
     match top := document.data:
         case (
             {"mcpServers": dict(entries)}
@@ -71,14 +67,6 @@ def _entries(file: Path) -> Iterator[tuple[str, Entry | str, str]]:
                 yield name, entry.model_copy(update={"login": login}), place
         except (SkillpickError, RuntimeError) as error:  # The latter is for a path under an unknown ~user.
             yield name, f'{place}: the MCP server "{name}" is disabled: {error}', place
-
-
-def _json_with_comments(file: Path) -> Document:
-    """Comments and trailing commas become spaces, so that an error's line and column stay right."""
-    text = read_text(file)
-    for pattern in (_COMMENT, _TRAILING_COMMA):
-        text = pattern.sub(lambda found: re.sub(".", " ", found[1]) if found[1] else found[0], text)
-    return parse_json(text, file)
 
 
 def _toml(file: Path) -> Document:

@@ -11,6 +11,8 @@ from skillpick.skills.files.document import Document, WrittenFloat, mappings
 
 _COMPLAINT = re.compile(r"(?P<cause>.*) at line (?P<line>\d+) column (?P<column>\d+)", re.DOTALL)
 _VERSION_AS_A_NUMBER = re.compile(r'"version"\s*:\s*\d+\.\d+0\b')
+_COMMENT = re.compile(rf"{JSON_STRING.pattern}|(//[^\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{JSON_STRING.pattern}|[\[{{]\s*+,|(,)(?=\s*+[\]}}])")
 _PLAINER = {
     "expected value": "expected a value (JSON has no comments, code fences, NaN or single quotes)",
     "trailing characters": "more text after the first value (JSON Lines belongs in a .jsonl file, one value a line)",
@@ -36,6 +38,13 @@ def parse_json_lines(text: str, file: Path) -> Document:
             hint = " A JSON array belongs in a .json file." if line.startswith("[") else ""
             raise SkillpickError(f"{file}:{number}: expected one JSON object a line, not {line[:30]!r}.{hint}")
     return Document(file, rows, lines)
+
+
+def without_comments(text: str) -> str:
+    """Comments and trailing commas become spaces, so that an error's line and column stay right."""
+    for pattern in (_COMMENT, _TRAILING_COMMA):
+        text = pattern.sub(lambda found: re.sub(".", " ", found[1]) if found[1] else found[0], text)
+    return text
 
 
 def json_value(text: str, file: Path, first_line: int = 1) -> Any:

@@ -27,6 +27,20 @@ def test_an_odd_tool_costs_itself_at_most(servers, gateway, caplog):
         assert f'"{name}"' in caplog.text
 
 
+def test_a_tool_that_is_huge_deep_or_cut_within_an_emoji_costs_itself_at_most(servers, gateway, caplog):
+    deep = {"type": "object"}
+    for _ in range(150):
+        deep = {"type": "object", "properties": {"inner": deep}}
+    mended = [tool("halved", "Sows seeds \ud83c"), tool("wordy", "Rakes the leaves. " * 60_000)]
+    bad = [tool("deep", inputSchema=deep), tool("large", inputSchema={"title": "a" * 10**6}), tool("n" * 2000)]
+    servers("garden", tool("water"), *mended, *bad)
+    session = gateway()
+    found = {each["name"]: each["description"] for each in session.search("garden")["skills"]}
+    assert sorted(found) == ["halved", "water", "wordy"]
+    assert found["halved"] == "Sows seeds ?" and len(found["wordy"]) <= 32_000
+    assert all(f'"{name}"' in caplog.text for name in ("wordy", "deep", "large", "n" * 100))
+
+
 def test_instructions_reach_those_who_have_the_server(servers, gateway, monkeypatch):
     monkeypatch.setenv("POND_TOKEN", ROUTE)
     servers("garden", tool("water_plant", "Waters a plant."), offers={"instructions": "Amounts are in decilitres."})
