@@ -28,6 +28,7 @@ SUBCOMMANDS = {
     "start": ("start", "The time and memory to start, and to learn from examples."),
     "hook": ("hook", "How often the hook for coding agents is right, or rightly silent, and its time."),
     "eval": ("eval", "The time of `eval`."),
+    "edits": ("edits", "The time of an edit to one skill, with its gate."),
     "load": ("load", "The service with many clients."),
     "tasks": ("tasks", "The time of a task's step."),
     "scale": ("scale", "Catalogues of up to 100,000 skills."),

@@ -1,8 +1,9 @@
 """Which cases are evidence: each counts once, and none that the router has already seen."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -13,6 +14,10 @@ from skillpick.router.models import Tuning
 from skillpick.router.query.identity import Identity, bare, digest, identity
 from skillpick.router.router import Router
 from skillpick.skills.case import Case, Message
+
+Finder = Callable[[str], tuple[Case, ...]]
+
+_TEXTS_REMEMBERED = 200_000
 
 
 class Leak(NamedTuple):
@@ -97,11 +102,11 @@ def _copies(cases: Mapping[Identity, Case], routers: Sequence[Router]) -> dict[I
     for tuning in filter(None, (Tuning.of(router.settings.model) for router in routers)):
         found |= {key: [it.request] for key, it in cases.items() if tuning.saw(it.request, it.history)}
 
-    originals, conversations = Originals(cases.values()), defaultdict[Words, dict[Identity, Identity]](dict)
+    conversations = defaultdict[Words, dict[Identity, Identity]](dict)
     for key, case in cases.items():
         conversations[wording(case.request)][key[1:]] = key
     inexact = {key: request for key, request in learnt.items() if key not in cases}
-    for original, copy, history in _near_copies(originals, inexact, routers):
+    for original, copy, history in _near_copies(tuple(case.request for case in cases.values()), inexact, routers):
         keys = conversations[wording(original.request)]
         # In another conversation, "yes please" is another request.
         histories = ((history, ()) if history else keys) if is_distinctive(original.request) else (history,)
@@ -111,14 +116,29 @@ def _copies(cases: Mapping[Identity, Case], routers: Sequence[Router]) -> dict[I
 
 
 def _near_copies(
-    originals: Originals, requests: Mapping[Identity, str], routers: Sequence[Router]
+    cases: tuple[str, ...], requests: Mapping[Identity, str], routers: Sequence[Router]
 ) -> Iterator[tuple[Case, str, Identity]]:
     """Each case with a text that copies it, and the history of that text."""
+    copied_by, quoted_in = _finders(cases)
     for key, request in requests.items():
-        copied = filter(None, [originals.copied_by(request), *originals.quoted_in(request)])
-        yield from ((original, request, key[1:]) for original in copied)
+        yield from ((original, request, key[1:]) for original in copied_by(request))
     for description in dict.fromkeys(skill.description for router in routers for skill in router.catalogue):
-        yield from ((original, description, ()) for original in originals.quoted_in(description))
+        yield from ((original, description, ()) for original in quoted_in(description))
+
+
+@lru_cache(2)
+def _finders(cases: tuple[str, ...]) -> tuple[Finder, Finder]:
+    """Of the cases that a text copies, and of those that it quotes.
+
+    They remember their answers, since a service screens the same cases against nearly the same texts at each change:
+    all the cases for its gate, and the unseen ones for its baseline.
+    """
+    originals = Originals(Case.model_construct(request=request, expected=()) for request in cases)
+    remembered = lru_cache(_TEXTS_REMEMBERED)
+    return (
+        remembered(lambda text: tuple(filter(None, [originals.copied_by(text), *originals.quoted_in(text)]))),
+        remembered(lambda text: tuple(originals.quoted_in(text))),
+    )
 
 
 def _learnt(router: Router) -> Iterator[tuple[str, Sequence[Message]]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from time import monotonic
 from typing import Any, Self
@@ -74,7 +74,13 @@ class Files:
 
 
 def configured_cases(settings: Settings) -> list[Case]:
-    return without_starters(case for file in settings.cases for case in read_cases(file))
+    """They are read again only when their files change."""
+    return list(_cases_in(tuple((file, file.resolve(), stamp(file)) for file in settings.cases)))
+
+
+@lru_cache(1)
+def _cases_in(stamped: tuple[tuple[Path, Path, object], ...]) -> list[Case]:
+    return without_starters(case for file, *_ in stamped for case in read_cases(file))
 
 
 def gate_stamps(settings: Settings) -> list[object]:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -78,12 +78,16 @@ class Judgement(NamedTuple):
 
 def judge(candidate: Release, current: Release, announce: Callable[[str], None]) -> Judgement | None:
     """Whether the candidate may replace what is live. Without cases there is no judgement."""
+    stamps = gate_stamps(candidate.settings)
     if not (cases := configured_cases(candidate.settings)):
         return None
     announce(f"Routing {len(cases):,} cases, to see what the change does to them")
     live = measured(current) if current.skills else None
     before, baseline = (live.verdict, live.baseline) if live else (None, None)
     verdict = gate(candidate.router, cases, baseline=baseline)
+    if not (candidate.settings.gate.baseline or verdict.runs):  # Those have checks that this verdict lacks.
+        with _measuring:
+            _MEASURED[candidate] = Measured(_on_its_own(verdict), stamps)
 
     failed = [check for check in verdict.checks if not check.passed]
     lost = _right(before) - _right(verdict) if before else 0
@@ -127,6 +131,12 @@ def scores(verdict: Verdict) -> dict[str, Any]:
 def report(verdict: Verdict) -> dict[str, Any]:
     failures = map(RoutedCase.of, verdict.evaluation.failures[:_FAILURES_SHOWN])
     return scores(verdict) | {"failures": [each.model_dump(mode="json") for each in failures]}
+
+
+def _on_its_own(verdict: Verdict) -> Verdict:
+    """As it would have been without a baseline."""
+    checks = [check for check in verdict.checks if check.name != "baseline" and not check.name.endswith(AGAINST)]
+    return replace(verdict, checks=checks, broken=[])
 
 
 def _inherited(check: Check, before: Verdict) -> bool:

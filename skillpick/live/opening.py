@@ -74,14 +74,17 @@ def _refuse_dropped_settings(theirs: Paths, ours: Paths) -> None:
 
 
 def _replica(settings: Settings, store: Store) -> LiveCatalogue:
-    """Only the first to find the store empty takes in its files."""
+    """Only the first to find the store empty takes in its files. As on SQLite, they pass no gate."""
     live = LiveCatalogue(settings, History(store))
     if live.release.state.versions:
         log.info("Replicas serve the store only. Edits to the files go live with `skillpick publish`.")
     else:
         whole((files := Files.read(settings)).catalogue)
         live.change(
-            lambda release: [] if release.state.versions else import_files(release, files), "serve", "First start"
+            lambda release: [] if release.state.versions else import_files(release, files),
+            "serve",
+            "First start",
+            gated=False,
         )
     if not could_be_of(live.release.state, settings):
         theirs = ", ".join(sorted(source_names(live.release.state)))

@@ -57,7 +57,7 @@ class Release:
         """The examples that came from feedback, and those that a model wrote for the service."""
         return list(self.cases(version.content for version in sorted(self.state.of_kind("example"))))
 
-    @cached_property
+    @property
     def has_cases(self) -> bool:
         try:
             return bool(configured_cases(self.settings))

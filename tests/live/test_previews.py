@@ -5,6 +5,7 @@ import json
 import pytest
 
 from skillpick import Router
+from skillpick.eval import screening
 from skillpick.live import gate, release
 from tests.live.helpers import GATED, described, edit, put, status, undo
 from tests.serving import CASES, LUNCH, SKILLS, eventually
@@ -147,3 +148,28 @@ def test_a_chat_model_that_fails_is_named(app, endpoint):
     client = app(chat={"model": "writer", "base_url": endpoint.url})
     answer = client.post("/v1/proposals", json={"name": "book_room", "kind": "examples"})
     assert answer.status_code == 502 and "I would rather not." in answer.json()["error"]["message"]
+
+
+def test_the_verdict_of_an_edit_serves_as_the_live_one_and_is_that_of_a_fresh_gate(app, write, work):
+    write("examples.jsonl", [CASES[0], {"request": "put on some jazz", "expected": "play_music"}])
+    client = app(f'{GATED}examples = "examples.jsonl"')
+    edit(client, "play_music", description="Plays a song, an album or a podcast.")
+    work.clear()
+    edit(client, "get_weather", description="Gives the weather forecast for a town.")
+    kept = [client.get(f"/v1/analysis{part}").json() for part in ("", "/misses")]
+    assert work == ["router", "gate"]
+
+    screening._finders.cache_clear()
+    client.post("/v1/evaluations").raise_for_status()
+    assert work == ["router", "gate", "gate"]
+    assert kept == [client.get(f"/v1/analysis{part}").json() for part in ("", "/misses")]
+
+
+def test_a_replica_starts_on_failing_cases_and_notices_new_ones(app, write, postgres_url):
+    write("cases.jsonl", [case | {"expected": "play_music"} for case in CASES])
+    client = app(GATED, store=postgres_url)
+    assert not client.get("/v1/analysis").json()["passed"]
+    write("cases.jsonl", [])
+    assert not status(client)["cases"]
+    write("cases.jsonl", CASES)
+    assert status(client)["cases"]

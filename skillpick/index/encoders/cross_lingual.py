@@ -4,10 +4,13 @@ With it, an English request finds a Chinese skill at the cost of the English mod
 model is needed while the index is built, and never while such a request waits.
 """
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from cachetools import LRUCache
+from cachetools import cached as memoised
 
 from skillpick.index.arrays import Floats, unit
 from skillpick.index.cache import cached, fingerprint
@@ -19,6 +22,7 @@ from skillpick.index.progress import tracked
 _WORDS = 12_000
 _LONGEST_GLOSS = 5
 _SMALLEST_GAIN = 0.01
+_GLOSSES_KEPT = 2000
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class CrossLingualMap:
         self._multilingual = CachedEncoder(multilingual, transient=transient)
         key = fingerprint(english.fingerprint, multilingual.fingerprint, _WORDS)
         self._lexicon = cached(Lexicon, key, lambda: _lexicon(english, multilingual))
-        self._words = self._lexicon.words.split()
+        self._words, self._key = self._lexicon.words.split(), key
 
     def project(self, texts: Sequence[str]) -> tuple[list[str], Floats]:
         """For each text, a few English words that say the same, and a vector in the English model's space."""
@@ -47,6 +51,8 @@ class CrossLingualMap:
         mapped = unit(np.vecdot(foreign[:, None], self._lexicon.mapping))
         return glosses, unit(self._english.encode(glosses)[:, 0] + mapped)
 
+    # Each edit of a small catalogue indexes all its descriptions again.
+    @memoised(LRUCache(_GLOSSES_KEPT), lambda self, vector: (self._key, vector.tobytes()), threading.Lock())
     def _gloss(self, vector: Floats) -> str:
         """Greedily adds words, for as long as their sum comes closer to the vector."""
         words = self._lexicon.vectors

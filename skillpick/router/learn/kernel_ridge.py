@@ -108,20 +108,32 @@ def fit_ridge(samples: Sequence[Sample], counts: Floats, folds: Sequence[Fold]) 
     kernel = Kernel.around(landmarks)
 
     gram = kernel.rows(landmarks)
-    system = Ridge.l2 * (gram + gram.T) / 2 + 1e-6 * np.eye(len(landmarks))
+    column_of = {id(sample): column for column, cluster in enumerate(clustered) for sample in cluster}
+
+    def rows_of(some: Sequence[Sample]) -> Floats:
+        if len(landmarks) == len(samples):  # Each sample is a landmark, so its row is known.
+            return gram[[column_of[id(sample)] for sample in some]]
+        return kernel.rows([sample.query for sample in some]) if some else gram[:0]
+
+    system = gram + gram.T
+    system *= Ridge.l2 / 2
+    system[np.diag_indices(len(system))] += 1e-6
     sums = np.zeros((len(classes) + 1, len(landmarks)))
     for start in range(0, len(samples), _CHUNK):
         chunk = samples[start : start + _CHUNK]
-        rows = kernel.rows([sample.query for sample in chunk])
+        rows = rows_of(chunk)
         for sample, row in zip(chunk, rows, strict=True):
             sums[row_of[list(sample.labels)]] += sample.weight * row
             row *= sample.weight**0.5
         system += rows.T @ rows
-    inverse = np.linalg.inv(system)
-    weights = sums @ inverse
+    # Only cross-validation needs the whole inverse, which takes four times as long.
+    if folds:
+        inverse = np.linalg.inv(system)
+        weights = sums @ inverse
+    else:
+        inverse, weights = system[:, :0], np.linalg.solve(system, sums.T).T
 
-    column_of = {id(sample): column for column, cluster in enumerate(clustered) for sample in cluster}
-    left_out = kernel.rows([sample.query for fold in folds for sample in fold]) if folds else gram[:0]
+    left_out = rows_of([sample for fold in folds for sample in fold])
     ends = np.cumsum([len(fold) for fold in folds], dtype=int)
     parts = (np.split(each, ends)[:-1] for each in (left_out, left_out @ inverse, left_out @ weights.T))
     predictions = []

@@ -26,6 +26,8 @@ def clusters(samples: Sequence[Sample]) -> list[list[Sample]]:
 
 def landmark(cluster: Sequence[Sample]) -> Query:
     """The cluster's mean vectors, and the terms of its first few samples."""
+    if len(cluster) == 1:
+        return cluster[0].query
     terms = [term for sample in cluster[: Ridge.texts_per_landmark] for term in sample.query.terms]
     return Query(np.mean([sample.query.vectors for sample in cluster], axis=0), terms)
 

@@ -1,5 +1,6 @@
 """Health, readiness, metrics and status."""
 
+import asyncio
 from typing import Literal
 
 from fastapi import APIRouter, Request, Response
@@ -83,6 +84,6 @@ async def status(request: Request) -> Status:
         chat_model=chat.model if chat and caller.admin else None,
         activity=Activity(**activity._asdict()) if activity and caller.admin else None,
         recording=service.settings.recording.enabled,
-        cases=release.has_cases,
+        cases=await asyncio.to_thread(lambda: release.has_cases),
         problems=[text if caller.admin else f"There is a problem with the {part}." for part, text in problems.items()],
     )

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.conftest import ScriptedEndpoint
 from tests.programs import program
 from tests.service.page.helpers import ALL_CASES, ALL_SKILLS, EXAMPLES, LAPTOP, sign_in
-from tests.serving import ADMIN, CASES, ROUTE, bearer, served
+from tests.serving import ADMIN, ROUTE, bearer, served
 
 SETTINGS = """
 sources = ["skills.json"]
@@ -50,14 +50,12 @@ def servers(request, tmp_path_factory, chat):
             (folder / "skillpick.toml").write_text(SETTINGS.format(chat=chat.url))
             (folder / "skills.json").write_text(json.dumps(ALL_SKILLS))
             _save(folder / "examples.jsonl", EXAMPLES)
-            # A replica does not start on a catalogue that fails the gate.
-            _save(folder / "cases.jsonl", CASES if store == "postgresql" else ALL_CASES)
+            _save(folder / "cases.jsonl", ALL_CASES)
             address = request.getfixturevalue("postgres").new_database() if store == "postgresql" else "store.db"
             tokens = {"SKILLPICK_TOKEN": ROUTE, "SKILLPICK_ADMIN_TOKEN": ADMIN}
             server = started[store] = stack.enter_context(served(folder, "--store", address, **tokens))
             server.headers.update(bearer(ADMIN))
             server.folder, server.first_change = folder, server.get("/v1/status").json()["change"]
-            _save(folder / "cases.jsonl", ALL_CASES)
         return started[store]
 
     with ExitStack() as stack:
