@@ -76,6 +76,8 @@ def trigger_files(folder: Path) -> list[Path]:
             elif _is_meant_as_tests(file):
                 read_document(file, _COLUMNS, may_be_empty=False)
                 log.warning('Passed over %s: expected a list of tests, each with "query" and "should_trigger".', file)
+            elif _speaks_of_triggering(file):  # It may hold the results of a run, but then it can be read.
+                read_document(file, _COLUMNS)
     return files
 
 
@@ -84,8 +86,12 @@ def _is_meant_as_tests(file: Path) -> bool:
     name = file.name.lower()
     if name == "evals.json" or ("trigger" in name and "eval" in f"{file.parent.name.lower()}/{name}"):
         return True
-    with suppress(SkillpickError):
-        return "trigger" in name and file.is_file() and _SHOULD in read_text(file)
+    return "trigger" in name and _speaks_of_triggering(file)
+
+
+def _speaks_of_triggering(file: Path) -> bool:
+    with suppress(OSError):
+        return file.is_file() and _SHOULD.encode() in file.read_bytes()
     return False
 
 

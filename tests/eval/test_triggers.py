@@ -66,6 +66,7 @@ def test_namesakes_keep_their_own_tests_and_a_shared_prompt_counts_once(pack, wr
         ("skills/bake/evals/trigger-eval.json", should(LOAF, ""), '"query" is empty'),
         ("evals/a.json", {"skill_name": "bakke", "evals": should(EGG, trigger=False)}, 'Did you mean "bake"?'),
         ("skills/bake/triggers.json", '[{"query": "a", "should_trigger": true},]', "not valid JSON"),
+        ("skills/bake/evals/queries.json", '[{"query": "a", "should_trigger": true},]', "not valid JSON"),
         ("evals/a.json", should(LOAF), "cannot tell which skill"),
     ],
 )

@@ -108,7 +108,9 @@ class Gateway:
             with anyio.move_on_after(PATIENCE) as waiting:
                 await self.prepared.wait()
             if waiting.cancelled_caught:
-                raise SkillpickError("the model is still being downloaded. Search again in a moment.")
+                raise SkillpickError(
+                    "the model is still being downloaded, or the index built. Search again in a moment."
+                )
         service, view, release = self._service, self._view(caller), self._release
         skills, instructions, notes = [], {}, self._outages(caller)
         if view.skills:
