@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from typer import Context, Exit, Option
 
 from skillpick.cli.case_options import CaseFiles, SelfTest, cases_or_written
+from skillpick.cli.gate_rules import stored_rules
 from skillpick.cli.options import Json, with_routing_options
 from skillpick.cli.output import one_line, print_json
 from skillpick.cli.tables import print_table
@@ -39,12 +40,16 @@ def compare(
         Option(help="What to test. The default is accuracy, or run_recall for runs alone."),
     ] = None,
     self_test: SelfTest = False,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Write a report of what moved.")] = None,
+    markdown: Annotated[Path | None, Option(metavar="FILE", help="Write a comment for a pull request.")] = None,
     json: Json = False,
 ) -> None:
     """Tell whether a change helped, and which requests it moved."""
     from skillpick.eval.compare import compare
     from skillpick.eval.compare_runs import with_runs
     from skillpick.eval.self_test import shown, untaught
+    from skillpick.eval.triggers import trigger_findings
+    from skillpick.skills.files.saving import protect_inputs, save
 
     sources = _in_place_of(settings.sources, against or ())
     typed = {"sources": sources, "overlay": against_overlay, "examples": against_examples, "model": against_model}
@@ -63,14 +68,30 @@ def compare(
     after = build(Settings.model_validate(dict(settings) | changes))
     with TemporaryDirectory() as scratch:
         before = build(_settings_at(since, settings, context, Path(scratch)) if since else settings)
+    for router in (before, after):
+        protect_inputs([html, markdown], files, router.settings, router.catalogue)
     if self_test:
         cases = shown(cases, before.catalogue, after.catalogue)
 
     metric = metric or ("run_recall" if all(case.from_run for case in cases) and not self_test else "accuracy")
     of_cases = "accuracy" if metric == "call_recall" or metric == "run_recall" else metric
-    found = compare(before, after, cases, of_cases).to_dict()
+    compared = compare(before, after, cases, of_cases)
+    found = compared.to_dict() | trigger_findings(compared.after)
     found = found if self_test and metric == of_cases else with_runs(found, before, after, cases, metric)
     found["self_test"] = self_test
+    if html or markdown:
+        from skillpick.eval.gate.release import forecast
+        from skillpick.eval.reports.comment import comment
+        from skillpick.eval.reports.inputs import changed_inputs
+        from skillpick.eval.reports.page import compare_page
+
+        rules = stored_rules(settings, context, files)
+        verdict = None if self_test else forecast(compared.after, cases, rules)
+        named = changed_inputs(settings, after.settings, since, cases, rules)
+        if html:
+            save(html, compare_page(found, compared, verdict, named))
+        if markdown:
+            save(markdown, comment(found, verdict, named))
     if json:
         print_json(found)
     else:
@@ -99,11 +120,15 @@ def _settings_at(revision: str, settings: Settings, context: Context, scratch: P
 def _print(found: dict[str, Any]) -> None:
     from skillpick.eval.reports import comparison
 
-    print_table(comparison.metrics(found))
-    for table in (comparison.by_skill(found), comparison.robbed(found)):
-        print_table(table, _ROWS)
-    for key in ("fixed", "broken"):
-        print_table(comparison.moved(found, key), _ROWS)
     print(*comparison.conclusion(found), sep="\n")
     for change in found["schema_changes"]:
         print("FAIL" if change["refused"] else "ok  ", one_line(change["message"]))
+    print()
+    for table in (
+        comparison.robbed(found),
+        comparison.moved(found, "broken"),
+        comparison.moved(found, "fixed"),
+        comparison.by_skill(found),
+    ):
+        print_table(table, _ROWS)
+    print_table(comparison.metrics(found))

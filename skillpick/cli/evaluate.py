@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Context, Option
 
 from skillpick.cli.case_options import CaseFiles, SelfTest, TaskFiles, cases_or_written
 from skillpick.cli.chat_options import ChatKeyEnv, ChatModel, ChatUrl, chat_endpoint
+from skillpick.cli.gate_rules import stored_rules
 from skillpick.cli.options import Json, with_routing_options
 from skillpick.cli.output import one_line, print_json
 from skillpick.cli.tables import print_table
@@ -22,11 +23,12 @@ _ROWS, _WORST_DESCRIPTIONS = 8, 10
 @with_routing_options
 def evaluate(
     settings: Settings,
+    context: Context,
     files: CaseFiles = None,
     tasks: TaskFiles = None,
     self_test: SelfTest = False,
     stress: Annotated[bool, Option("--stress", help="Also try the cases with greetings, typos and the like.")] = False,
-    html: Annotated[Path | None, Option(metavar="FILE", help="Write a report with plots.")] = None,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Write a report of what to fix, with plots.")] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write each case with its result.")] = None,
     llm: Annotated[bool, Option("--llm", help="Also score a chat model's calls to the offered tools.")] = False,
     chat_model: ChatModel = None,
@@ -38,7 +40,8 @@ def evaluate(
     from skillpick.eval.evaluation import evaluate
     from skillpick.eval.findings import findings, self_test_findings
     from skillpick.eval.llm.scoring import score_calls
-    from skillpick.eval.reports.page import page
+    from skillpick.eval.reports.inputs import inputs
+    from skillpick.eval.reports.page import eval_page, tasks_page
     from skillpick.eval.reports.spreadsheet import spreadsheet
     from skillpick.eval.self_test import unseen, untaught
     from skillpick.eval.stress import under_stress
@@ -56,7 +59,7 @@ def evaluate(
     if completion and not (files or settings.cases or csv or llm or self_test or stress):
         if html:
             protect_inputs([html], tasks, settings, catalogue_of(settings))
-            save(html, page(completion))
+            save(html, tasks_page(completion, settings, inputs(settings, [], tasks)))
         if json:
             print_json(completion)
         return
@@ -72,7 +75,11 @@ def evaluate(
     found |= {"stress": under_stress(evaluation)} if stress else {}
     found |= {"llm": score_calls(evaluation, chat)} if chat else {}
     if html:
-        save(html, page(found | completion))
+        from skillpick.eval.gate.release import forecast
+
+        rules = stored_rules(settings, context, files)
+        verdict = None if self_test else forecast(evaluation, cases, rules)
+        save(html, eval_page(found | completion, evaluation, verdict, rules, inputs(settings, cases, tasks, rules)))
     if csv:
         save(csv, spreadsheet(evaluation.results))
     if json:

@@ -8,12 +8,13 @@ from pydantic import ValidationError
 from typer import Context, Exit, Option
 
 from skillpick.cli.case_options import CaseFiles, TaskFiles, cases_of
+from skillpick.cli.gate_rules import stored_rules
 from skillpick.cli.options import Json, with_routing_options
 from skillpick.cli.output import one_line, print_json, print_rows
 from skillpick.cli.tables import print_table
 from skillpick.errors import SkillpickError, explain
 from skillpick.router.router import Router
-from skillpick.settings import SETTINGS_FILE, Gate, Settings
+from skillpick.settings import Gate, Settings
 
 if TYPE_CHECKING:
     from skillpick.eval.gate import Verdict
@@ -37,18 +38,18 @@ def gate(
     save_baseline: Annotated[Path | None, Option(metavar="FILE", help="Save this run as a baseline.")] = None,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Write the checks as JUnit XML.")] = None,
     markdown: Annotated[Path | None, Option(metavar="FILE", help="Write a summary for a pull request.")] = None,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Write a report of what to fix.")] = None,
     json: Json = False,
 ) -> None:
     """Exit 1 unless the router is good enough to release."""
     from skillpick.eval.gate.release import gate_release
     from skillpick.eval.reports import verdict as reports
+    from skillpick.eval.reports.inputs import inputs
     from skillpick.skills.files.saving import protect_inputs, save
 
-    is_bare = context.params["sources"] and not context.params["settings"]
-    stored = (is_bare and _project_rules(settings, files or [])) or settings.gate
     typed = {"min_accuracy": min_accuracy, "baseline": baseline, "allow_model_labels": allow_model_labels or None}
     typed["max_tools_offered"] = max_tools_offered
-    rules = _rules(stored, typed, floors or [])
+    rules = _rules(stored_rules(settings, context, files), typed, floors or [])
     is_typed = floors or any(value is not None for value in typed.values())
     if save_baseline and rules.baseline and rules.baseline.resolve() == save_baseline.resolve():
         rules = rules if save_baseline.exists() else rules.model_copy(update={"baseline": None})
@@ -56,13 +57,17 @@ def gate(
     only_tasks = tasks and not (files or settings.cases or save_baseline) and not is_typed
     cases, router = [] if only_tasks else cases_of(files, settings), Router.from_settings(settings)
     tasks = tasks or list(settings.tasks.cases)
-    protect_inputs([save_baseline, junit, markdown], [*(files or ()), *tasks], router.settings, router.catalogue)
+    protect_inputs([save_baseline, junit, markdown, html], [*(files or ()), *tasks], router.settings, router.catalogue)
 
     verdict = gate_release(router, cases, rules, tasks)
     if junit:
         save(junit, reports.junit(verdict))
     if markdown:
         save(markdown, reports.markdown(verdict))
+    if html:
+        from skillpick.eval.reports.page import gate_page
+
+        save(html, gate_page(verdict, rules, inputs(router.settings, cases, tasks, rules)))
     if save_baseline:
         _save_baseline(verdict, save_baseline)
     if json:
@@ -70,18 +75,6 @@ def gate(
     else:
         _print(verdict, reports.account(verdict))
     raise Exit(0 if verdict.passed else 1)
-
-
-def _project_rules(typed: Settings, files: list[Path]) -> Gate | None:
-    """-c sets skillpick.toml aside, but must not let that project's own skills or cases past its floors."""
-    if not SETTINGS_FILE.exists():
-        return None
-    project = Settings.load(SETTINGS_FILE)
-    its = {path.resolve() for path in (*project.cases, *(source.path for source in project.sources))}
-    if its.isdisjoint(path.resolve() for path in (*files, *(source.path for source in typed.sources))):
-        log.warning("%s is about other skills and cases, so its floors are not read.", SETTINGS_FILE)
-        return None
-    return project.gate
 
 
 def _rules(stored: Gate, typed: dict[str, Any], floors: list[str]) -> Gate:
@@ -126,5 +119,5 @@ def _print(verdict: "Verdict", account: list[str]) -> None:
         print("ok  " if check.passed else "FAIL", one_line(check.message))
     print("", *account, sep="\n")
     if verdict.evaluation.failures and not verdict.passed:
-        print("To see which cases are wrong, and what to fix, run skillpick eval on the same cases and skills.")
+        print("To see which cases are wrong, and what to fix, add --html report.html or run skillpick eval.")
     print(f"\n{'Passed' if verdict.passed else 'Failed'}: revision {verdict.evaluation.router.revision}.")

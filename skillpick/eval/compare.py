@@ -1,18 +1,19 @@
 """Whether a change to a catalogue did more than noise would."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from skillpick.errors import SkillpickError
 from skillpick.eval.evaluation import Evaluation, evaluate
+from skillpick.eval.findings.moves import Moves
 from skillpick.eval.result import Result
 from skillpick.eval.screening import Screened, once, screen
-from skillpick.eval.stats import ALPHA, Paired, holm, paired_test
+from skillpick.eval.stats import ALPHA, Paired, holm
 from skillpick.eval.unknown import unknown_skills
 from skillpick.router.router import Router
 from skillpick.runtime.versions.compatibility import schema_changes
@@ -21,18 +22,7 @@ from skillpick.skills.case import Case
 log = logging.getLogger("skillpick")
 
 Metric = Literal["accuracy", "top1", "recall_at_k"]
-_OUTCOME = {"accuracy": attrgetter("right"), "top1": attrgetter("top1"), "recall_at_k": attrgetter("recalled")}
-
-
-class Pair(NamedTuple):
-    before: Result
-    after: Result
-
-    def to_dict(self) -> dict[str, Any]:
-        case, expected = self.after.case, self.after.expected
-        moved = {"before": self.before.got, "after": self.after.got}
-        avoided = {"not_expected": self.after.avoided} if self.after.avoided else {}
-        return {"request": case.request, "expected": expected, **avoided, **moved, "place": case.place}
+_OUTCOME = {"accuracy": "right", "top1": "top1", "recall_at_k": "recalled"}
 
 
 @dataclass(frozen=True)
@@ -40,30 +30,27 @@ class Comparison:
     before: Evaluation
     after: Evaluation
     metric: Metric
-    pairs: list[Pair]
-    """The cases that the metric counts."""
     screened: Screened
 
     @cached_property
+    def counted(self) -> list[Result]:
+        """The cases that the metric counts."""
+        return [result for result in self.after.results if self.metric == "accuracy" or result.expected]
+
+    @cached_property
+    def moves(self) -> Moves:
+        return Moves.between(self.before, self.after, attrgetter(_OUTCOME[self.metric]))
+
+    @property
     def test(self) -> Paired:
-        return self._test(self.pairs)
-
-    @cached_property
-    def fixed(self) -> list[Pair]:
-        return [pair for pair in self.pairs if self._outcomes(pair) == (False, True)]
-
-    @cached_property
-    def broken(self) -> list[Pair]:
-        return [pair for pair in self.pairs if self._outcomes(pair) == (True, False)]
+        return Paired(len(self.counted), fixed=len(self.moves.fixed), broken=len(self.moves.broken))
 
     def by_skill(self) -> list[dict[str, Any]]:
         """The skills whose cases moved, the clearest change first."""
-        groups = defaultdict[str, list[Pair]](list)
-        for pair in self.pairs:
-            for name in pair.after.expected or pair.after.avoided:
-                groups[name].append(pair)
+        cases = _per_skill(self.counted)
+        fixed, broken = (_per_skill(move.after for move in moves) for moves in (self.moves.fixed, self.moves.broken))
         # A skill none of whose cases moved was not put to the test, so it does not make the correction harsher.
-        tests = {name: test for name, pairs in groups.items() if (test := self._test(pairs)).fixed or test.broken}
+        tests = {name: Paired(cases[name], fixed=fixed[name], broken=broken[name]) for name in fixed + broken}
         rows = [
             {"skill": name, **test._asdict(), "p_value": p_value, "verdict": verdict_of(test, p_value)}
             for (name, test), p_value in zip(
@@ -75,7 +62,7 @@ class Comparison:
     def robbed(self) -> list[dict[str, Any]]:
         """The requests that a new or changed skill took from a neighbour which had them right."""
         taken = defaultdict[tuple[str, str], list[str]](list)
-        for before, after in self.broken:
+        for before, after, _ in self.moves.broken:
             if before.top1 and not after.top1 and after.first in self.changed:
                 taken[before.first, after.first].append(after.case.request)
         ordered = sorted(taken.items(), key=lambda each: (-len(each[1]), each[0]))
@@ -93,7 +80,7 @@ class Comparison:
         return {
             "verdict": verdict_of(test, test.p_value),
             "metric": self.metric,
-            "estimate": all(pair.after.case.labelled_by == "model" for pair in self.pairs),
+            "estimate": all(result.case.labelled_by == "model" for result in self.counted),
             "before": _summary(self.before),
             "after": _summary(self.after),
             "change": test.change,
@@ -107,16 +94,9 @@ class Comparison:
             ],
             "by_skill": self.by_skill(),
             "robbed": self.robbed(),
-            "fixed": [pair.to_dict() for pair in self.fixed],
-            "broken": [pair.to_dict() for pair in self.broken],
+            "fixed": [move.to_dict() for move in self.moves.fixed],
+            "broken": [move.to_dict() for move in self.moves.broken],
         }
-
-    def _outcomes(self, pair: Pair) -> tuple[bool, ...]:
-        return tuple(map(_OUTCOME[self.metric], pair))
-
-    def _test(self, pairs: Sequence[Pair]) -> Paired:
-        outcome = _OUTCOME[self.metric]
-        return paired_test((outcome(pair.before) for pair in pairs), (outcome(pair.after) for pair in pairs))
 
 
 def compare(before: Router, after: Router, cases: Sequence[Case], metric: Metric = "accuracy") -> Comparison:
@@ -126,10 +106,14 @@ def compare(before: Router, after: Router, cases: Sequence[Case], metric: Metric
     if not screened.cases:
         raise SkillpickError("the routers were fitted on every case. Compare on cases that neither has seen.")
     old, new = (once(evaluate(router, screened.cases, allow_unknown=True).results) for router in (before, after))
-    pairs = [Pair(old[key], new[key]) for key in new if metric == "accuracy" or new[key].expected]
-    if not pairs:
+    comparison = Comparison(Evaluation(before, [*old.values()]), Evaluation(after, [*new.values()]), metric, screened)
+    if not comparison.counted:
         raise SkillpickError(f"no case expects a skill, so there is no {metric} to compare.")
-    return Comparison(Evaluation(before, [*old.values()]), Evaluation(after, [*new.values()]), metric, pairs, screened)
+    return comparison
+
+
+def _per_skill(results: Iterable[Result]) -> Counter[str]:
+    return Counter(name for result in results for name in result.expected or result.avoided)
 
 
 def _check_names(before: Router, after: Router, cases: Sequence[Case]) -> None:

@@ -110,13 +110,11 @@ def account(found: dict[str, Any]) -> list[str]:
     return [rate, *(f"{each['place']}: {each['problem']}" for each in failures)]
 
 
-def completion_checks(files: Sequence[Path], settings: Settings) -> list[Check]:
-    if not files:
-        return []
-    found, floor = evaluate_tasks(files, settings), settings.tasks.min_completion
+def completion_check(found: dict[str, Any], settings: Settings) -> Check:
+    floor = settings.tasks.min_completion
     rate, *failures = account(found)
     message = " ".join([rate, f"The floor is {floor * 100:g}%.", *failures[:3]])
-    return [Check("completion_rate", found["completion_rate"] >= floor, message)]
+    return Check("completion_rate", found["completion_rate"] >= floor, message)
 
 
 def _read(file: Path) -> list[tuple[str, TaskCase]]:

@@ -1,34 +1,34 @@
 """Does each skill trigger: which of its own prompts it misses, and which prompts of others it takes."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import Any
 
 from skillpick.eval.evaluation import Evaluation
+from skillpick.eval.findings.analysis import Analysis
 from skillpick.eval.reports.tables import Table
 from skillpick.eval.reports.wording import NO_SKILL
-from skillpick.eval.result import Result
 from skillpick.skills.triggers import TriggerTest
+
+TITLE = "Skills that fail their trigger tests"
+
+
+def has_trigger_tests(evaluation: Evaluation) -> bool:
+    return any(isinstance(result.case, TriggerTest) for result in evaluation.results)
 
 
 def trigger_findings(evaluation: Evaluation) -> dict[str, Any]:
     """Under "triggers", each skill that fails a test, the worst first. Nothing if there are no trigger tests."""
-    if not any(isinstance(result.case, TriggerTest) for result in evaluation.results):
+    if not has_trigger_tests(evaluation):
         return {}
-    missed, taken = defaultdict[str, list[Result]](list), defaultdict[str, list[Result]](list)
-    for failure in evaluation.failures:
-        for name in failure.expected:
-            missed[name].append(failure)
-        if failure.got and failure.got not in failure.expected:
-            taken[failure.got].append(failure)
     rows = [
         {
             "skill": name,
             "user_only": evaluation.router.catalogue[name].user_only,
-            "prompts": len(evaluation.by_skill.get(name, ())),
-            "missed": [{"request": each.case.request, "got": each.got} for each in missed[name]],
-            "taken": [{"request": each.case.request, "expected": each.expected} for each in taken[name]],
+            "prompts": prompts,
+            "missed": [{"request": each.case.request, "got": each.got} for each in missed],
+            "taken": [{"request": each.case.request, "expected": each.expected} for each in taken],
         }
-        for name in sorted({*missed, *taken}, key=lambda name: (-len(missed[name]) - len(taken[name]), name))
+        for name, prompts, missed, taken in Analysis(evaluation).skills
     ]
     return {"triggers": rows}
 
@@ -45,7 +45,7 @@ def trigger_table(rows: list[dict[str, Any]]) -> Table:
         )
         for row in rows
     ]
-    return Table("Skills that fail their trigger tests", ("skill", "misses", "to", "takes", "from", "such as"), cells)
+    return Table(TITLE, ("skill", "misses", "to", "takes", "from", "such as"), cells)
 
 
 def _commonest(names: list[str]) -> str:

@@ -20,7 +20,7 @@ Findings = dict[str, Any]
 def findings(evaluation: Evaluation) -> Findings:
     router, results, offerings = evaluation.router, evaluation.results, Offerings(evaluation)
     screened = screen([result.case for result in results], router)
-    shared, runs = _shared(evaluation), evaluate_runs(router, (result.case for result in results))
+    shared, runs = breakdown(evaluation), evaluate_runs(router, (result.case for result in results))
     tests_descriptions = shared["estimate"] and not router.training.examples
     return {
         **evaluation.metrics,
@@ -47,7 +47,7 @@ def self_test_findings(evaluation: Evaluation, written: int) -> Findings:
     """The tested router is not the one in use, so this advises on no setting and is no baseline."""
     return {
         **evaluation.shares,
-        **_shared(evaluation),
+        **breakdown(evaluation),
         "self_test": True,
         "estimate": True,
         "cases": len(evaluation.results),
@@ -56,7 +56,8 @@ def self_test_findings(evaluation: Evaluation, written: int) -> Findings:
     }
 
 
-def _shared(evaluation: Evaluation) -> Findings:
+def breakdown(evaluation: Evaluation) -> Findings:
+    """What the results tell as they are, without trying other settings."""
     model_labelled = sum(result.case.labelled_by == "model" for result in evaluation.results)
     return {
         "estimate": model_labelled == len(evaluation.results),

@@ -1,6 +1,8 @@
 """Which cases a change fixed, and which it broke."""
 
-from typing import NamedTuple, Self, get_args
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any, NamedTuple, Self, get_args
 
 from skillpick.eval.evaluation import Evaluation
 from skillpick.eval.gate.regression import How, how_worse
@@ -14,6 +16,12 @@ class Move(NamedTuple):
     how: How | None
     """In what way it got worse, as the gate words it."""
 
+    def to_dict(self) -> dict[str, Any]:
+        case, expected = self.after.case, self.after.expected
+        moved = {"before": self.before.got, "after": self.after.got}
+        avoided = {"not_expected": self.after.avoided} if self.after.avoided else {}
+        return {"request": case.request, "expected": expected, **avoided, **moved, "place": case.place}
+
 
 class Moves(NamedTuple):
     """Of the cases that both evaluations have."""
@@ -25,13 +33,15 @@ class Moves(NamedTuple):
     """As right or wrong as before, yet worse for a caller: no longer selected or offered, or now selected wrongly."""
 
     @classmethod
-    def between(cls, before: Evaluation, after: Evaluation) -> Self:
+    def between(
+        cls, before: Evaluation, after: Evaluation, is_right: Callable[[Result], bool] = attrgetter("right")
+    ) -> Self:
         """In each list, the worst harm comes first."""
         old, moves = once(before.results), cls([], [], [])
         pairs = ((old[key], result) for key, result in once(after.results).items() if key in old)
         for move in sorted((Move(*pair, how_worse(*pair)) for pair in pairs), key=_harm):
-            if move.before.right != move.after.right:
-                (moves.fixed if move.after.right else moves.broken).append(move)
+            if is_right(move.before) != is_right(move.after):
+                (moves.fixed if is_right(move.after) else moves.broken).append(move)
             elif move.how:
                 moves.weakened.append(move)
         return moves

@@ -20,8 +20,17 @@ from skillpick.skills.case import Case, without_starters
 __all__ = ["Broken", "Verdict", "gate"]
 
 
-def gate(router: Router, cases: Sequence[Case], rules: Gate | None = None, baseline: Baseline | None = None) -> Verdict:
-    """`rules` are the router's own [gate] settings unless given, and `baseline` the file that they name."""
+def gate(
+    router: Router,
+    cases: Sequence[Case],
+    rules: Gate | None = None,
+    baseline: Baseline | None = None,
+    routed: Sequence[Result] = (),
+) -> Verdict:
+    """`rules` are the router's own [gate] settings unless given, and `baseline` the file that they name.
+
+    `routed` are results of this router that are at hand, so that no second opinion is paid for twice.
+    """
     rules = rules or router.settings.gate
     if not baseline and rules.baseline:
         baseline = Baseline.read(rules.baseline)
@@ -29,13 +38,13 @@ def gate(router: Router, cases: Sequence[Case], rules: Gate | None = None, basel
     cases = without_starters(cases)
     trusted = [case for case in cases if rules.allow_model_labels or case.labelled_by != "model"]
     screened = screen(trusted, router)
-    evaluation = Evaluation(router, _results(router, screened.cases))
+    evaluation = Evaluation(router, _results(router, screened.cases, routed))
 
     checks = [*soundness(router.catalogue, cases), unseen(screened)]
     checks += [described(router.catalogue, cases)] if rules.require_descriptions else []
     leaked = [leak.case for leak in screened.fitted]
     unaided = _results(without(router, screened.copies), leaked) if leaked and evaluation.results else []
-    regression = baseline and Regression(baseline, evaluation, cases, _results(router, leaked), unaided)
+    regression = baseline and Regression(baseline, evaluation, cases, _results(router, leaked, routed), unaided)
     runs = evaluate_runs(router, cases)
     of_runs = list(run_checks(runs, rules, baseline))
     is_limited = runs and any(check.name != "unseen runs" for check in of_runs)
@@ -65,5 +74,8 @@ def _floors(evaluation: Evaluation, unaided: list[Result], rules: Gate) -> list[
     return list(checks.values())
 
 
-def _results(router: Router, cases: Sequence[Case]) -> list[Result]:
-    return list(once(evaluate(router, cases, allow_unknown=True).results).values()) if cases else []
+def _results(router: Router, cases: Sequence[Case], routed: Sequence[Result] = ()) -> list[Result]:
+    known = {id(result.case): result for result in routed}
+    if new := [case for case in cases if id(case) not in known]:
+        known |= {id(result.case): result for result in evaluate(router, new, allow_unknown=True).results}
+    return list(once(known[id(case)] for case in cases).values())

@@ -9,7 +9,7 @@ from skillpick.eval.reports.wording import ESTIMATE, NO_SKILL, SELF_TEST, percen
 Compared = dict[str, Any]
 """What `Comparison.to_dict` gives."""
 
-_VERDICTS = {"better": "Better", "worse": "Worse", "no evidence": "No evidence of a difference"}
+VERDICTS = {"better": "Better", "worse": "Worse", "no evidence": "No evidence of a difference"}
 _UNITS = {"call_recall": "calls", "run_recall": "runs"}
 
 
@@ -17,7 +17,7 @@ def conclusion(found: Compared) -> list[str]:
     metric, left_out = found["metric"], found["left_out"]
     change, low, high = (f"{share * 100:+.1f}" for share in (found["change"], *found["interval"]))
     said = [
-        f"{_VERDICTS[found['verdict']]}: {metric} went from {percent(found['before'][metric])} to "
+        f"{VERDICTS[found['verdict']]}: {metric} went from {percent(found['before'][metric])} to "
         f"{percent(found['after'][metric])}, by {change} points (95% interval {low} to {high}).",
         f"Of {found['cases']:,} {_UNITS.get(metric, 'cases')}, the change fixed {len(found['fixed']):,} "
         f"and broke {len(found['broken']):,} (p = {found['p_value']:.2g}). "
@@ -38,7 +38,9 @@ def conclusion(found: Compared) -> list[str]:
 
 def metrics(found: Compared) -> Table:
     rows = [
-        (name, percent(found["before"][name]), percent(found["after"][name])) for name in (*MEANINGS, "tokens_saved")
+        (name, percent(found["before"][name]), percent(found["after"][name]))
+        for name in (*MEANINGS, "tokens_saved")
+        if found["before"][name] is not None or found["after"][name] is not None
     ]
     if "run_recall" in found["after"]:
         before, after = found["before"], found["after"]
@@ -68,6 +70,10 @@ def moved(found: Compared, key: str) -> Table:
     wrong = "before" if key == "fixed" else "after"
     rows = [(_wanted(row), row[wrong] or NO_SKILL, row["request"]) for row in found[key]]
     return Table(key.capitalize(), ("expected", f"got {wrong}", "request"), rows)
+
+
+def is_of_runs(found: Compared) -> bool:
+    return found["metric"] in _UNITS
 
 
 def _wanted(row: dict[str, Any]) -> str:

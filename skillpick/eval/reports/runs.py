@@ -21,6 +21,11 @@ def headline(found: Findings) -> Table:
     return Table(f"{found['runs']:,} runs with {found['calls']:,} calls", ("metric", "value", ""), rows, note)
 
 
+def missed_calls(found: Findings) -> Table:
+    rows = [(miss["tool"], miss["request"], miss["place"]) for miss in found["missed_calls"]]
+    return Table("All missed calls", ("tool", "after the request", "place"), rows)
+
+
 def missed(found: Findings) -> Table:
     """One row for each tool, the most missed first."""
     first = {miss["tool"]: miss for miss in reversed(found["missed_calls"])}

@@ -22,13 +22,21 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
     note: str = ""
 
+    def without_last_column(self) -> "Table":
+        return self._replace(header=self.header[:-1], rows=[row[:-1] for row in self.rows])
+
+
+def rates(found: Findings) -> Table:
+    rows = [(name, percent(found[name]), span(found["intervals"][name]), said) for name, said in MEANINGS.items()]
+    return Table("The cases that count", ("metric", "value", "95% interval", ""), rows)
+
 
 def headline(found: Findings) -> Table:
     if found["self_test"]:
         return _self_test(found)
     latency = found["latency_ms"]
     rows = [
-        *((name, percent(found[name]), span(found["intervals"][name]), said) for name, said in MEANINGS.items()),
+        *rates(found).rows,
         ("ece", f"{found['ece']:.3f}", "", "error of the confidence"),
         ("tokens_saved", percent(found["tokens_saved"]), "", "against offering everything"),
         ("latency_ms", f"{latency['p50']:.1f}", "", f"median; p99 is {latency['p99']:.1f}"),
@@ -78,6 +86,16 @@ def stress(found: Findings) -> Table:
     ]
     header = ("distortion", "cases", "left out", "metric", "plain", "distorted", "change", "fails on")
     return Table("Under stress", header, rows, "top1 should hold, and selected should fall to nothing.")
+
+
+def stress_failures(found: Findings, each: int) -> Table:
+    rows = [
+        (name, skills(miss["expected"]), f"{miss['first']} ({miss['decision']})", miss["request"])
+        for name, row in found.get("stress", {}).items()
+        for miss in row["failures"][:each]
+    ]
+    note = f"These are up to {each} for each distortion. --json lists all."
+    return Table("Requests that fail under stress", ("distortion", "skill", "got", "request"), rows, note)
 
 
 def groups(found: Findings, kind: str) -> Table:
@@ -175,14 +193,6 @@ def chat_model(found: Findings) -> Table:
 def chat_failures(found: Findings) -> Table:
     rows = [(row["fault"], row["problem"], row["request"]) for row in found["llm"]["failures"]]
     return Table("Wrong calls", ("fault", "what happened", "request"), rows)
-
-
-def failures(found: Findings) -> Table:
-    rows = [
-        (row["request"], skills(row["expected"]), row["first"], row["decision"], f"{row['confidence']:.2f}")
-        for row in sorted(found["failures"], key=lambda row: -row["confidence"])
-    ]
-    return Table("Failures, the most confident first", ("request", "expected", "first", "decision", "confidence"), rows)
 
 
 def completion(found: Findings) -> Table:

@@ -1,16 +1,14 @@
 """A gate's verdict for a pull request and for a CI server."""
 
-import re
-from collections.abc import Sequence
 from typing import Any
 from xml.etree import ElementTree
 
 from skillpick.eval.gate import Verdict
 from skillpick.eval.gate.regression import AGAINST
+from skillpick.eval.reports.markdown import escaped, folded
 from skillpick.eval.reports.runs import MEANINGS, figure
 from skillpick.eval.reports.wording import NO_SKILL, one_line, skills
 
-_LISTED = 20
 _LONGEST_REQUEST = 200
 
 
@@ -53,13 +51,13 @@ def markdown(verdict: Verdict) -> str:
     lines = [
         f"## skillpick gate: {'passed' if verdict.passed else 'failed'}",
         "",
-        *(f"- {'✅' if check.passed else '❌'} {_escaped(check.message)}" for check in checks),
+        *(f"- {'✅' if check.passed else '❌'} {escaped(check.message)}" for check in checks),
         "",
         f"{' '.join(account(verdict))} Revision `{evaluation.router.revision}`.",
-        *_folded("Cases that broke", ("how", "request", "expected", "got", "place"), broken, most=len(broken)),
-        *_folded("Wrong answers, the most confident first", ("request", "expected", "got"), failures),
-        *_folded("Calls whose tool was not offered", ("tool", "request", "place"), missed),
-        *_folded("Cases that the router was fitted on", ("request", "as", "place"), fitted),
+        *folded("Cases that broke", ("how", "request", "expected", "got", "place"), broken, most=len(broken)),
+        *folded("Wrong answers, the most confident first", ("request", "expected", "got"), failures),
+        *folded("Calls whose tool was not offered", ("tool", "request", "place"), missed),
+        *folded("Cases that the router was fitted on", ("request", "as", "place"), fitted),
     ]
     return "\n".join(lines) + "\n"
 
@@ -84,24 +82,3 @@ def junit(verdict: Verdict) -> str:
     ElementTree.SubElement(suite, "system-out").text = "\n".join(map(one_line, [*account(verdict), *broken, *fitted]))
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
-
-
-def _folded(title: str, header: tuple[str, ...], rows: Sequence[Sequence[str]], most: int = _LISTED) -> list[str]:
-    if not rows:
-        return []
-    table = [header, ["---"] * len(header), *(map(_code, row) for row in rows[:most])]
-    summary = f"<details><summary>{title} ({min(len(rows), most):,} of {len(rows):,})</summary>"
-    return ["", summary, "", *(f"| {' | '.join(row)} |" for row in table), "", "</details>"]
-
-
-def _code(text: str) -> str:
-    """Only in code does a host leave @names, #numbers and addresses alone."""
-    # A table's parser takes the backslash before a bar away, so one that the request had there must not touch it.
-    text = one_line(text, _LONGEST_REQUEST).replace("\\|", "\\ |").replace("|", "\\|")
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {text} {fence}"
-
-
-def _escaped(text: str) -> str:
-    escaped = re.sub(r"[\\`*\[\]<>&~$|#@]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", one_line(text))
-    return re.sub(r"(?<=[@#])|(?=://)|(?<=www)(?=\.)", "&#8203;", escaped)

@@ -24,6 +24,10 @@ def percent(value: float | None) -> str:
     return "–" if value is None else f"{value:.1%}"
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def skills(names: Sequence[str]) -> str:
     return ", ".join(names) or NO_SKILL
 
