@@ -198,7 +198,7 @@ def test_a_comment_fits_and_keeps_requests_as_text(cli, four_skills, naming, wri
         write(f"{side}.json", [{"name": side + name, "aliases": [f"job_{at}"]} for at, name in enumerate(names)])
         for side in "ab"
     ]
-    texts = [*HOSTILE, *["😀" * 300] * 6]
+    texts = [f"{text} {'😀' * 200}" for text in (HOSTILE * 3)[:11]]
     rows = [
         {"request": f"run job_{at} {side}{side} {text}", "expected": side + name}
         for at, (name, text) in enumerate(zip(names, texts, strict=True))
@@ -206,7 +206,7 @@ def test_a_comment_fits_and_keeps_requests_as_text(cli, four_skills, naming, wri
     ]
     file = tmp_path / "comment.md"
     cli("compare", write("cases.jsonl", rows), "-c", sides[0], "--against", sides[1], "--markdown", file)
-    assert 30_000 < file.stat().st_size <= 60_000
+    assert 50_000 < file.stat().st_size <= 60_000 and re.search(r"Broken \(\d of 11", file.read_text("utf-8"))
     rendered = MarkdownIt().enable("table").render(file.read_text("utf-8"))
     assert not Page(rendered).tags & {"a", "img", "script", "h1"} and HOSTILE[0] in Page(rendered).text
     assert "@everyone" not in re.sub("<code>.*?</code>", "", rendered)
@@ -226,7 +226,7 @@ def test_reports_of_trigger_tests(reported, write, tmp_path):
     listed = "Skills that fail their trigger tests", "Loses 1 of 1 case: 1 to brew", "from near misses", LOAF
     assert in_order(reported("gate", "-c", "pack", code=1), *listed, "Should not go to bake")
     assert in_order(reported("compare", "-c", "before", "--against", "pack", "--markdown", "pr.md"), "Broken", LOAF)
-    assert in_order((tmp_path / "pr.md").read_text("utf-8"), "Broken", LOAF, listed[0])
+    assert in_order((tmp_path / "pr.md").read_text("utf-8"), "❌ skillpick", "Broken", LOAF, listed[0])
 
 
 def test_reports_of_runs(reported, write, workplace, tmp_path):
@@ -251,7 +251,8 @@ CUT = """() => [...document.querySelectorAll("html, body *:not(svg *)")]
 
 
 def test_nothing_is_folded_scrolled_or_cut_on_a_phone_or_on_paper(cli, hostile, write, tmp_path):
-    long = write("long.jsonl", [{"request": f"other_one {'x' * 400}", "expected": "other_one"}])
+    rows = [{"request": f"other_one {'x' * 400} {name}", "expected": name} for name in ("other_one", [])]
+    long = write("long.jsonl", rows)
     other = write("other.yaml", {"other_one": {"hidden": True}})
     commands = [("eval", "--stress"), ("gate",), ("compare", "--against-overlay", other)]
     with sync_playwright() as playwright:

@@ -59,11 +59,14 @@ def of_self_test(found: Findings, checks: Sequence[Check]) -> Summary:
 
 
 def of_comparison(found: comparison.Compared, after: Verdict | None) -> Summary:
-    """Only a gain that also meets the floors is good. A self-test has no verdict of the gate."""
+    """Only a gain that meets the floors is good. Any loss that fails the gate is bad, however few the cases.
+
+    A self-test has no verdict of the gate.
+    """
     refused = [change["message"] for change in found["schema_changes"] if change["refused"]]
     reasons, metric = after.reasons if after else [], found["metric"]
     tone: Tone = "unsure" if reasons or found["broken"] else "plain"
-    if refused or found["verdict"] == "worse":
+    if refused or found["verdict"] == "worse" or (reasons and found["change"] < 0):
         tone = "bad"
     elif found["verdict"] == "better":
         tone = "good" if after and after.passed else "unsure"
