@@ -40,13 +40,13 @@ def empty_cache(tmp_path, monkeypatch):
 @pytest.fixture
 def embedded(monkeypatch):
     """The texts that the real encoder has been given."""
-    texts, read = [], FastEncoder.read
+    texts, each = [], FastEncoder._each
 
-    def recording(self, passages):
+    def recording(self, work, passages):
         texts.extend(" ".join(passage) for passage in passages)
-        return read(self, passages)
+        return each(self, work, passages)
 
-    monkeypatch.setattr(FastEncoder, "read", recording)
+    monkeypatch.setattr(FastEncoder, "_each", recording)
     return texts
 
 

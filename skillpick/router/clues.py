@@ -10,6 +10,7 @@ from skillpick.router.parameters import Foresight, Offering
 from skillpick.router.relations import Field, Relations, identifiers_in
 from skillpick.router.router import Router
 from skillpick.skills.case import Message
+from skillpick.skills.messages import without_notes
 from skillpick.skills.run import ChatMessage
 
 _ROUTED = {"system": 1000, "user": 20_000, "assistant": 1000, "tool": 1000}
@@ -62,8 +63,9 @@ def utterances(messages: Sequence[ChatMessage]) -> Iterator[list[Utterance]]:
     spoken: list[tuple[str, str]] = []
     start, prompts = (len(messages) // _STRIDE - 1) * _STRIDE, 0
     for position, message in enumerate(messages):
-        role, searched = message.role, ends(message.text, _SEARCHED[message.role]) if message.role in _SEARCHED else ""
-        text = ends(message.text, _ROUTED[role]).strip() if role in _ROUTED else ""
+        role, said = message.role, without_notes(message.text) if message.role == "user" else message.text
+        searched = ends(said, _SEARCHED[role]) if role in _SEARCHED else ""
+        text = ends(said, _ROUTED[role]).strip() if role in _ROUTED else ""
         if text and role == "system" and (prompts := prompts + 1) <= _MOST_PROMPTS:
             yield [Utterance(role, ends(rule, _ROUTED[role]), searched=rule) for rule in _rules(searched)]
         # The user's words always count: an agent may work on one request for thousands of turns.
@@ -79,7 +81,7 @@ def clues_in(utterance: Utterance, router: Router, relations: Relations) -> Clue
     named, policy, top_k = tuple(relations.named_in(utterance.searched)), router.policy, router.settings.top_k
     if utterance.role == "system" and top_k:
         return Clues({}, named=named)
-    route = router.route(utterance.text, policy.depth, utterance.history)
+    route = router.route(utterance.text, policy.depth, utterance.history, literal=utterance.role != "user")
     matches = {router.catalogue.position(match.name): match.confidence for match in route.matches}
     asked = {position: confidence for position, confidence in matches.items() if position not in policy.core}
     if utterance.role != "user":

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillpick.index.cache import fingerprint
 
-METHOD_VERSION = 10
+METHOD_VERSION = 11
 """Raise it when code in router/ or index/ changes a route. tests/router/test_recorded_routes.py tells you when."""
 
 COEFFICIENTS_FILE = Path(__file__).with_name("coefficients.json")
@@ -36,6 +36,27 @@ class Spelling:
     rarest = 1e-6  # The frequency of the last of 28,000 English words. Below it, the list is full of misspellings.
     letter_smoothing = 5  # In n-grams.
     inflected, abbreviation = 100, 1e-7  # "Unblocked" is likelier than its letters say, and so is "gbp".
+
+
+class Understanding:
+    sure = 0.8  # The mean probability from which a run of words is an aside or mentioned. Dropping a wish costs most.
+    very_sure, short_aside = 0.97, 3  # An aside of more words than this needs that much to be cut out of a clause.
+    still_mentioned = 0.1  # The rest of a clause that is mentioned is so too, from this mean probability.
+    mentioning = 0.6  # The share of a request from which it may be ruled out, though no run of it surely is.
+    pointer = 14  # The most terms of a request that only points to what it quotes.
+    questioning = 0.35  # The share of a request from which it asks about an action. A question may have a preamble.
+    worth_rereading = 0.25  # The share of asides from which a long request is read again without them.
+    own_subject = 0.5  # A request that says "this" and scores less than this means what it quotes.
+    most_mentioned = 3  # Each mentioned part costs a pass of the encoder.
+    mentioned_weight = 0.3  # Of what is mentioned, in the vector of what is asked.
+    clear, vague_weight = 0.3, 0.6  # If what is asked scores less, it leans more on that, and nothing is selected.
+    near = 0.08  # A mentioned skill this close to the best for what is asked is wanted after all.
+    behind = 0.05  # How far a skill that is held back is put behind the best of the others.
+    rivals, question_margin = 4, 0.05  # A skill that looks up, and is this close, answers a question about an action.
+    examples = 12  # Of a skill, that show how it is asked for.
+    usually_questioned, usually_mentioned = 0.25, 0.6  # The shares of those from which it may be asked for so.
+    title_bytes, answering = 160, 0.75  # A skill whose title is tagged as questioned to this share changes nothing.
+    ruled_out, doubted = 0.1, 0.45  # The most confidence in a skill that is ruled out, and in one that may be.
 
 
 class Indexing:

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -20,6 +20,7 @@ from skillpick.index.encoders.base import Encoder
 from skillpick.index.encoders.cached import CachedEncoder
 from skillpick.index.encoders.cross_lingual import CrossLingualMap
 from skillpick.index.encoders.fast import FastEncoder
+from skillpick.index.encoders.tagger import shipped_taggers
 from skillpick.router.calibrate.confidence import Confidence, Observation, softmax
 from skillpick.router.calibrate.thresholds import CalibrationResults
 from skillpick.router.learn.data import TrainingData
@@ -29,13 +30,15 @@ from skillpick.router.parameters import Calibration, Indexing, method
 from skillpick.router.query.history import recent_turns
 from skillpick.router.query.language import Language, detect_language, in_doubt, is_english
 from skillpick.router.query.mentions import Mentions
-from skillpick.router.query.parsing import ParsedRequest, as_queries, parse
+from skillpick.router.query.parsing import as_queries
 from skillpick.router.query.spelling import Speller
+from skillpick.router.query.understanding import Interpreter
 from skillpick.router.query.vocabulary import Unigrams
 from skillpick.router.retrieve.follow_ups import History, skim, worth_embedding
 from skillpick.router.retrieve.hybrid import Ranker
 from skillpick.router.retrieve.indexing import Indexer, segmented
 from skillpick.router.retrieve.ranking import Ranking, rank
+from skillpick.router.retrieve.restraint import Restraint
 from skillpick.router.retrieve.scope import scoped
 from skillpick.router.retrieve.views import described_in_english
 from skillpick.settings import Settings
@@ -70,20 +73,23 @@ class Fit:
 
 
 class Pipeline:
-    def __init__(self, encoder: Encoder, cached_encoder: Encoder, fit: Fit, mentions: Mentions) -> None:
-        self.encoder, self.cached_encoder, self.fit, self._mentions = encoder, cached_encoder, fit, mentions
-        self.speller = _speller(fit.ranker, fit.words)
+    def __init__(self, encoder: Encoder, cached_encoder: Encoder, fit: Fit, restraint: Restraint) -> None:
+        self.encoder, self.cached_encoder, self.fit, self._restraint = encoder, cached_encoder, fit, restraint
+        self.speller = restraint.interpreter.speller
         # A conversation sends the same turns again with every request.
         self._turn_query = lru_cache(1024)(lambda text: as_queries(encoder, [text])[0])
 
-    def rank(self, request: str, history: Sequence[Message], among: Mask | None, count: int) -> Ranking:
+    def rank(
+        self, request: str, history: Sequence[Message], among: Mask | None, count: int, *, literal: bool = False
+    ) -> Ranking:
         turns = History(recent_turns(history) if history else [], self._turn_query)
-        (parsed,) = _parsed(self.encoder, self.fit.ranker, self.speller, [request])
-        return rank(self.fit.ranker, self._mentions, parsed, turns, among, count)
+        interpreter = self._restraint.interpreter
+        (understood,) = [interpreter.literally(request)] if literal else interpreter.understand([request])
+        return rank(self.fit.ranker, self._restraint, understood, turns, among, count)
 
     def rank_many(self, asked: Sequence[Asked], among: Mask | None, count: int, *, cache: bool) -> Iterator[Ranking]:
         encoder = self.cached_encoder if cache else self.encoder
-        return _rank_many(encoder, self.fit.ranker, self.speller, self._mentions, asked, among, count)
+        return _rank_many(encoder, self.fit.ranker, self._restraint, asked, among, count)
 
 
 class Readers(NamedTuple):
@@ -176,16 +182,31 @@ class Pipelines:
         segments_key = key if transient or len(self._catalogue) > Indexing.segment_size else None
         indexer = Indexer(CachedEncoder(encoder, transient=transient), cross_lingual, segments_key, transient)
 
+        data = self._data if self._single else self._data.in_language(english=english)
+        taggers = shipped_taggers(tuning.original if tuning else model) if isinstance(model, str) else None
+
+        def restraint(ranker: Ranker, words: Unigrams) -> Restraint:
+            speller = Speller(words, [each for each in (ranker.keywords, ranker.bodies) if each])
+            interpreter = Interpreter(
+                encoder, taggers, speller, ranker.keywords, lambda query: ranker.retrieve(query).fused.max()
+            )
+            return Restraint(self.skills, data.examples, self._mentions, interpreter, ranker)
+
         def build() -> Fit:
-            data = self._data if self._single else self._data.in_language(english=english)
-            return self._fit(indexer, data, tuning)
+            return self._fit(indexer, data, tuning, restraint)
 
         # The reranker and the speller hold the words of examples and traffic.
         private = bool(self._data.examples or self._data.traffic)
         fit = build() if transient else cached(Fit, fingerprint(self.content, key, tuning), build, private=private)
-        return Pipeline(encoder, indexer.encoder, fit, self._mentions)
+        return Pipeline(encoder, indexer.encoder, fit, restraint(fit.ranker, fit.words))
 
-    def _fit(self, indexer: Indexer, data: TrainingData, tuning: Tuning | None) -> Fit:
+    def _fit(
+        self,
+        indexer: Indexer,
+        data: TrainingData,
+        tuning: Tuning | None,
+        restraint: Callable[[Ranker, Unigrams], Restraint],
+    ) -> Fit:
         """Indexes the skills, learns from the examples and the traffic, and calibrates."""
         trainer = Trainer(self.skills, indexer, indexer.ranker(self._segments), data.examples)
         held_out = trainer.fit_examples()
@@ -198,10 +219,9 @@ class Pipelines:
         trainer.fit_traffic(data.traffic)
 
         words = Unigrams.counted(self._catalogue.skills, (example.request for example in data.examples))
-        speller = _speller(trainer.ranker, words)
         seen, needed, asked = [], [], [(case.request, case.history) for case in data.calibration]
         rankings = _rank_many(
-            indexer.encoder, trainer.ranker, speller, self._mentions, asked, None, Calibration.max_offered
+            indexer.encoder, trainer.ranker, restraint(trainer.ranker, words), asked, None, Calibration.max_offered
         )
         for case, ranking in zip(data.calibration, rankings, strict=True):
             seen.append(Observation.of(ranking, trainer.ranker, case.expected))
@@ -214,22 +234,10 @@ class Pipelines:
         return Fit(trainer.ranker, confidence, results, words)
 
 
-def _speller(ranker: Ranker, words: Unigrams) -> Speller:
-    return Speller(words, [index for index in (ranker.keywords, ranker.bodies) if index])
-
-
-def _parsed(encoder: Encoder, ranker: Ranker, speller: Speller, requests: Sequence[str]) -> Iterator[ParsedRequest]:
-    """Each is scored as it was meant, but calls a skill by name only as it was typed."""
-    meant = parse(encoder, ranker.keywords, list(map(speller.corrected, requests)))
-    for request, parsed in zip(requests, meant, strict=True):
-        yield parsed._replace(text=request)
-
-
 def _rank_many(
     encoder: Encoder,
     ranker: Ranker,
-    speller: Speller,
-    mentions: Mentions,
+    restraint: Restraint,
     asked: Sequence[Asked],
     among: Mask | None,
     count: int,
@@ -237,6 +245,6 @@ def _rank_many(
     histories = [recent_turns(history) for _, history in asked]
     texts = list({turn.excerpt: None for turns in histories for turn in worth_embedding(skim(ranker, turns, among))})
     queries = dict(zip(texts, as_queries(encoder, texts), strict=True))
-    requests = _parsed(encoder, ranker, speller, [request for request, _ in asked])
-    for parsed, turns in zip(requests, histories, strict=True):
-        yield rank(ranker, mentions, parsed, History(turns, queries.__getitem__), among, count)
+    requests = replace(restraint.interpreter, encoder=encoder).understand([request for request, _ in asked])
+    for understood, turns in zip(requests, histories, strict=True):
+        yield rank(ranker, restraint, understood, History(turns, queries.__getitem__), among, count)

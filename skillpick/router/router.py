@@ -28,6 +28,7 @@ from skillpick.router.route import PROVISIONAL, Decision, Match, Route, clarifyi
 from skillpick.settings import SETTINGS_FILE, Settings
 from skillpick.skills.case import Message
 from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.messages import without_notes
 from skillpick.skills.skill import Skill
 from skillpick.skills.sources import SourceLike, catalogue_of
 from skillpick.skills.writers import Platform, Toolbox
@@ -82,14 +83,24 @@ class Router:
         return cls(catalogue_of(settings), settings)
 
     def route(
-        self, request: str, top_k: int | None = None, history: History | None = None, only: Names | None = None
+        self,
+        request: str,
+        top_k: int | None = None,
+        history: History | None = None,
+        only: Names | None = None,
+        *,
+        literal: bool = False,
     ) -> Route:
-        """`history` holds the chat messages before the request, and `only` the names or tags of the caller's skills."""
-        messages, among = checked(request, history), self.policy.allowed(only, request)
+        """`history` holds the chat messages before the request, and `only` the names or tags of the caller's skills.
+
+        A `literal` text is no user's request, but a tool's result or the like: all that it speaks of counts.
+        """
+        request, messages = _as_said(request, history)
+        among = self.policy.allowed(only, request)
         if among is not None and not among.any():
             return Route("none", [], [], None, self._toolbox)
         depth, readers = self._depth(top_k), self._pipelines.readers(request, messages)
-        rankings = [pipeline.rank(request, messages, among, depth) for pipeline in readers.pipelines]
+        rankings = [pipeline.rank(request, messages, among, depth, literal=literal) for pipeline in readers.pipelines]
         return self._decided((request, messages), readers, rankings, top_k, among)
 
     def route_many(
@@ -108,7 +119,7 @@ class Router:
         given = [None] * len(texts) if histories is None else list(histories)
         if len(given) != len(texts):
             raise SkillpickError(f"there are {len(texts)} requests but {len(given)} histories. Give one for each.")
-        asked = [(text, checked(text, history)) for text, history in zip(texts, given, strict=True)]
+        asked = list(map(_as_said, texts, given))
         only = None if only is None else names_in(only)
         among = self.policy.allowed(only)
         user_only = self.policy.user_only
@@ -129,7 +140,8 @@ class Router:
 
     def explain(self, request: str, names: Names, history: History | None = None) -> list[Reason]:
         """For each of these skills, the words that it shares with the request, and its nearest text."""
-        pipeline = self._pipelines.readers(request, checked(request, history)).pipelines[-1]
+        request, messages = _as_said(request, history)
+        pipeline = self._pipelines.readers(request, messages).pipelines[-1]
         meant = pipeline.speller.corrected(request)
         vector, reasons = pipeline.encoder.encode([meant])[0, 0], []
         for position in map(self.catalogue.position, names_in(names)):
@@ -149,7 +161,7 @@ class Router:
 
     def ready_for(self, request: str, history: History | None = None) -> bool:
         """Whether the index for the request's language is built."""
-        return not self._pipelines.would_build(request, checked(request, history))
+        return not self._pipelines.would_build(*_as_said(request, history))
 
     def tools(self, platform: Platform, *, max_description: int | None = None) -> Any:
         """The whole catalogue but for its user-only skills, ready for that platform's `tools`."""
@@ -195,7 +207,7 @@ class Router:
         in_scope, right = fit.confidence.probabilities(TopMatch.of(ranking, fit.ranker))
         if readers.provisional:
             in_scope = min(in_scope, Calibration.provisional_scope)
-        confidences, ranked = match_confidences(in_scope, right, ranking.scores), ranking.order
+        confidences, ranked = match_confidences(in_scope, min(right, ranking.ceiling), ranking.scores), ranking.order
         if self._offer_threshold and not top_k:
             shown = count = max(ranking.intents, sum(each >= self._offer_threshold for each in softmax(ranking.scores)))
             ranked = ranked[:count]
@@ -212,7 +224,7 @@ class Router:
             return Route("ask", matches[:shown], offered, choice, self._toolbox, PROVISIONAL, ranking.intents)
         offered = self.policy.offered(ranked, count, among)
 
-        if in_scope < 0.5 or matches[0].confidence >= self.threshold(matches[0].name):
+        if in_scope < 0.5 or (ranking.ceiling == 1 and matches[0].confidence >= self.threshold(matches[0].name)):
             decision: Decision = "none" if in_scope < 0.5 else "select"
             return Route(decision, matches[:shown], offered, None, self._toolbox, intents=ranking.intents)
         route = Route("ask", matches, offered, None, self._toolbox, intents=ranking.intents)
@@ -224,6 +236,17 @@ class Router:
         choices = route.matches[: max(shown, 2)]
         question = clarifying_question(choices, readers.language) if route.decision == "ask" else None
         return replace(route, matches=route.matches[:shown], offered=offered, question=question)
+
+
+def _as_said(request: str, history: History | None) -> Asked:
+    """Without the notes that a client adds to the user's turns, unless the request is nothing else."""
+    messages = [
+        each.model_copy(update={"content": without_notes(each.content)})
+        if each.role == "user" and "<" in each.content
+        else each
+        for each in checked(request, history)
+    ]
+    return (without_notes(request) or request) if "<" in request else request, messages
 
 
 def checked(request: str, history: History | None) -> tuple[Message, ...]:

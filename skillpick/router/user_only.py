@@ -7,7 +7,9 @@ import numpy as np
 
 from skillpick.index.arrays import Mask
 from skillpick.router.query.mentions import Mentions
+from skillpick.router.query.quoting import written
 from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.messages import without_notes
 
 
 class UserOnly:
@@ -16,10 +18,11 @@ class UserOnly:
         self.positions = frozenset(position for position, skill in enumerate(catalogue) if skill.user_only)
 
     def withheld(self, said: Iterable[str]) -> frozenset[int]:
-        """Those that none of the user's texts names."""
+        """Those that the user names in none of these texts. A client's note, a quoted mail or a log does not count."""
         if not self.positions:
             return self.positions
-        return self.positions.difference(*(group for text in said for group in self._mentions.find(text)))
+        own = (written(without_notes(text)).own for text in said)
+        return self.positions.difference(*(group for text in own for group in self._mentions.find(text)))
 
     def narrowed(self, among: Mask | None, said: Iterable[str]) -> Mask | None:
         if not (withheld := self.withheld(said)):

@@ -17,7 +17,7 @@ TWINS = [
     {"name": "cancel_order", "description": "Cancel an order."},
     {"name": "get_forecast", "description": "Get the weather forecast for a town."},
 ]
-UNCLEAR = "cancel the order, or was it the meeting"
+UNCLEAR = "cancel my orders or the meeting"
 
 
 def test_the_three_decisions():

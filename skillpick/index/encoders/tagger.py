@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -15,8 +16,6 @@ from skillpick.index.arrays import Floats
 from skillpick.index.cache import fingerprint
 from skillpick.index.encoders import onnx
 from skillpick.index.encoders.session import open_session
-
-FOLDER = Path(__file__).with_name("taggers")
 
 
 class Role(IntEnum):
@@ -31,25 +30,31 @@ class Role(IntEnum):
 
 class Tagger:
     def __init__(self, weights: Mapping[str, Floats]) -> None:
-        self._weights = {name: array.astype(np.float32) for name, array in weights.items()}
         self.fingerprint = fingerprint([crc32(array.tobytes()) for array in weights.values()])
-        self._session = open_session(_graph(self._weights), threads=1)
+        self._session = open_session(_graph(weights), threads=1)
 
     def roles(self, states: Floats, starts: Iterable[int]) -> Floats:
         """An array (token, role) of probabilities, from the encoder's states and the tokens that start a clause."""
         probabilities: Floats = self._session.run(None, {"features": features(states, starts)})[0]
         return probabilities
 
-    def changes_something(self, descriptions: Floats) -> Floats:
-        """For each description's vector, the log-odds that it tells of a change rather than a look-up or a topic."""
-        log_odds: Floats = np.vecdot(descriptions, self._weights["changes"][:-1]) + self._weights["changes"][-1]
-        return log_odds
+
+class Taggers(NamedTuple):
+    requests: Tagger
+    skills: Tagger
+    """Tags the title of a skill that changes something as asked, and that of one that answers as questioned."""
+    asides: Tagger
+    """Tags a pointer such as "see below" as asked, and any other aside as an aside."""
 
 
 @cache
-def shipped_tagger(model: str) -> Tagger | None:
-    file = FOLDER / f"{model.rpartition('/')[2]}.npz"
-    return Tagger(dict(np.load(file))) if file.is_file() else None
+def shipped_taggers(model: str) -> Taggers | None:
+    files = [tagger_file(model, kind) for kind in Taggers._fields]
+    return Taggers(*(Tagger(dict(np.load(file))) for file in files)) if files[0].is_file() else None
+
+
+def tagger_file(model: str, kind: str) -> Path:
+    return Path(__file__).with_name("taggers") / f"{model.rpartition('/')[2]}.{kind}.npz"
 
 
 def features(states: Floats, starts: Iterable[int]) -> Floats:
@@ -75,6 +80,6 @@ def _graph(weights: Mapping[str, Floats]) -> bytes:
         onnx.node("Gemm", ["in_context", "output", "output_bias"], ["logits"]),
         onnx.node("Softmax", ["logits"], ["roles"]),
     ]
-    constants = [onnx.tensor(name, array) for name, array in weights.items() if name != "changes"]
+    constants = [onnx.tensor(name, array.astype(np.float32)) for name, array in weights.items()]
     given = onnx.value("features", "float32", ["tokens", len(weights["narrowing"])])
     return onnx.model(nodes, [*constants, onnx.tensor("second", np.array([1]))], given, ["roles"], {"": 18})

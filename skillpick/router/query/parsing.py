@@ -58,12 +58,6 @@ def parsed(pieces: Outline, vectors: Iterator[Floats]) -> ParsedRequest:
     return ParsedRequest(pieces.text, whole, len(wholes) > 1, parts, ends)
 
 
-def parse(encoder: Encoder, keywords: KeywordIndex, requests: Sequence[str]) -> Iterator[ParsedRequest]:
-    outlines = [outline(request, keywords) for request in requests]
-    vectors = encoder.read([passage for each in outlines for passage in each.passages])
-    return (parsed(each, vectors) for each in outlines)
-
-
 def as_queries(encoder: Encoder, texts: Sequence[str]) -> list[Query]:
     """One query for each text, which is not split. This is for examples and earlier turns."""
     vectors = encoder.read([(text,) for text in texts])

@@ -8,10 +8,11 @@ import numpy as np
 from skillpick.index.arrays import Floats, Mask, highest
 from skillpick.index.pieces import size
 from skillpick.router.parameters import Calibration, Hybrid, Intents, Parsing
-from skillpick.router.query.mentions import Mentions
 from skillpick.router.query.parsing import ParsedRequest, Query
+from skillpick.router.query.understanding import Understood
 from skillpick.router.retrieve.follow_ups import History, context_of, in_context
 from skillpick.router.retrieve.hybrid import Ranker
+from skillpick.router.retrieve.restraint import Restraint
 from skillpick.router.retrieve.scores import EXCLUDED, Scores
 
 
@@ -25,20 +26,24 @@ class Ranking(NamedTuple):
     """How many of the first skills each answer a part of the request."""
     named: bool = False
     """Whether the request calls the first skill by name."""
+    ceiling: float = 1.0
+    """The most confidence that the first skill may have. Below 1, the request may not want it run."""
 
 
 def rank(
-    ranker: Ranker, mentions: Mentions, request: ParsedRequest, history: History, among: Mask | None, count: int
+    ranker: Ranker, restraint: Restraint, understood: Understood, history: History, among: Mask | None, count: int
 ) -> Ranking:
     """The best `count` skills: the best for the whole, then any other that a part of it asks for, then the rest."""
+    wish = restraint.wish(understood, among)
+    request = wish.request
     if context := context_of(ranker, request.whole, history, among):
         own, asked_for = _score(ranker, request, among, *context.scores[:, 0])
         scores = in_context(ranker, request.whole, own, context)
     else:
         own, asked_for = _score(ranker, request, among)
         scores = own
-    fused = scores.fused
-    if named := _best_first(mentions.find(request.text), fused):
+    fused = restraint.lowered(scores.fused, understood, wish)
+    if named := _best_first(restraint.mentions.find(understood.calling), fused):
         fused = fused.copy()
         fused[named[0]] += fused.max() - fused[named[0]].max() + Intents.mention_margin
 
@@ -54,7 +59,8 @@ def rank(
         order = list(dict.fromkeys(promoted + order))[: len(order)]
     if among is not None:
         order = [position for position in order if among[position]]
-    return Ranking(order, fused[best].tolist()[: len(order)], request.whole, scores, len(promoted), bool(named))
+    highest_scores, ceiling = fused[best].tolist()[: len(order)], restraint.ceiling(order[0], understood, wish)
+    return Ranking(order, highest_scores, request.whole, scores, len(promoted), bool(named), ceiling)
 
 
 def _score(ranker: Ranker, request: ParsedRequest, among: Mask | None, *hints: Floats) -> tuple[Scores, list[int]]:
