@@ -19,22 +19,20 @@ from cachetools import LRUCache
 
 from skillpick.errors import SkillpickError
 from skillpick.index.pieces import ends, well_formed
-from skillpick.live.release import Release
 from skillpick.router.essential import essential
+from skillpick.router.knowledge import Knowledge, Notes, routing_settings
 from skillpick.router.router import Router
 from skillpick.router.search import MOST_SEARCHES, ToolSearch
 from skillpick.router.steps import RunPolicy, needs_no_routing
-from skillpick.service.proxy.body import RawBody
-from skillpick.service.proxy.dialects import Asked
-from skillpick.service.proxy.knowledge import Knowledge, Notes
-from skillpick.service.proxy.picker import routing_settings
-from skillpick.service.proxy.reasoning import has_tool_search, is_signed
 from skillpick.settings import Settings
+from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.readers.frameworks import framework_tools
 from skillpick.skills.readers.tools import tool_fields
 from skillpick.skills.run import ChatMessage
 from skillpick.skills.skill import Skill
-from skillpick.store.changes import State
+from skillpick.skills.wire.asked import Asked
+from skillpick.skills.wire.body import RawBody
+from skillpick.skills.wire.reasoning import has_tool_search, is_signed
 
 log = logging.getLogger("skillpick")
 
@@ -100,7 +98,7 @@ class Adapter(Generic[Tool]):
         self._max_tools = chosen.proxy.max_tools if max_tools is None else max_tools
         if not isinstance(self._max_tools, int) or self._max_tools < 1:
             raise SkillpickError(f"max_tools must be a whole number from 1 up, not {max_tools!r}.")
-        self._heading, self._knowledge = heading, Knowledge(Release(chosen, State()), Notes(chosen))
+        self._heading, self._knowledge = heading, Knowledge(chosen, Notes(chosen), Catalogue([]))
         self._lists = LRUCache[tuple[Heading, ...], _Listed](_MOST_TOOLS, _weight)
         self._skills = LRUCache[Heading, Skill](_MOST_TOOLS)
         self._lock, self._has_saved = threading.Lock(), False
@@ -197,7 +195,7 @@ class Adapter(Generic[Tool]):
 
 
 def body_of(fields: Mapping[str, Any]) -> RawBody:
-    """For the proxy's readers, which take a request as it would be sent."""
+    """For the readers that take a request as it would be sent."""
     return RawBody(well_formed(json.dumps(fields, ensure_ascii=False, default=_plain)).encode())
 
 

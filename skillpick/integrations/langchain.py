@@ -8,8 +8,8 @@ from anyio import to_thread
 
 from skillpick.extras import MissingExtra
 from skillpick.integrations.adapter import SEARCH, Adapter, Heading, Step, searches_itself, signs_reasoning
-from skillpick.service.proxy.dialects import Asked
 from skillpick.skills.run import ChatMessage
+from skillpick.skills.wire.asked import Asked
 
 try:
     from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse

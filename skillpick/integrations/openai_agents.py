@@ -14,8 +14,8 @@ from cachetools import LRUCache
 from skillpick.errors import SkillpickError
 from skillpick.extras import MissingExtra
 from skillpick.integrations.adapter import SEARCH, Adapter, Heading, Step, body_of, signs_reasoning
-from skillpick.service.proxy.dialects import RESPONSES
 from skillpick.skills.messages import decoded
+from skillpick.skills.wire.asked import read_responses
 
 try:
     from agents import Agent, FunctionTool, Model, ModelProvider, ModelResponse, Tool, ToolsToFinalOutputResult
@@ -107,7 +107,7 @@ class _RoutedModel(Model):
         settings, tools = request["model_settings"], _without_search(request["tools"])
         fields = {key: request[key] for key in ("input", "previous_response_id", "prompt")}
         fields |= {"instructions": request["system_instructions"], "conversation": request["conversation_id"]}
-        asked = RESPONSES.reader(body_of(fields))
+        asked = read_responses(body_of(fields))
         asked.named += [settings.tool_choice, *self._ending] if isinstance(settings.tool_choice, str) else self._ending
         name = getattr(model, "model", None) or self._given
         asked.is_fixed = signs_reasoning(name, vars(settings), settings.extra_args, settings.extra_body)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from skillpick.service.proxy.dialects import tool_name
+from skillpick.skills.wire.asked import tool_name
 
 
 class _Piece(NamedTuple):

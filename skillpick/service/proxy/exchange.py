@@ -12,16 +12,16 @@ from msgspec import Raw
 from starlette.requests import Request
 
 from skillpick.router.search import MOST_SEARCHES
-from skillpick.service.proxy.body import RawBody, as_raw
 from skillpick.service.proxy.dialects import Dialect, wants_json
 from skillpick.service.proxy.offer import Search
-from skillpick.service.proxy.reasoning import without_reasoning
 from skillpick.service.proxy.reply import Reply
 from skillpick.service.proxy.selection import Selection
 from skillpick.service.proxy.splice.base import MALFORMED, Call, Splice
 from skillpick.service.proxy.splice.events import Json, parsed, written
 from skillpick.service.proxy.stored import PREVIOUS, with_searches_closed
 from skillpick.service.proxy.upstream import Upstream
+from skillpick.skills.wire.body import RawBody, as_raw
+from skillpick.skills.wire.reasoning import without_reasoning
 
 log = logging.getLogger("skillpick")
 

@@ -8,11 +8,11 @@ from cachetools import LRUCache
 
 from skillpick.errors import SkillpickError
 from skillpick.live.release import Release
+from skillpick.router.knowledge import Knowledge, Notes, routing_settings, stamps
 from skillpick.router.router import Router
 from skillpick.service.background import Build
 from skillpick.service.proxy.definitions import Definitions
-from skillpick.service.proxy.knowledge import Knowledge, Notes, stamps
-from skillpick.service.proxy.picker import Picker, routing_settings
+from skillpick.service.proxy.picker import Picker
 from skillpick.service.proxy.tool_list import ToolList
 from skillpick.service.queues import OnThreads
 from skillpick.service.tokens import Caller
@@ -47,7 +47,7 @@ class Lists:
 
     def __init__(self, settings: Settings, release: Release) -> None:
         self._settings, self._notes = settings, Notes(settings)
-        self._knowledge = Knowledge(release, self._notes)
+        self._take(release)
         self._lists = LRUCache[object, IndexedList](_BUDGET, getsizeof=lambda listed: listed.weight)
         self._builders = OnThreads(_BUILDERS, _MOST_WAITING)
         # Loads the models, so that no caller waits for a download, and a wrong name stops the start.
@@ -57,8 +57,8 @@ class Lists:
 
     def get(self, sent: bytes, release: Release, adding: tuple[Platform, Caller] | None) -> IndexedList:
         """`adding` says in which form, and for whom, the catalogue's own skills join the tools."""
-        if self._reread_notes() or release is not self._knowledge.release:
-            self._knowledge = Knowledge(release, self._notes)
+        if self._reread_notes() or release is not self._release:
+            self._take(release)
             self._lists.clear()
         if not (listed := self._lists.get((sent, adding))):
             tools = ToolList(sent, self._knowledge)
@@ -68,6 +68,10 @@ class Lists:
             listed = IndexedList(tools, len(sent), lambda: Picker(tools, knowledge, definitions), self._builders)
             self._lists[sent, adding] = listed
         return listed
+
+    def _take(self, release: Release) -> None:
+        self._release = release
+        self._knowledge = Knowledge(release.settings, self._notes, release.catalogue, lambda: release.router.training)
 
     def _reread_notes(self) -> bool:
         """Whether there was an edit to take."""

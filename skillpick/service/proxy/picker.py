@@ -1,23 +1,17 @@
 """A router over one request's list of tools."""
 
+from skillpick.router.knowledge import Knowledge, routing_settings
 from skillpick.router.router import Router
 from skillpick.router.steps import RunPolicy
 from skillpick.service.proxy.definitions import Definitions
-from skillpick.service.proxy.knowledge import Knowledge
 from skillpick.service.proxy.tool_list import ToolList
-from skillpick.settings import Settings
-
-
-def routing_settings(settings: Settings) -> Settings:
-    """Thresholds and targets were set for another catalogue, and a decision is of no use here."""
-    return Settings(**{key: getattr(settings, key) for key in ("model", "embeddings", "multilingual", "mode", "top_k")})
 
 
 class Picker:
     """Making one embeds the tools that this process has not seen."""
 
     def __init__(self, tools: ToolList, knowledge: Knowledge, definitions: Definitions) -> None:
-        settings = knowledge.release.settings
+        settings = knowledge.settings
         read = {name: definitions.of(name, entries) for name, entries in tools.functions.items()}
         catalogue, training = knowledge.taught({name: read[name].skill for name in tools.shown})
         self.router = Router(catalogue, routing_settings(settings), training, transient=True)

@@ -10,12 +10,13 @@ from weakref import WeakKeyDictionary
 from msgspec import Raw
 
 from skillpick.router.search import ToolSearch
-from skillpick.service.proxy.body import as_raw
-from skillpick.service.proxy.dialects import Asked, Dialect
+from skillpick.service.proxy.dialects import Dialect
 from skillpick.service.proxy.lists import IndexedList
 from skillpick.service.proxy.picker import Picker
 from skillpick.service.proxy.tool_list import ToolList
 from skillpick.service.routing import Routing
+from skillpick.skills.wire.asked import Asked
+from skillpick.skills.wire.body import as_raw
 from skillpick.skills.writers import Toolbox
 
 Value = TypeVar("Value")

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from cachetools import LRUCache
 
 from skillpick.router.search import ToolSearch
-from skillpick.service.proxy.body import RawBody
+from skillpick.service.proxy.splice.base import MALFORMED
 from skillpick.service.proxy.splice.events import Json
+from skillpick.skills.wire.body import RawBody
 
 PREVIOUS = "previous_response_id"
 
@@ -42,7 +43,7 @@ class Stored:
     def resumed(self, sent: bytes) -> tuple[bytes, Sequence[str]]:
         """The request as it can go on, and the tools that its conversation had last."""
         if PREVIOUS.encode() in sent:
-            with suppress(ValueError, TypeError, RecursionError):  # What we cannot read is the upstream's to judge.
+            with suppress(*MALFORMED):  # What we cannot read is the upstream's to judge.
                 body = RawBody(sent)
                 if note := self._notes.get(previous := body[PREVIOUS]):
                     is_right = previous == note.last_id and not note.open_searches

@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Raw, Struct
 
 from skillpick.router.essential import essential
+from skillpick.router.knowledge import Knowledge
 from skillpick.router.user_only import UserOnly
-from skillpick.service.proxy.knowledge import Knowledge
 from skillpick.service.tokens import Caller
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.run import ChatMessage

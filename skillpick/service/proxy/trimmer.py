@@ -1,6 +1,7 @@
 """From a request to the tools that go on with it."""
 
 import asyncio
+import json
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,16 +13,18 @@ from fastapi import HTTPException
 from skillpick.index.pieces import ends
 from skillpick.live.release import Release
 from skillpick.router.steps import needs_no_routing
-from skillpick.service.proxy.body import RawBody, as_raw
-from skillpick.service.proxy.dialects import Asked, Dialect
+from skillpick.service.proxy.dialects import Dialect
 from skillpick.service.proxy.lists import IndexedList, Lists
 from skillpick.service.proxy.offer import Offer, OfferOutcome
 from skillpick.service.proxy.picker import Picker
 from skillpick.service.proxy.selection import Selection
+from skillpick.service.proxy.splice.base import MALFORMED
 from skillpick.service.proxy.tool_list import ToolList
 from skillpick.service.state import Service
 from skillpick.service.tokens import Caller
 from skillpick.skills.run import ChatMessage
+from skillpick.skills.wire.asked import Asked
+from skillpick.skills.wire.body import RawBody, as_raw
 
 log = logging.getLogger("skillpick")
 
@@ -48,7 +51,7 @@ class Trimmer:
         unrouted = Offer("whole")
         try:
             async with asyncio.timeout(_SECONDS_TO_ROUTE):
-                body = RawBody(sent)
+                body = _opened(sent)
                 if len(tools := body.tools) > _LARGEST_LIST or (adding_for and len(release.skills) > _MOST_TOOLS):
                     return Offer("too_large")
                 listed = self._lists.get(tools, release, (dialect.platform, adding_for) if adding_for else None)
@@ -132,6 +135,20 @@ class Trimmer:
 
     def _is_short(self, tools: ToolList) -> bool:
         return needs_no_routing(len(tools.shown), self._settings, self._room(tools))
+
+
+def _opened(sent: bytes) -> RawBody:
+    """Many servers accept NaN or half an emoji, so a request with these is theirs to judge, and no 400 of ours."""
+    try:
+        return RawBody(sent)
+    except MALFORMED:
+        try:
+            parsed = json.loads(sent)
+        except (ValueError, RecursionError) as error:
+            raise HTTPException(400, f"the body is not valid JSON: {error!s:.200}.") from None
+        if not isinstance(parsed, dict):
+            raise HTTPException(400, 'the body should be a JSON object, such as {"model": ...}.') from None
+        raise
 
 
 def _read_turns(asked: Asked) -> list[ChatMessage]:

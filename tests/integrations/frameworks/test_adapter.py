@@ -9,10 +9,10 @@ import pytest
 from skillpick import SkillpickError
 from skillpick.integrations import adapter
 from skillpick.integrations.adapter import Adapter, Heading, signs_reasoning
-from skillpick.service.proxy.dialects import Asked
 from skillpick.skills.case import read_cases
 from skillpick.skills.messages import Call
 from skillpick.skills.run import ChatMessage, Turn, run_row
+from skillpick.skills.wire.asked import Asked
 
 PASSWORD = ChatMessage("user", "I forgot my password")
 

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import Any, ClassVar, NamedTuple
 
+from msgspec import DecodeError
+
 from skillpick.service.proxy.splice.events import Event, Framer, Json, events_in
 
-MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+MALFORMED = (DecodeError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 """What reading JSON of another shape raises."""
 
 

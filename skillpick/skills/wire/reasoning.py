@@ -6,7 +6,7 @@ A request that brings such a block back is refused if the tools have changed, or
 import re
 from typing import Any
 
-from skillpick.service.proxy.body import RawBody
+from skillpick.skills.wire.body import RawBody
 
 _CLAUDE = re.compile(r"claude\D*(\d{1,2})(?:[-.](\d)(?!\d))?", re.IGNORECASE)
 _THINKS_UNASKED, _SEARCHES = (5, 0), (4, 5)

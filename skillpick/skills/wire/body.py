@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import msgspec
-from fastapi import HTTPException
 from msgspec import Raw
 
 _FIELDS = msgspec.json.Decoder(dict[str, Raw])
@@ -16,11 +15,7 @@ _NEED_TOOLS = ("tools", "tool_choice", "parallel_tool_calls")
 
 class RawBody:
     def __init__(self, sent: bytes) -> None:
-        try:
-            self._fields = _FIELDS.decode(sent)
-        except (msgspec.DecodeError, ValueError, RecursionError):
-            _refuse_unless_object(sent)
-            raise
+        self._fields = _FIELDS.decode(sent)
 
     def __getitem__(self, key: str) -> Any:
         """None if it is absent."""
@@ -49,13 +44,3 @@ class RawBody:
 def as_raw(value: Any) -> Raw:
     """Unlike msgspec, `json` can write the half of an emoji that a model's answer may hold."""
     return Raw(json.dumps(value).encode())
-
-
-def _refuse_unless_object(sent: bytes) -> None:
-    """Many servers accept NaN or half an emoji, so a request with these is theirs to judge."""
-    try:
-        parsed = json.loads(sent)
-    except (ValueError, RecursionError) as error:
-        raise HTTPException(400, f"the body is not valid JSON: {error!s:.200}.") from None
-    if not isinstance(parsed, dict):
-        raise HTTPException(400, 'the body should be a JSON object, such as {"model": ...}.')

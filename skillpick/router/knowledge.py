@@ -1,17 +1,15 @@
 """What the team has written about the tools that callers bring: its catalogue, overlay, core and examples."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 
 from msgspec import Raw, json
 
 from skillpick.errors import SkillpickError
-from skillpick.live.release import Release
 from skillpick.router.learn.data import TrainingData
-from skillpick.service.proxy.dialects import tool_name
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases
 from skillpick.skills.catalogue import Catalogue
@@ -19,6 +17,7 @@ from skillpick.skills.files.document import stamp
 from skillpick.skills.names import Names
 from skillpick.skills.overlay import Overlaid, apply_overlay
 from skillpick.skills.skill import Skill
+from skillpick.skills.wire.asked import tool_name
 from skillpick.skills.writers import Platform, Toolbox
 
 _TAUGHT = ("description", "examples", "scenarios", "tags", "aliases", "core", "body", "output_schema")
@@ -49,20 +48,23 @@ class Notes:
 
 
 class Knowledge:
-    def __init__(self, release: Release, notes: Notes) -> None:
-        self.release, self._notes = release, notes
+    def __init__(
+        self, settings: Settings, notes: Notes, catalogue: Catalogue, training: Callable[[], TrainingData] | None = None
+    ) -> None:
+        """`training` gives what was learnt about the catalogue. It is not asked if that is empty."""
+        self.settings, self._notes, self._catalogue = settings, notes, catalogue
+        self._training = training if training and len(catalogue) else partial(TrainingData.of, catalogue)
         self.written = cache(self._written)
         self.hides, self.find = lru_cache(_REMEMBERED)(self._hides), lru_cache(_REMEMBERED)(self._find)
 
     def _hides(self, name: str) -> bool:
-        catalogue = self.release.catalogue
-        return name in catalogue.hidden or (self._notes.hides(name) and name not in catalogue)
+        return name in self._catalogue.hidden or (self._notes.hides(name) and name not in self._catalogue)
 
     def _find(self, name: str) -> Skill | None:
         """By name, by alias, or by the name that an export gave it. A name that several skills share finds none."""
-        if name in self.release.catalogue:
+        if name in self._catalogue:
             with suppress(SkillpickError):
-                return self.release.catalogue[name]
+                return self._catalogue[name]
             return None
         return self._toolbox.get(name) or self._notes.find(name)
 
@@ -76,7 +78,7 @@ class Knowledge:
 
         @cache
         def strangers() -> tuple[list[str], Names]:
-            names = [name for name in tools if name not in self.release.catalogue]
+            names = [name for name in tools if name not in self._catalogue]
             return names, Names([tools[name] for name in names])
 
         @cache
@@ -85,7 +87,7 @@ class Knowledge:
                 name = skill.full_name
             if name in tools:
                 return [name]
-            if name in answering or name in self.release.catalogue:
+            if name in answering or name in self._catalogue:
                 return answering.get(name, [])
             names, spellings = strangers()
             return [names[position] for position in spellings.all_called(name)]
@@ -98,7 +100,7 @@ class Knowledge:
             return tool.revised(**fields, dependencies=among_tools(skill.dependencies))
 
         skills = [as_taught(tools[name], known[name]) if name in known else tools[name] for name in sorted(tools)]
-        catalogue = Catalogue(skills, core=among_tools(self.release.settings.core))
+        catalogue = Catalogue(skills, core=among_tools(self.settings.core))
         cases = (case.model_copy(update={"expected": among_tools(case.expected)}) for case in self._examples())
         training = TrainingData.of(catalogue, examples=[case for case in cases if case.expected])
         runs = (tuple(sorted({*map(catalogue.position, among_tools(run))})) for run in self._runs())
@@ -106,31 +108,34 @@ class Knowledge:
 
     def _written(self, platform: Platform) -> list[tuple[Skill, str, Raw]]:
         """Each skill of the catalogue as a tool, with that tool's name."""
-        tools = ((skill, self._toolbox.write([skill], platform)[0]) for skill in self.release.catalogue)
+        tools = ((skill, self._toolbox.write([skill], platform)[0]) for skill in self._catalogue)
         return [(skill, tool_name(tool), Raw(json.encode(tool))) for skill, tool in tools]
 
     @cached_property
     def _toolbox(self) -> Toolbox:
-        return Toolbox(self.release.catalogue.skills)
+        return Toolbox(self._catalogue.skills)
 
     def _examples(self) -> Iterator[Case]:
         yield from self._notes.examples
-        if self.release.skills:
-            skills = self.release.catalogue.skills
-            for each in self.release.router.training.examples:
-                expected = tuple(skills[position].full_name for position in each.expected)
-                yield Case(
-                    request=each.request,
-                    expected=expected,
-                    needs_all=each.needs_all,
-                    history=each.history,
-                    labelled_by="model" if each.by_model else None,
-                )
+        for each in self._training().examples:
+            expected = tuple(self._catalogue.skills[position].full_name for position in each.expected)
+            yield Case(
+                request=each.request,
+                expected=expected,
+                needs_all=each.needs_all,
+                history=each.history,
+                labelled_by="model" if each.by_model else None,
+            )
 
     def _runs(self) -> Iterator[list[str]]:
         """The catalogue's skills that each run among its examples called."""
-        for run in self.release.router.training.runs if self.release.skills else ():
-            yield [self.release.catalogue.skills[position].full_name for position in run]
+        for run in self._training().runs:
+            yield [self._catalogue.skills[position].full_name for position in run]
+
+
+def routing_settings(settings: Settings) -> Settings:
+    """Thresholds and targets were set for another catalogue, and a decision is of no use here."""
+    return Settings(**{key: getattr(settings, key) for key in ("model", "embeddings", "multilingual", "mode", "top_k")})
 
 
 def stamps(settings: Settings) -> list[object]:
