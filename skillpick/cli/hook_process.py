@@ -67,7 +67,7 @@ def _hurry() -> threading.Thread:
     os.environ |= {"OPENBLAS_NUM_THREADS": "1", "PYDANTIC_DISABLE_PLUGINS": "1"}
     from skillpick.index.cache import building_only
     from skillpick.index.encoders import ENGLISH, fast, fast_encoder
-    from skillpick.index.frequencies import frequencies
+    from skillpick.index.ngrams import ngrams
 
     fast.CORES = 1  # A second thread of onnxruntime would spin on the core that the imports need.
 
@@ -77,7 +77,7 @@ def _hurry() -> threading.Thread:
     def load() -> None:
         with suppress(Exception), building_only():
             fast_encoder(ENGLISH)
-            frequencies()
+            ngrams()
 
     (loading := threading.Thread(target=load, daemon=True)).start()
     return loading

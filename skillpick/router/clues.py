@@ -55,6 +55,8 @@ class Clues(NamedTuple):
     named: tuple[int, ...] = ()
     fields: frozenset[Field] = frozenset()
     """The identifiers in a tool's result."""
+    plausible: tuple[int, ...] = ()
+    """For a request in another language, all that a route offers: the model may have missed a word of it."""
     provisional: bool = False
 
 
@@ -91,7 +93,9 @@ def clues_in(utterance: Utterance, router: Router, relations: Relations) -> Clue
         return Clues(hinted, named=named, fields=fields, provisional=route.provisional)
 
     needed = tuple(matches)[: min(route.intents, top_k or route.intents)]
-    return Clues(dict(islice(asked.items(), top_k)), needed, provisional=route.provisional)
+    plausible = [position for position, confidence in asked.items() if confidence >= Offering.plausible]
+    plausible = plausible if router.crosses_languages(utterance.text, utterance.history) else []
+    return Clues(dict(islice(asked.items(), top_k)), needed, plausible=tuple(plausible), provisional=route.provisional)
 
 
 @lru_cache(maxsize=64)

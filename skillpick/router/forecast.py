@@ -50,7 +50,7 @@ class Forecast:
             scores = {at: asked.get(at, 0) ** Foresight.flattening + related.get(at, 0) for at in chain(asked, related)}
             likely = _best(scores, Foresight.likely_at_first if opening else Foresight.likely, Offering.most)
             least = islice(clues.asked, Offering.least if opening else 0)
-            self._latest = list(dict.fromkeys(chain(clues.needed, least, likely)))[: Offering.most]
+            self._latest = list(dict.fromkeys(chain(clues.needed, least, likely, clues.plausible)))[: Offering.most]
         lacks_needed = any(position not in self.offered for position in clues.needed)
         if opening or lacks_needed or self._is_worth_a_change(asked, related):
             self._offer([*self._latest, *self._expected()])

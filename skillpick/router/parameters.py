@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillpick.index.cache import fingerprint
 
-METHOD_VERSION = 11
+METHOD_VERSION = 12
 """Raise it when code in router/ or index/ changes a route. tests/router/test_recorded_routes.py tells you when."""
 
 COEFFICIENTS_FILE = Path(__file__).with_name("coefficients.json")
@@ -26,14 +26,19 @@ class Parsing:
 
 
 class Spelling:
-    own_weight = 5.0  # Of the catalogue's and the examples' words, against 1 for those of English at large.
+    own_weight = 5.0  # Of the catalogue's and the examples' words, against about 3 for those of English at large.
     smoothing = 1000  # In words, so that those of a tiny catalogue do not each seem common.
     max_words, longest, reach = 50_000, 24, 500  # They bound time and memory. The last two are in characters.
     slip, lost_space = 1e-3, 3e-4  # The chance that a given letter is dropped, doubled, swapped or split off.
     near_key, extra_key, any_key = 5e-4, 1e-4, 1e-5  # That a near letter replaces it or joins it, or that any does.
     first_letter = 0.1  # People seldom get it wrong.
     unknown, unknown_per_letter = 1.25e-3, 2.0  # Scale the letters' likelihood: rare words are longer than known ones.
-    rarest = 1e-6  # The frequency of the last of 28,000 English words. Below it, the list is full of misspellings.
+    common, rare = (
+        38_000,
+        1e-7,
+    )  # Past so many English words the list is full of misspellings, and each has this chance.
+    zipf, stop_word = 0.3, 1e-3  # A word's chance is the first over its rank. Wikipedia seldom says "my" or "please".
+    listed = 1e-6  # Their chance where a misspelling is no concern: if the stem is common, or to tell the language.
     letter_smoothing = 5  # In n-grams.
     inflected, abbreviation = 100, 1e-7  # "Unblocked" is likelier than its letters say, and so is "gbp".
 
@@ -57,6 +62,11 @@ class Understanding:
     usually_questioned, usually_mentioned = 0.25, 0.6  # The shares of those from which it may be asked for so.
     title_bytes, answering = 160, 0.75  # A skill whose title is tagged as questioned to this share changes nothing.
     ruled_out, doubted = 0.1, 0.45  # The most confidence in a skill that is ruled out, and in one that may be.
+
+
+class Casing:
+    longest = 500  # In characters. One word's case hardly moves the vector of a longer request.
+    few_words = 3  # Up to so many, the first word's case is worth two more passes of the encoder.
 
 
 class Indexing:

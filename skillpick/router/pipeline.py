@@ -27,6 +27,7 @@ from skillpick.router.learn.data import TrainingData
 from skillpick.router.learn.training import Trainer
 from skillpick.router.models import Models, Tuning
 from skillpick.router.parameters import Calibration, Indexing, method
+from skillpick.router.query.casing import truecaser
 from skillpick.router.query.history import recent_turns
 from skillpick.router.query.language import Language, detect_language, in_doubt, is_english
 from skillpick.router.query.mentions import Mentions
@@ -160,8 +161,8 @@ class Pipelines:
         return pinned or self.get(language).encoder.fingerprint
 
     def _needs_other(self, language: Language, request: str, history: Sequence[Message]) -> bool:
-        keywords = self.get("english").fit.ranker.keywords
-        return not self._single and (language != "english" or in_doubt(request, history, keywords.knows))
+        speller = self.get("english").speller
+        return not self._single and (language != "english" or in_doubt(request, history, speller.chance))
 
     def _other(self) -> Pipeline | None:
         if False not in self._built and _MAY_BUILD.get() and monotonic() > self._retry_at:
@@ -186,7 +187,9 @@ class Pipelines:
         taggers = shipped_taggers(tuning.original if tuning else model) if isinstance(model, str) else None
 
         def restraint(ranker: Ranker, words: Unigrams) -> Restraint:
-            speller = Speller(words, [each for each in (ranker.keywords, ranker.bodies) if each])
+            speller = Speller(
+                words, [each for each in (ranker.keywords, ranker.bodies) if each], truecaser(encoder, ranker)
+            )
             interpreter = Interpreter(
                 encoder, taggers, speller, ranker.keywords, lambda query: ranker.retrieve(query).fused.max()
             )

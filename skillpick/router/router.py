@@ -163,6 +163,11 @@ class Router:
         """Whether the index for the request's language is built."""
         return not self._pipelines.would_build(*_as_said(request, history))
 
+    def crosses_languages(self, request: str, history: History | None = None) -> bool:
+        """Whether the multilingual model matches the request to a catalogue that is mostly in English."""
+        readers = self._pipelines.readers(request, checked(request, history))
+        return readers.pipelines[-1] is not self._pipelines.get("english")
+
     def tools(self, platform: Platform, *, max_description: int | None = None) -> Any:
         """The whole catalogue but for its user-only skills, ready for that platform's `tools`."""
         skills = [skill for skill in self.catalogue if not skill.user_only]

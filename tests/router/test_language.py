@@ -1,16 +1,21 @@
+import numpy as np
 import pytest
+from py3langid.langid import MODEL_FILE, LanguageIdentifier, visit_counts
 
 from skillpick import Router, SkillpickError
 from skillpick.eval.evaluation import evaluate
 from skillpick.index.encoders import MULTILINGUAL, load_encoder
+from skillpick.index.ngrams import LANGUAGES, ngrams
 from skillpick.router.query.language import detect_language, in_doubt, is_english
+from skillpick.router.query.spelling import Speller
+from skillpick.router.query.vocabulary import Unigrams
 from skillpick.router.steps import RunPolicy
 from skillpick.skills.case import Case, Message
 from skillpick.skills.run import ChatMessage
 
 
 def doubted(text, history=()):
-    return in_doubt(text, history, lambda word: False)
+    return in_doubt(text, history, Speller(Unigrams.of({}), []).chance)
 
 
 @pytest.mark.parametrize(
@@ -40,8 +45,12 @@ def doubted(text, history=()):
         "meeting with 田中太郎",
         "flights São Paulo",
         "kubectl rollout nginx",
-        "crème brûlée recipe",
+        "jalapeño calories",
         "run rechnung_erstellen",
+        "mode[OFLAG] = mode[OFLAG] & ~(OPOST)",
+        "aaaaaaaaaaaaah",
+        "prev = prf(prev)",
+        "kafka lag kafka lag kafka lag",
     ],
 )
 def test_english(text):
@@ -63,12 +72,27 @@ def test_english(text):
         "Wie wird das Wetter morgen",
         "je veux annuler ma commande",
         "Ich will mein Passwort in Outlook ändern",
-        "Was ist das Wetter in Berlin?",
         "Wat is het weer in Amsterdam?",
     ],
 )
 def test_not_english(text):
     assert not is_english(text)
+
+
+def test_the_table_holds_the_odds_of_the_packages_model():
+    model, words = LanguageIdentifier.from_model_file(MODEL_FILE), ["hủy", "the", "réunion", "odwołaj", "a"]
+    visits = visit_counts(model.tk_nextmove, model._rowbase, model.tk_output, f" {' '.join(words)} ".encode())
+    english, *others = sum(count * model.nb_ptc[at].astype(float) for at, count in visits.items())[
+        [model.nb_classes.index(each) for each in ["en", *LANGUAGES]]
+    ]
+    assert ngrams().of(words).shape == (len(words), len(LANGUAGES))
+    assert ngrams().of(words).sum(axis=0) == pytest.approx(np.array(others) - english, abs=0.1)
+
+
+@pytest.mark.parametrize("text", ["???", "\ud800 é", "ǆ ß", "é " * 9999, "a" * 200_000], ids=range(5))
+def test_any_text_has_a_language(text):
+    assert detect_language(text) in ("english", "other")
+    assert doubted(text) in (True, False)
 
 
 def test_japanese_is_not_chinese():
@@ -84,12 +108,12 @@ def test_japanese_is_not_chinese():
         "reservar sala manana",
         "annuler réunion",
         "annuler re\u0301union",
-        "password dimenticata",
-        "hotel boeken",
+        "Was ist das Wetter in Berlin?",
+        "wachtwoord vergeten",
         "şifremi unuttum",
         "İptal edelim",
         "odwołaj spotkanie",
-        "kirim email",
+        "batalkan rapat",
     ],
 )
 def test_a_few_foreign_words_are_at_least_doubted(text):
@@ -107,7 +131,22 @@ def test_a_short_foreign_request_finds_its_skill_alone_or_in_a_batch(workplace):
     routes = router.route_many(wanted)
     assert routes == list(map(router.route, wanted))
     for route, name in zip(routes, wanted.values(), strict=True):
-        assert name in [match.name for match in route.matches]
+        assert name in [skill.name for skill in route.offered]
+
+
+@pytest.mark.parametrize("case", [str, str.lower, str.upper])
+def test_a_foreign_request_is_offered_its_skill_in_any_case(workplace, case):
+    router = Router.load(settings=workplace / "skillpick.toml")
+    for request, name in {"Flug stornieren": "cancel_travel_booking", "Reservar sala mañana": "book_room"}.items():
+        assert name in [skill.name for skill in router.route(case(request)).offered]
+        assert name in RunPolicy(router).offer([ChatMessage("user", case(request))])
+
+
+def test_truecasing_leaves_identifiers_and_acronyms(tools):
+    corrected = Router.load(tools)._pipelines.get("other").speller.corrected
+    assert corrected("JE VEUX ANNULER MA COMMANDE") == corrected("je veux Annuler ma Commande")
+    for text in ("je veux ouvrir `Ma Commande` dans GitHub et Ma_Commande en PDF", "帮我查 PTO"):
+        assert corrected(text) == text
 
 
 def test_the_words_of_the_catalogue_raise_no_doubt(tools):

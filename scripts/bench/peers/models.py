@@ -11,12 +11,12 @@ from bench.peers.environments import WORK
 from bench.peers.fastembed_model import NAME
 from bench.peers.task import Embed
 from skillpick.index.encoders import ENGLISH, MULTILINGUAL, load_encoder
-from skillpick.index.frequencies import frequencies
+from skillpick.index.ngrams import ngrams
 
 
 def fetch() -> None:
     full_precision()
-    frequencies()
+    ngrams()
     for model in (ENGLISH, MULTILINGUAL):
         load_encoder(model.name)
 

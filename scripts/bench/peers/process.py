@@ -18,7 +18,7 @@ from bench.peers.task import Job, Row
 from skillpick.settings import cache_dir
 
 # What skillpick derives once from a model, as a peer downloads its ONNX file once. It is no part of a build.
-_OF_THE_MODEL = ("model", "lexicon", "frequencies", "vocabulary")
+_OF_THE_MODEL = ("model", "lexicon", "ngrams", "vocabulary")
 
 
 @dataclass

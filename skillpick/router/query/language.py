@@ -1,43 +1,47 @@
-"""Language detection, by script and by how frequent the words are in each language (naive Bayes).
+"""Language detection, by script and by the n-grams of each word's letters (naive Bayes).
 
-A wrong guess costs a model download. So a word counts against English only as far as it is neither English, nor a
-misspelling of English, nor a name.
+A wrong guess costs a model download, and names and typos look foreign too. So letters alone settle only a clear case.
+Two or three words are at most in doubt, and only as far as they are neither English nor a misspelling of it.
 """
 
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from skillpick.index.arrays import Floats
-from skillpick.index.frequencies import frequencies
+from skillpick.index.ngrams import ngrams
 from skillpick.index.pieces import ends
 from skillpick.index.terms import STOP_WORDS, UNSPACED
 from skillpick.skills.case import Message
 
 Language = Literal["english", "chinese", "other"]
 
-_DOUBTFUL, _CLEAR = 1.5, 4.0
-"""The odds of another language against English. They and the Zipf frequencies below are logarithms to base 10."""
-_UNLISTED_ENGLISH, _UNLISTED_OTHER = 1.0, 1.5
-_TYPO = 1.75
-"""How much rarer a misspelling is taken to be than its word."""
-_INTERNATIONAL = 5
-"""A word that so many languages share is a name or a loan, and English may use it as often."""
-_ENGLISH_WEIGHT = 2
-"""The lists of other languages hold more English than their requests do."""
+_CLEAR, _DOUBTFUL = 45, 26
+"""The odds of another language against English. They and the numbers below are natural logarithms."""
+_LEAST_A_WORD, _MOST_A_WORD, _MOST_FOR_NAMES = 4, 22, 10
+"""The first is for the mean, so that the scraps in a log or in code do not add up."""
+_SENTENCE, _SENTENCE_WORDS = 7, 4
+"""Added for so many words or more, since English would then have shown its stop words."""
+_CHANCES, _BY_CHANCE = (-18, -11), (7, -4)
+"""Added for each word: from one that is not even a misspelling of English, to one that English has."""
+_SHARED = frozenset(
+    "a am an as at be by d do for had has he her i in is m me my of on re s so t to ve was we will".split()  # noqa: SIM905
+)
+_ONLY_ENGLISH = STOP_WORDS - _SHARED
 _LONGEST_WORD, _MOST_WORDS, _SAMPLE = 40, 64, 2000
 
 _WORD = re.compile(rf"[{UNSPACED}]{{2}}(?![{UNSPACED}])|[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
-_CODE = re.compile(r"(?<![!-~])[!-~]*?[A-Za-z0-9][_/.@][A-Za-z0-9][!-~]*|\b[\u0391-\u03c9][a-zA-Z]?\b")
-"""Identifiers, paths, addresses, and Greek symbols."""
+_CODE = re.compile(
+    r"(?<![!-~])[!-~]*?(?:[A-Za-z0-9][/.@(][A-Za-z0-9]|[_=#\[\]{}<>\\])[!-~]*|\b[\u0391-\u03c9][a-zA-Z]?\b"
+)
+"""Identifiers, expressions, paths, addresses, and Greek symbols."""
 # These scripts have no capitals, so a name shows by a surname that begins few other words.
 _SURNAMES = "王李张張刘劉陈陳杨楊黄黃赵趙吴吳徐孙孫朱郭林罗羅郑鄭梁宋邓曹田佐鈴渡伊김박최"
 _EAST_ASIAN_NAME = re.compile(rf"(?<=[A-Za-z] )[{_SURNAMES}][{UNSPACED}]{{1,3}}(?![{UNSPACED}])")
+_DRAWN_OUT = re.compile(r"([a-z])\1{2,}")
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _KANA = re.compile("[\u3040-\u30ff]")
 _END_OF_LATIN = "\u0250"
@@ -53,16 +57,13 @@ def detect_language(request: str, history: Sequence[Message] = ()) -> Language:
 
 def is_english(text: str) -> bool:
     """Unless it clearly is not. A foreign name or quotation in an English sentence leaves it English."""
-    return _odds(ends(text, _SAMPLE)) < _CLEAR
+    return _is_english(ends(text, _SAMPLE))
 
 
-def in_doubt(request: str, history: Sequence[Message], is_known: Callable[[str], bool]) -> bool:
-    """Whether what passes for English may well not be, even without the words that the catalogue knows."""
+def in_doubt(request: str, history: Sequence[Message], chance: Callable[[str], float]) -> bool:
+    """Whether what passes for English may well not be. `chance` tells how likely English is to have a word."""
     samples = (ends(text, _SAMPLE) for text in _deciding(request, history))
-    return any(
-        _odds(sample) > _DOUBTFUL and _latin_odds([word for word in _words(sample) if not is_known(word)]) > _DOUBTFUL
-        for sample in samples
-    )
+    return any(_is_doubtful(sample, chance) for sample in samples)
 
 
 def _deciding(request: str, history: Sequence[Message]) -> Iterator[str]:
@@ -74,61 +75,58 @@ def _deciding(request: str, history: Sequence[Message]) -> Iterator[str]:
 
 
 @lru_cache(maxsize=1024)
-def _odds(sample: str) -> float:
+def _is_english(sample: str) -> bool:
     """Cached, since a service asks before it routes."""
-    if sample.isascii():  # In most English the stop words settle it, and the others need no looking up.
-        words = sample.lower().split()
-        if sum(_evidence(word).most for word in words if word in STOP_WORDS) < -len(words) / 4:
-            return -np.inf
-    words = _words(sample)
-    if not sample.isascii():
-        latin = [word for word in words if word[0] < _END_OF_LATIN or "\u1e00" <= word[0] < "\u1f00"]
-        # Other languages borrow English nouns freely, but not its grammar.
-        english = sum(1.5 if len(word) > 1 and word in STOP_WORDS else 0.2 for word in latin)
-        if len(words) - len(latin) > english:
-            return np.inf
-        words = latin
-    if (odds := _latin_odds(words)) > _DOUBTFUL:  # Then the capitals may be German nouns.
-        return max(odds, _latin_odds(_words(sample, names=True)))
-    return odds
+    if _is_in_another_script(sample):
+        return False
+    words, odds = _evidence(sample)
+    return odds < max(_CLEAR, 1.5 * _LEAST_A_WORD * len(words))
 
 
-def _words(text: str, *, names: bool = False) -> list[str]:
-    """Casefolded, and without code."""
-    if not text.isascii():
-        text = _EAST_ASIAN_NAME.sub("", unicodedata.normalize("NFKC", text)).replace("İ", "I")
-    found = enumerate(_WORD.findall(_CODE.sub(" ", text)))
-    return [word.casefold()[:_LONGEST_WORD] for at, word in found if names or not (at and word.istitle())]
+def _is_in_another_script(sample: str) -> bool:
+    """Other languages borrow English nouns freely, but not its grammar."""
+    words = [] if sample.isascii() else [word for word, is_name in _words(sample) if not is_name]
+    latin = list(filter(_is_latin, words))
+    return len(words) - len(latin) > sum(1.5 if len(word) > 1 and word in STOP_WORDS else 0.2 for word in latin)
+
+
+def _is_doubtful(sample: str, chance: Callable[[str], float]) -> bool:
+    words, odds = _evidence(sample)
+    needed = max(_DOUBTFUL, _LEAST_A_WORD * len(words)) - odds
+    if needed >= max(_BY_CHANCE) * len(words):
+        return False
+    return needed < float(np.interp(np.log([chance(word) or 1e-30 for word in words]), _CHANCES, _BY_CHANCE).sum())
 
 
 class _Evidence(NamedTuple):
-    by_language: Floats
-    most: float
+    words: list[str]
+    """Those in Latin letters that are no names, each once."""
+    odds: float
+    """Of the likeliest other language, by letters alone."""
 
 
-def _latin_odds(words: list[str]) -> float:
-    """For the likeliest other language. Below the threshold of doubt, a bound is good enough."""
-    found = list(map(_evidence, words[:: 1 + len(words) // _MOST_WORDS]))
-    if (bound := sum(each.most for each in found)) <= _DOUBTFUL:
-        return bound
-    return float(np.sum([each.by_language for each in found], axis=0).max())
+@lru_cache(maxsize=1024)
+def _evidence(sample: str) -> _Evidence:
+    table, typed = ngrams(), sample.lower().split()
+    if sample.isascii() and 6 * sum(map(_ONLY_ENGLISH.__contains__, typed)) >= len(typed):
+        return _Evidence([], 0)  # In most English the stop words settle it.
+    found = [each for each in dict.fromkeys(_words(sample)) if _is_latin(each[0])]
+    found = found[:: 1 + len(found) // _MOST_WORDS]
+    odds = np.minimum(table.of([word for word, _ in found]), _MOST_A_WORD)
+    words, names = [word for word, is_name in found if not is_name], np.array([is_name for _, is_name in found], bool)
+    # What looks like a name may be a German noun.
+    total = odds[~names].sum(axis=0) + odds[names].sum(axis=0).clip(0, _MOST_FOR_NAMES)
+    is_sentence = len(found) >= _SENTENCE_WORDS and _ONLY_ENGLISH.isdisjoint(words)
+    return _Evidence(words, float(total.max()) + _SENTENCE * is_sentence)
 
 
-@lru_cache(maxsize=20_000)
-def _evidence(word: str) -> _Evidence:
-    """How much likelier the word is in each other language than in English."""
-    found = frequencies().of([word])
-    others = np.maximum(found[1:], _UNLISTED_OTHER)
-    english = max(found[0], np.sort(found[1:])[-_INTERNATIONAL], _UNLISTED_ENGLISH)
-    if others.max() > english and word.isascii():
-        english = max(english, frequencies().of(_one_edit_away(word))[0] - _TYPO)
-    # The shorter a word, the likelier it is an abbreviation or a scrap.
-    odds = np.minimum(others - english, (others - english) * _ENGLISH_WEIGHT) * min(len(word) / 4, 1)
-    return _Evidence(odds, float(odds.max()))
+def _words(text: str) -> list[tuple[str, bool]]:
+    """Casefolded and without code, each with whether a capital makes it look like a name."""
+    if not text.isascii():
+        text = _EAST_ASIAN_NAME.sub("", unicodedata.normalize("NFKC", text)).replace("İ", "I")
+    found = _WORD.findall(_DRAWN_OUT.sub(r"\1\1", _CODE.sub(" ", text.lower() if text.isupper() else text)))
+    return [(word.casefold()[:_LONGEST_WORD], at > 0 and word[0].isupper()) for at, word in enumerate(found)]
 
 
-def _one_edit_away(word: str) -> Iterator[str]:
-    for at in range(len(word) + 1):
-        head, tail = word[:at], word[at:]
-        yield from (head + tail[1:], head + tail[1::-1] + tail[2:])
-        yield from (head + letter + rest for letter in ascii_lowercase for rest in (tail, tail[1:]))
+def _is_latin(word: str) -> bool:
+    return word[0] < _END_OF_LATIN or "\u1e00" <= word[0] < "\u1f00"

@@ -1,7 +1,8 @@
 """Spelling correction by a noisy channel: a word that nobody knows is read as the likeliest word within one edit."""
 
 import re
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 from string import ascii_lowercase
@@ -34,8 +35,12 @@ class _Correction(NamedTuple):
 
 
 class Speller:
-    def __init__(self, own: Unigrams, indexes: Sequence[KeywordIndex]) -> None:
-        """`indexes` hold all the catalogue's terms, also those of parameters and bodies."""
+    def __init__(self, own: Unigrams, indexes: Sequence[KeywordIndex], foreign: Callable[[str], str] = str) -> None:
+        """`indexes` hold all the catalogue's terms, also those of parameters and bodies.
+
+        `foreign` corrects a text in another language.
+        """
+        self._foreign = foreign
         self._own, self._vocabulary, self._indexes = own.probabilities, english_vocabulary(), indexes
         self._general = self._vocabulary.unigrams.probabilities
         self._likeliest = lru_cache(4096)(self._search)
@@ -56,8 +61,19 @@ class Speller:
         likely = [each for each in corrections if each.odds > 1]
         strange = sum(not any(each.start < end <= each.end for each in likely) for end in unknown)
         # A few words of another language can pass for English, but most of them are then beyond repair.
-        is_foreign = 2 * strange >= len(words)
-        return _applied(likely, text) if likely and not is_foreign else text
+        if 2 * strange >= len(words):
+            return self._foreign(text)
+        return _applied(likely, text) if likely else text
+
+    def chance(self, word: str) -> float:
+        """The probability that someone who writes English types this word, on purpose or by a slip."""
+        if any(index.knows(word) for index in self._indexes):
+            return 1.0
+        plain = "".join(each for each in unicodedata.normalize("NFD", word) if not unicodedata.combining(each))
+        if listed := self._known(plain) or Spelling.listed * self._vocabulary.is_rare(plain):
+            return listed
+        is_readable = word.isascii() and len(word) <= Spelling.longest
+        return self._likeliest(word)[0] * self._as_typed(word) if is_readable else 0.0
 
     def _known(self, word: str) -> float:
         return self._own.get(word, 0.0) + self._general.get(word, 0.0)
@@ -69,7 +85,10 @@ class Speller:
         probability = Spelling.unknown * Spelling.unknown_per_letter ** len(word) * self._vocabulary.likelihood(word)
         if len(word) <= 3:
             return max(probability, Spelling.abbreviation)
-        return probability * Spelling.inflected if self._known(terms(word)[0]) else probability
+        is_rare = self._vocabulary.is_rare(word)
+        if self._known(terms(word)[0]):
+            return max(probability * Spelling.inflected, Spelling.listed * is_rare)
+        return max(probability, Spelling.rare * is_rare)
 
     def _search(self, word: str) -> tuple[float, str]:
         """The likeliest other reading, and its odds against the word as typed."""

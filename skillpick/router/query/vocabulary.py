@@ -1,18 +1,19 @@
 """Words with their probabilities: those of a catalogue and its examples, and those of English at large."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain
 from string import ascii_lowercase
 from typing import Self
+from zlib import crc32
 
 import numpy as np
 
 from skillpick.index.arrays import Bytes, Floats, Integers
 from skillpick.index.cache import cached
-from skillpick.index.terms import spaced
+from skillpick.index.terms import STOP_WORDS, spaced
 from skillpick.router.parameters import Spelling, method
 from skillpick.skills.skill import Skill
 
@@ -20,6 +21,7 @@ _ORDER = 4
 _EDGE = "`"
 """Stands before and after a word. It is the character before "a"."""
 _SYMBOLS = 1 + len(ascii_lowercase)
+_STOP_WORDS = sorted(word for word in STOP_WORDS if len(word) > 1 or word in "ai")
 _ONLY_LETTERS = bytes(byte if chr(byte) in ascii_lowercase or byte > 127 else 32 for byte in range(256))
 
 
@@ -36,28 +38,14 @@ class Unigrams:
         counts = Counter(chain.from_iterable(map(bytes.split, letters)))
         total = counts.total() + Spelling.smoothing
         kept = [(word, count) for word, count in counts.most_common(Spelling.max_words) if _is_word(word)]
-        return cls._of({word.decode(): Spelling.own_weight * count / total for word, count in kept})
-
-    @classmethod
-    def english(cls) -> Self:
-        """The common words of the wordfreq package. Of "isn't", the word is "isn"."""
-        import wordfreq
-
-        weights = defaultdict[str, float](float)
-        for centibels, band in enumerate(wordfreq.read_cBpack(wordfreq.available_languages()["en"])):
-            if (frequency := 10 ** (-centibels / 100)) < Spelling.rarest:
-                break
-            for word, *_ in (each.split("'") for each in band):
-                if _is_word(word.encode()) and (len(word) > 1 or word in "ai"):
-                    weights[word] += frequency
-        return cls._of(weights)
+        return cls.of({word.decode(): Spelling.own_weight * count / total for word, count in kept})
 
     @cached_property
     def probabilities(self) -> dict[str, float]:
         return dict(zip(self.words.tobytes().decode().split(), self.weights.tolist(), strict=True))
 
     @classmethod
-    def _of(cls, weights: dict[str, float]) -> Self:
+    def of(cls, weights: dict[str, float]) -> Self:
         return cls(np.frombuffer(" ".join(weights).encode(), np.uint8), np.array([*weights.values()], np.float32))
 
 
@@ -68,15 +56,25 @@ class Vocabulary:
     unigrams: Unigrams
     letters: Floats
     """The log-probability of each letter after each three."""
+    rare: Integers
+    """The sorted hashes of the other words. Some are misspellings, so no word is corrected to one."""
 
     @classmethod
-    def of(cls, unigrams: Unigrams) -> Self:
+    def ranked(cls, words: Sequence[str]) -> Self:
+        """Of words in falling frequency, by Zipf's law."""
+        common = {word: Spelling.zipf / rank for rank, word in enumerate(words[: Spelling.common], 2)}
+        unigrams = Unigrams.of(common | {word: max(common.get(word, 0), Spelling.stop_word) for word in _STOP_WORDS})
         counts = np.bincount(_ngrams(unigrams.probabilities), minlength=_SYMBOLS**_ORDER).reshape([_SYMBOLS] * _ORDER)
         smoothed = np.full(_SYMBOLS, 1 / _SYMBOLS)
         for forgotten in reversed(range(_ORDER)):  # Each order is smoothed towards the one below it.
             seen = counts.sum(axis=tuple(range(forgotten))) + Spelling.letter_smoothing * smoothed
             smoothed = seen / seen.sum(axis=-1, keepdims=True)
-        return cls(unigrams, np.log(smoothed).ravel().astype(np.float16))
+        rare = np.fromiter((crc32(word.encode()) for word in words[Spelling.common :]), np.uint32)
+        return cls(unigrams, np.log(smoothed).ravel().astype(np.float16), np.sort(rare))
+
+    def is_rare(self, word: str) -> bool:
+        code = np.uint32(crc32(word.encode()))
+        return bool(self.rare.searchsorted(code) < self.rare.searchsorted(code, "right"))
 
     def likelihood(self, word: str) -> float:
         return float(np.exp(self.letters[_ngrams([word])].sum(dtype=float)))
@@ -84,7 +82,15 @@ class Vocabulary:
 
 @cache
 def english_vocabulary() -> Vocabulary:
-    return cached(Vocabulary, method(), lambda: Vocabulary.of(Unigrams.english()))
+    return cached(Vocabulary, method(), lambda: Vocabulary.ranked(_english_words()))
+
+
+def _english_words() -> list[str]:
+    """Those of Wikipedia, which the wordninja package lists in falling frequency."""
+    import wordninja
+
+    listed = wordninja.DEFAULT_LANGUAGE_MODEL._wordcost
+    return [word for word in listed if _is_word(word.encode()) and (len(word) > 1 or word in "ai")]
 
 
 def _is_word(word: bytes) -> bool:
