@@ -15,16 +15,23 @@ _PREFIXES = {"skill": "", "example": "the example from feedback ", "list": "the 
 @dataclass(frozen=True)
 class FieldDiff:
     field: str
+    """Its name."""
     before: Any
+    """Null if it had no value."""
     after: Any
+    """Null if it has no value now."""
 
 
 @dataclass(frozen=True)
 class Diff:
     kind: Kind
+    """A skill, an example, a list such as the traffic, or the service's setup."""
     name: str
+    """A skill's full name, the name of a list, or the number of an example's feedback."""
     verb: str
+    """What happened to it, such as "added", "changed" or "retired"."""
     fields: list[FieldDiff]
+    """Those that differ."""
 
 
 def with_replaced(version: Version, state: State) -> Version:

@@ -26,20 +26,22 @@ class _Result(BaseModel):
 
 
 class Success(_Result):
-    status: Literal["success"] = "success"
-    data: Any = None
+    status: Literal["success"] = Field(default="success", description="The skill did its work.")
+    data: Any = Field(default=None, description="What it returned.")
     message: str = Field(default="Done.", description="May hint at how to word the answer.")
 
 
 class Failure(_Result):
-    status: Literal["error"] = "error"
-    code: str
-    message: str
+    status: Literal["error"] = Field(default="error", description="The skill failed, or did not run.")
+    code: str = Field(description="The kind of failure, such as INVALID_ARGUMENTS or TIMEOUT.")
+    message: str = Field(description="What went wrong.")
     suggestion: str = Field(default="", description="What to do next.")
 
 
 class NeedUserInput(_Result):
-    status: Literal["need_user_input"] = "need_user_input"
+    status: Literal["need_user_input"] = Field(
+        default="need_user_input", description="The skill cannot go on without an answer."
+    )
     message: str = Field(description="The question to put to the user.")
 
 

@@ -19,13 +19,14 @@ from skillpick.service.api import (
     history,
     operations,
     profiles,
+    reference,
     route,
     run,
     skills,
     tasks,
 )
 from skillpick.service.gateway.http import HttpGateway
-from skillpick.service.guard import TOKEN_HEADER, Guard, is_loopback
+from skillpick.service.guard import Guard, is_loopback
 from skillpick.service.observer import Observer
 from skillpick.service.proxy.endpoints import Proxy
 from skillpick.service.proxy.upstream import Upstream
@@ -34,18 +35,10 @@ from skillpick.service.state import Service
 from skillpick.service.tokens import Tokens
 from skillpick.settings import Settings
 
-_SCHEMES = {
-    "bearer": {"type": "http", "scheme": "bearer"},
-    "header": {"type": "apiKey", "in": "header", "name": TOKEN_HEADER},
-}
-
 
 class App(FastAPI):
     def openapi(self) -> dict[str, Any]:
-        """Tokens are checked before FastAPI sees a request, so it does not know of them."""
-        document = super().openapi()
-        document["components"]["securitySchemes"] = _SCHEMES
-        return document | {"security": [{name: []} for name in _SCHEMES]}
+        return reference.completed(super().openapi(), with_proxy=self.state.has_proxy)
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -79,6 +72,7 @@ def create_app(settings: Settings) -> FastAPI:
     # FastAPI's own pages of documentation come from a CDN. Ours is part of the web page.
     app = App(title="skillpick", version=version("skillpick"), lifespan=lifespan, docs_url=None, redoc_url=None)
     app.state.service, app.state.runs, app.state.worker = service, runs, worker
+    app.state.has_proxy = bool(upstream)
     gateway.add_to(app)
     if upstream:
         Proxy(service, upstream).add_to(app)

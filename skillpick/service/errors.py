@@ -31,8 +31,8 @@ _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 
 class Problem(BaseModel):
     code: str = Field(description=f"One of {', '.join(CODES.values())}, or gate_failed.")
-    message: str
-    type: Literal["invalid_request_error", "server_error"]
+    message: str = Field(description="What is wrong, and how to fix it.")
+    type: Literal["invalid_request_error", "server_error"] = Field(description="Whose fault it is, in OpenAI's words.")
     param: str | None = Field(description="The field at fault, if it is known.")
     reasons: list[str] = Field(
         [], description="If the gate refused a change, the checks that failed and the cases that broke."
@@ -40,7 +40,7 @@ class Problem(BaseModel):
 
 
 class Failure(BaseModel):
-    error: Problem
+    error: Problem = Field(description="What went wrong.")
 
 
 def failure(status: int, message: str, headers: Mapping[str, str] | None = None, **details: object) -> Response:

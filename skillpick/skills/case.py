@@ -18,6 +18,7 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
+from pydantic.json_schema import SkipJsonSchema
 
 from skillpick.errors import SkillpickError, explain
 from skillpick.skills.fields import Text, Texts, near_misses, nearest
@@ -63,8 +64,12 @@ class Message(BaseModel):
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
-    role: Annotated[Text, BeforeValidator(_lower_case)]
-    content: Annotated[str, BeforeValidator(_plain_text)] = ""
+    role: Annotated[Text, BeforeValidator(_lower_case)] = Field(
+        description='Who spoke, such as "user", "assistant" or "tool".'
+    )
+    content: Annotated[str, BeforeValidator(_plain_text)] = Field(
+        default="", description="What they said: a text, or a list of parts."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -83,17 +88,21 @@ class Case(BaseModel):
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
-    request: Text
-    expected: Texts
-    needs_all: bool = False
-    history: Annotated[tuple[Message, ...], FailFast()] = ()
-    arguments: dict[str, Any] | None = None
-    labelled_by: Annotated[Literal["person", "model"] | None, BeforeValidator(_lower_case)] = None
-    tags: Texts = ()
+    request: Text = Field(description="What the user said.")
+    expected: Texts = Field(description="The right skills. If there are none, no skill fits.")
+    needs_all: bool = Field(default=False, description="Whether all of them must be offered, not just one come first.")
+    history: Annotated[tuple[Message, ...], FailFast()] = Field(
+        default=(), description="The chat messages before the request."
+    )
+    arguments: dict[str, Any] | None = Field(default=None, description="What the skill should be called with.")
+    labelled_by: Annotated[Literal["person", "model"] | None, BeforeValidator(_lower_case)] = Field(
+        default=None, description="Who chose the skills."
+    )
+    tags: Texts = Field(default=(), description="Groups of cases, which may have floors of their own.")
 
-    place: str = Field(default="", exclude=True, repr=False)
+    place: SkipJsonSchema[str] = Field(default="", exclude=True, repr=False)
     """`file:line`, for messages."""
-    from_run: str = Field(default="", exclude=True, repr=False)
+    from_run: SkipJsonSchema[str] = Field(default="", exclude=True, repr=False)
     """For a turn of a run, what identifies that run."""
 
     @model_validator(mode="before")

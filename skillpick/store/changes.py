@@ -19,10 +19,15 @@ Key = tuple[Kind, str]
 @dataclass(frozen=True)
 class Change:
     id: int
+    """Its number. The first read of the files is 0."""
     at: datetime
+    """When it was made."""
     author: str
+    """The name of the token, or of whoever published it. An edit to the files is by "files"."""
     reason: str
+    """Why, in the author's words."""
     summary: str
+    """What it touched."""
     revision: str
     """Of the router that the change made."""
     fixed: int | None = None

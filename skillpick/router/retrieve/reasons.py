@@ -24,6 +24,7 @@ _PARTICLES = re.compile("(?<!目)的|了(?!解)|[我你他她]们?|[吗呢吧啊
 @dataclass(frozen=True)
 class Reason:
     name: str
+    """The skill's name."""
     similarity: float
     """The cosine between the request and `nearest`."""
     keywords: list[str]

@@ -28,11 +28,13 @@ class ResolvedStep(Step):
 
 class Question(BaseModel):
     id: str = Field(default="", description="What a reply is addressed to.")
-    kind: Literal["approval", "input", "unknown_outcome", "error", "request"]
-    message: str
-    step: str = ""
-    skill: str = ""
-    arguments: dict[str, Any] = {}
+    kind: Literal["approval", "input", "unknown_outcome", "error", "request"] = Field(
+        description="Why the task has stopped to ask."
+    )
+    message: str = Field(description="The question to put to the user.")
+    step: str = Field(default="", description="The id of the step that waits.")
+    skill: str = Field(default="", description="That step's skill.")
+    arguments: dict[str, Any] = Field(default={}, description="That step's arguments.")
 
 
 class Reply(Strict):
@@ -41,18 +43,20 @@ class Reply(Strict):
     )
     arguments: dict[str, Any] = Field(default={}, description="For run: these replace or add to the step's.")
     text: str | None = Field(default=None, max_length=LONGEST_TEXT, description="For run: words for the model.")
-    data: Any = None
+    data: Any = Field(default=None, description="For done: what the step gave, for later steps to read.")
 
 
 class TaskResult(BaseModel):
-    status: Literal["success", "error", "need_user_input", "running"]
-    task: str
-    message: str
+    status: Literal["success", "error", "need_user_input", "running"] = Field(
+        description="How it ended, or that it runs or waits for a reply."
+    )
+    task: str = Field(description="Its id.")
+    message: str = Field(description="Its outcome, in words for the user.")
     data: dict[str, Any] = Field(default={}, description="Of each step that has succeeded, by its id.")
-    skipped: list[str] = []
-    code: str | None = None
-    suggestion: str | None = None
-    question: Question | None = None
+    skipped: list[str] = Field(default=[], description="The ids of the steps that were skipped.")
+    code: str | None = Field(default=None, description="With an error: its kind.")
+    suggestion: str | None = Field(default=None, description="With an error: what to do next.")
+    question: Question | None = Field(default=None, description="What it waits for an answer to.")
 
     def to_dict(self) -> dict[str, Any]:
         """As `skillpick task --json` prints it."""

@@ -3,19 +3,22 @@
 from collections.abc import AsyncIterator
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
+from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Security
 from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer, SecurityScopes
 from pydantic import ConfigDict, Field, model_validator
 
 from skillpick.live.effect import Documented
 from skillpick.service.bodies import JsonRoute
 from skillpick.service.errors import CODES, Failure
+from skillpick.service.runs import NEEDS_TOKEN
 from skillpick.service.state import caller_of, service_of
 from skillpick.store.changes import Change
 from skillpick.store.feedback import MOST_PENDING
 
 MOST = 2**53
-Number = Annotated[int, Path(ge=0, le=MOST)]
+LONGEST_NAME = 2000
+Number = Annotated[int, Path(ge=0, le=MOST, description="Its `id`, as the list gives it.")]
 Before = Annotated[int | None, Query(ge=0, le=MOST, description="The last id of the page before.")]
 Offset = Annotated[int, Query(ge=0, le=MOST, description="How many entries to pass over.")]
 Limit = Annotated[int, Query(ge=1, le=1000, description="The most entries to give.")]
@@ -63,13 +66,18 @@ async def _queued(request: Request) -> AsyncIterator[None]:
         yield
 
 
-async def _admin(request: Request) -> None:
-    if not (caller := caller_of(request)).admin:
-        raise HTTPException(
-            403, f'the token "{caller.name}" has the role "{caller.role}". This needs one with role = "admin".'
-        )
+class _Role(HTTPBearer):
+    """Refuses a token of another role. FastAPI writes the role that it is given into the OpenAPI document."""
+
+    async def __call__(self, request: Request, needed: SecurityScopes) -> None:  # type: ignore[override]
+        caller, (role,) = caller_of(request), needed.scopes
+        if caller.role != role:
+            lacks = f'the token "{caller.name}" has the role "{caller.role}". This needs one with role = "{role}".'
+            raise HTTPException(403, NEEDS_TOKEN if role == "run" else lacks)
 
 
+_ROLE = _Role(scheme_name="bearer")
 QUEUED = [Depends(_queued)]
 """For an endpoint that runs on a thread, whose queue has no end of its own."""
-ADMIN = [Depends(_admin), *QUEUED]
+ADMIN = [Security(_ROLE, scopes=["admin"]), *QUEUED]
+RUN = [Security(_ROLE, scopes=["run"])]

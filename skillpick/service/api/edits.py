@@ -14,7 +14,17 @@ from skillpick.live.effect import Effect
 from skillpick.live.gate import require_compatible
 from skillpick.live.recording import LONGEST_RECORDED
 from skillpick.live.release import Release
-from skillpick.service.api.common import ADMIN, MOST, Answer, Body, Changed, FeedbackIds, Reason, endpoints
+from skillpick.service.api.common import (
+    ADMIN,
+    LONGEST_NAME,
+    MOST,
+    Answer,
+    Body,
+    Changed,
+    FeedbackIds,
+    Reason,
+    endpoints,
+)
 from skillpick.service.state import caller_of, release_of, service_of
 from skillpick.skills.fields import Text, near_misses
 from skillpick.skills.readers.skill_yaml import with_schemas
@@ -31,7 +41,7 @@ BASED_ON = "The skill's etag when it was read. If it has changed since, the answ
 _ACTION = "Which kind of edit this is."
 _MOST_DIFFS = 200
 
-Name = Annotated[str, Field(description="The skill's name or full name.", examples=["order_lunch"])]
+Name = Annotated[str, Field(max_length=LONGEST_NAME, description="The skill's name or full name.")]
 ChangeNumber = Annotated[int, Field(ge=0, le=MOST, strict=True)]
 
 
@@ -56,7 +66,7 @@ class Definition(Body):
         description="The whole definition, with a skill's fields, or as an OpenAI, Anthropic or MCP tool.",
         examples=[{"description": "Orders lunch for a team from a nearby restaurant."}],
     )
-    based_on: str | None = Field(None, description=f"{BASED_ON} Leave it out for a new skill.")
+    based_on: str | None = Field(None, max_length=100, description=f"{BASED_ON} Leave it out for a new skill.")
 
 
 class Publish(Edit, Definition):
@@ -66,7 +76,7 @@ class Publish(Edit, Definition):
     name: Name
     taught: list[Annotated[Text, Field(max_length=LONGEST_RECORDED)]] = Field([], max_length=1000)
     """Examples to add that a model wrote. They are kept as `labelled_by: model`."""
-    forget: list[str] = Field([], max_length=1000)
+    forget: list[Annotated[str, Field(max_length=100)]] = Field([], max_length=1000)
     """The ids of examples to take out, from `/v1/examples`."""
 
     def versions(self, release: Release, history: History) -> list[Version]:
@@ -84,7 +94,7 @@ class Retire(Edit):
 
     action: Literal["retire"] = Field(description=_ACTION)
     name: Name
-    based_on: str | None = Field(None, description=BASED_ON)
+    based_on: str | None = Field(None, max_length=100, description=BASED_ON)
 
     def versions(self, release: Release, history: History) -> list[Version]:
         if self.based_on:
@@ -148,7 +158,7 @@ class Undo(Edit):
 class Target(Body):
     to: ChangeNumber
     """The change to go back to. 0 is the files as first read."""
-    skill: str | None = None
+    skill: Name | None = None
     """Only this skill, which must then pass the gate."""
 
 

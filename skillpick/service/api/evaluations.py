@@ -17,7 +17,12 @@ api = endpoints("evaluation")
 
 
 class EvaluateBody(Body):
-    cases: list[Case] | None = Field(None, min_length=1, max_length=20_000, description="The default is the settings'.")
+    cases: list[Case] | None = Field(
+        None,
+        min_length=1,
+        max_length=20_000,
+        description="The labelled requests to measure on. Without them, the settings' cases.",
+    )
 
 
 class Check(Documented):
@@ -44,12 +49,14 @@ class Scores(Documented):
 
 class Evaluation(Scores):
     at: datetime
+    """When it was made."""
     revision: str = Field(description="The one that was measured.")
     failures: list[RoutedCase] = Field(description="The first hundred.")
 
 
 class EvaluationAnswer(Answer):
     evaluation: Evaluation
+    """The gate's verdict, and the cases that go wrong."""
 
 
 @api.post("/evaluations", summary="Hold the live revision to the gate", dependencies=ADMIN)

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import islice
+from typing import Annotated
 
-from fastapi import Request
+from fastapi import Query, Request
 from pydantic import Field
 
 from skillpick.improve.label.order import questions
@@ -16,6 +17,7 @@ from skillpick.live.recording import LONGEST_RECORDED, recorded
 from skillpick.router.query.identity import Identity
 from skillpick.service.api.common import (
     ADMIN,
+    LONGEST_NAME,
     QUEUED,
     Answer,
     Before,
@@ -44,8 +46,10 @@ _MOST_RANKED = 1000
 
 
 class FeedbackBody(Body):
-    request: Text = Field(max_length=LONGEST_RECORDED)
-    expected: str | None = Field(description="The skill that it should have gone to, or null if none fits.")
+    request: Text = Field(max_length=LONGEST_RECORDED, description="What the user said.")
+    expected: str | None = Field(
+        max_length=LONGEST_NAME, description="The skill that it should have gone to, or null if none fits."
+    )
     history: list[Message] | None = Field(None, max_length=10_000)
     """The chat messages before the request. The last 20 are kept, without system prompts, in 2,000 characters each."""
 
@@ -56,10 +60,15 @@ class FeedbackBody(Body):
 
 class Feedback(Documented):
     id: int
+    """Its number, by which it is accepted or dismissed."""
     at: datetime
+    """When it was sent."""
     author: str
+    """The name of the token that sent it."""
     status: feedback.Status
+    """It is pending until an admin decides on it."""
     request: str
+    """What the user said."""
     history: Sequence[Message]
     """The messages before the request."""
     expected: str | None = Field(description="The skill's full name.")
@@ -67,10 +76,12 @@ class Feedback(Documented):
 
 class FeedbackAnswer(Answer):
     feedback: Feedback
+    """As it is now stored."""
 
 
 class FeedbackList(Answer):
     feedback: list[Feedback]
+    """Each as it is now stored."""
 
 
 class DismissBody(Body):
@@ -130,7 +141,10 @@ def send_feedback(body: FeedbackBody, request: Request) -> FeedbackAnswer:
 
 @api.get("/feedback", summary="List feedback, newest first", dependencies=ADMIN)
 def list_feedback(
-    request: Request, status: feedback.Status = "pending", before: Before = None, limit: Limit = 100
+    request: Request,
+    status: Annotated[feedback.Status, Query(description="Only the feedback in this state.")] = "pending",
+    before: Before = None,
+    limit: Limit = 100,
 ) -> FeedbackList:
     found = feedback.listed(service_of(request).history, status, before=before, limit=limit)
     return FeedbackList(revision=release_of(request).revision, feedback=list(map(_shown, found)))

@@ -18,11 +18,14 @@ OfSkill = Annotated[str | None, Query(description="Only what concerns this skill
 
 class Changes(Answer):
     changes: list[Change]
+    """The newest first. For the next page, send the last one's id as `before`."""
 
 
 class ChangeAnswer(Answer):
     change: Change
+    """Who made it, when and why."""
     diffs: list[Diff]
+    """What it touched, with each field before and after."""
     effect: Effect | None
     """What it did to the cases. Null if it was not measured."""
 

@@ -18,6 +18,7 @@ api = endpoints("operations")
 
 class Health(Answer):
     status: Literal["ok"] = "ok"
+    """Any other state is an error."""
 
 
 class Activity(Documented):
@@ -30,14 +31,17 @@ class Activity(Documented):
 class Status(Answer):
     change: int = Field(description="The number of the store's change that is being served.")
     skills: int
+    """How many skills the token may use."""
     caller: str = Field(description="The name of the token.")
     role: Literal["route", "run", "admin"] = Field(description="The token's role.")
     admin: bool
+    """Whether the token may change the catalogue."""
     chat_model: str | None = Field(description="The model that makes proposals, if there is one. Only admins are told.")
     activity: Activity | None = Field(
         description="The slow step that a change or a preview is at. Only admins are told."
     )
     recording: bool
+    """Whether requests are being stored."""
     cases: bool = Field(description="Whether changes are gated on cases.")
     problems: list[str] = Field(description="Why what is served is not the latest. Only admins are told the details.")
 

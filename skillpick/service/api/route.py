@@ -12,7 +12,7 @@ from skillpick.errors import SkillpickError
 from skillpick.router.retrieve.reasons import Reason
 from skillpick.router.route import Decision, Route
 from skillpick.router.router import LONGEST_REQUEST, Router
-from skillpick.service.api.common import Answer, Body, endpoints
+from skillpick.service.api.common import LONGEST_NAME, Answer, Body, endpoints
 from skillpick.service.bodies import DirectRoute
 from skillpick.service.state import caller_of, release_of, service_of
 from skillpick.skills.case import Message
@@ -24,14 +24,24 @@ api = endpoints("routing", DirectRoute)
 LARGEST_BATCH = 1000
 _MOST_EXPLAINED, _MOST_OFFERS = 20, 200
 _MOST_MATCHES = 50_000
-Text = Annotated[str, Field(min_length=1, max_length=LONGEST_REQUEST, examples=["is the 3 pm room free tomorrow?"])]
-Name = Annotated[str, Field(max_length=2000)]
+Text = Annotated[str, Field(min_length=1, max_length=LONGEST_REQUEST, description="What the user said.")]
+Name = Annotated[str, Field(max_length=LONGEST_NAME)]
 History = Annotated[list[Message] | None, Field(max_length=10_000, description="The chat messages before it.")]
 
 
 class Options(Body):
-    top_k: int | None = Field(None, ge=1, le=1000, strict=True, description="How many to offer beside the core skills.")
-    only: list[Name] | None = Field(None, max_length=10_000, description="The names or tags of the caller's skills.")
+    top_k: int | None = Field(
+        None,
+        ge=1,
+        le=1000,
+        strict=True,
+        description="How many to offer beside the core skills. Without it, the settings decide.",
+    )
+    only: list[Name] | None = Field(
+        None,
+        max_length=10_000,
+        description="Only the skills with these names or tags. Without it, all that the token has.",
+    )
     format: Platform | None = Field(None, description="Adds `tools`, ready for that platform.")
 
 
@@ -52,22 +62,26 @@ def _as_item(value: object) -> object:
 
 class BatchBody(Options):
     requests: list[Annotated[BatchItem, BeforeValidator(_as_item, json_schema_input_type=Text | BatchItem)]] = Field(
-        max_length=LARGEST_BATCH
+        max_length=LARGEST_BATCH, description="Each is a text, or a request with its history."
     )
 
 
 class Match(BaseModel):
-    name: str
+    name: str = Field(description="The skill's name.")
     confidence: float = Field(description="The probability that this skill is the right one.")
 
 
 class Routed(BaseModel):
-    decision: Decision
-    matches: list[Match]
+    decision: Decision = Field(
+        description='"select": the first match is sure enough to act on. "ask": it is not. "none": no skill fits.'
+    )
+    matches: list[Match] = Field(description="The best skills, the likeliest first.")
     offered: list[str] = Field(description="What a model should see, whatever the decision.")
     question: str | None = Field(description='On "ask", a sentence that offers the alternatives.')
     note: str | None = Field(None, description="What came of a second opinion, or that the route is provisional.")
-    tools: Any = None
+    tools: Any = Field(
+        default=None, description="With `format`: the offered skills, ready for that platform's `tools`."
+    )
 
 
 class Offer(BaseModel):
@@ -87,6 +101,7 @@ class RouteAnswer(Answer, Routed):
 
 class BatchAnswer(Answer):
     routes: list[Routed]
+    """One for each request, in their order."""
 
 
 @api.post("/route", response_model=RouteAnswer, summary="Find the skills for a request")
@@ -107,7 +122,12 @@ async def route(body: RouteBody, request: Request) -> Response:
     return Response(answer, media_type="application/json")
 
 
-@api.post("/route/batch", response_model=BatchAnswer, summary="Route many requests on one revision")
+@api.post(
+    "/route/batch",
+    response_model=BatchAnswer,
+    summary="Route many requests on one revision",
+    description=f"`top_k` times the number of requests may be up to {_MOST_MATCHES:,}.",
+)
 async def route_batch(body: BatchBody, request: Request) -> Response:
     service, caller, router = service_of(request), caller_of(request), release_of(request).router
     asked = [(each.request, each.history) for each in body.requests]

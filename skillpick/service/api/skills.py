@@ -32,9 +32,13 @@ _MOST_ROUTED = 8
 
 class Listed(Documented):
     name: str
+    """As routes name it."""
     description: str
+    """What it does, as a model reads it."""
     core: bool
+    """Whether it is offered with every request."""
     tags: list[str]
+    """The groups by which `only` and tokens choose skills."""
 
     @classmethod
     def of(cls, skill: Skill) -> Self:
@@ -53,9 +57,12 @@ class Found(Skills):
 
 class SkillAnswer(Answer):
     name: str
+    """As routes name it."""
     full_name: str
+    """With its source, as in `crm/find_lead`."""
     published: bool = Field(description="Whether this definition is not just what a file of this service holds.")
     etag: str | None
+    """Identifies this definition. Send it as `based_on` with an edit."""
     skill: dict[str, Any] = Field(description="Its definition.")
 
 

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated, Any
 
-from fastapi import Depends, Header, HTTPException, Request
+from fastapi import Header, HTTPException, Path, Request
 from pydantic import Field
 from sqlalchemy import inspect
 
@@ -14,24 +14,26 @@ from skillpick.extras import MissingExtra, require
 from skillpick.router.router import Router
 from skillpick.runtime.runner import Runner
 from skillpick.runtime.tasks import Reply, TaskResult, Tasks
-from skillpick.service.api.common import QUEUED, Body, endpoints
-from skillpick.service.api.run import may_run
+from skillpick.runtime.tasks.state import LONGEST_TEXT
+from skillpick.service.api.common import QUEUED, RUN, Body, endpoints
 from skillpick.service.runs import Runs
 from skillpick.service.state import Service, caller_of
 
 log = logging.getLogger("skillpick")
 api = endpoints("tasks")
 
-_EACH: dict[str, Any] = {"dependencies": [Depends(may_run), *QUEUED], "response_model_exclude_none": True}
+_EACH: dict[str, Any] = {"dependencies": [*RUN, *QUEUED], "response_model_exclude_none": True}
 
 
 class TaskBody(Body):
-    request: str | None = Field(None, description="For the chat model to plan.")
-    plan: dict[str, Any] | None = Field(None, description="In place of a request.")
+    request: str | None = Field(
+        None, max_length=LONGEST_TEXT, description="What the user wants, for the chat model to plan."
+    )
+    plan: dict[str, Any] | None = Field(None, description="The `steps` to run, in place of a request.")
 
 
 class ReplyBody(Reply):
-    question: str = Field(max_length=100, description="Its id.")
+    question: str = Field(max_length=100, description="The id of the question that this answers.")
 
 
 class Worker:
@@ -69,7 +71,11 @@ class Worker:
 
 @api.post("/tasks", summary="Start a task", **_EACH)
 def start(
-    body: TaskBody, request: Request, idempotency_key: Annotated[str | None, Header(max_length=300)] = None
+    body: TaskBody,
+    request: Request,
+    idempotency_key: Annotated[
+        str | None, Header(max_length=300, description="Sent again, it gives the same task and starts no other.")
+    ] = None,
 ) -> TaskResult:
     """Its status is `running` until it ends or asks. With one Idempotency-Key, it runs once."""
     caller = caller_of(request)
@@ -79,7 +85,7 @@ def start(
 
 
 @api.get("/tasks/{task}", summary="A task's result so far", **_EACH)
-def result(task: str, request: Request) -> TaskResult:
+def result(task: Annotated[str, Path(description="The task's id.")], request: Request) -> TaskResult:
     return _tasks(request).result(task, wait=False, owner=caller_of(request).name)
 
 

@@ -26,15 +26,15 @@ from skillpick.service.proxy.trimmer import Trimmer
 from skillpick.service.proxy.upstream import Upstream
 from skillpick.service.state import Service, caller_of, release_of
 
-_LARGEST_BODY = 64_000_000
+LARGEST_BODY = 64_000_000
 """Images and files travel in it."""
-_TRIMMED = {
+TRIMMED = {
     "/v1/chat/completions": CHAT,
     "/v1/responses": RESPONSES,
     "/v1/messages": MESSAGES,
     "/v1/messages/count_tokens": MESSAGES,
 }
-_PASSED_ON = {
+PASSED_ON = {
     "/v1/models": ["GET"],
     "/v1/models/{model:path}": ["GET"],
     "/v1/embeddings": ["POST"],
@@ -51,12 +51,12 @@ class Proxy:
         self._stored = Stored()
 
     def add_to(self, app: FastAPI) -> None:
-        for path, dialect in _TRIMMED.items():
+        for path, dialect in TRIMMED.items():
             app.router.routes.append(Route(path, Handler(path, partial(self._trim, dialect)), methods=["POST"]))
-        for path, methods in _PASSED_ON.items():
+        for path, methods in PASSED_ON.items():
             app.router.routes.append(Route(path, Handler(path, self._pass_on), methods=methods))
 
-        api = endpoints("operations")
+        api = endpoints("proxy")
         api.get("/proxy", summary="What the proxy has done since it started", dependencies=ADMIN)(self._report.summary)
         app.include_router(api)
 
@@ -121,10 +121,10 @@ class Handler:
         scope["route"] = self  # The log and the metrics go by its path.
         request = Request(scope, receive)
         try:
-            body = await read_body(request, _LARGEST_BODY)
+            body = await read_body(request, LARGEST_BODY)
             await _unless(receive(), self._handle(request, body, send))
         except HTTPException as error:
-            if _TRIMMED.get(self.path) is not MESSAGES:
+            if TRIMMED.get(self.path) is not MESSAGES:
                 raise
             problem = {
                 "type": "api_error" if error.status_code >= 500 else "invalid_request_error",

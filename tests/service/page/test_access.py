@@ -54,7 +54,8 @@ def test_text_stays_text_on_a_narrow_screen(visit, server):
     shows_it_as_text(".case")
     go(page, "API")
     page.get_by_text("/v1/previews").click()
-    expect(page.locator(".row[open]")).to_contain_text("Brings a retired skill back.")
+    for text in ("Brings a retired skill back.", "admin", "Bearer $TOKEN", "default [] · up to 1,000 entries"):
+        expect(page.locator(".row[open]")).to_contain_text(text)
 
 
 def test_a_broken_file_is_told_of(visit, server):
