@@ -64,12 +64,13 @@ def _hurry() -> threading.Thread:
     gc.disable()
     sys.setswitchinterval(0.0005)
     before = dict(os.environ)
-    os.environ |= {"OPENBLAS_NUM_THREADS": "1", "PYDANTIC_DISABLE_PLUGINS": "1"}
+    os.environ |= {"OPENBLAS_NUM_THREADS": "1", "NUMPY_MADVISE_HUGEPAGE": "0", "PYDANTIC_DISABLE_PLUGINS": "1"}
     from skillpick.index.cache import building_only
-    from skillpick.index.encoders import ENGLISH, fast, fast_encoder
+    from skillpick.index.encoders import ENGLISH, fast, fast_encoder, session
     from skillpick.index.ngrams import ngrams
 
     fast.CORES = 1  # A second thread of onnxruntime would spin on the core that the imports need.
+    session.RUNS_OFTEN = False
 
     if "OPENBLAS_NUM_THREADS" not in before:  # It has been read, and indexing in the background needs the threads.
         del os.environ["OPENBLAS_NUM_THREADS"]

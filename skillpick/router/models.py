@@ -56,10 +56,10 @@ class Models(NamedTuple):
     other: str | Embeddings
 
     @classmethod
-    def of(cls, catalogue: Catalogue, settings: Settings) -> Self:
+    def of(cls, catalogue: Catalogue, settings: Settings, *, in_english: bool | None = None) -> Self:
         """A named model serves alone, but a tuned default only takes the place of its original.
 
-        The multilingual model also serves alone when most skills are not in English.
+        The multilingual model also serves alone when most skills are not in English. `in_english` says so, if known.
         """
         chosen: dict[str, str | Embeddings] = {ENGLISH.name: ENGLISH.name, MULTILINGUAL.name: MULTILINGUAL.name}
         if named := settings.model or settings.embeddings:
@@ -67,7 +67,8 @@ class Models(NamedTuple):
             if not tuning or tuning.alone:
                 return cls(named, named)
             chosen[tuning.original] = named
-        return cls(chosen[(ENGLISH if _is_mostly_english(catalogue) else MULTILINGUAL).name], chosen[MULTILINGUAL.name])
+        in_english = is_mostly_english(catalogue) if in_english is None else in_english
+        return cls(chosen[(ENGLISH if in_english else MULTILINGUAL).name], chosen[MULTILINGUAL.name])
 
     @property
     def single(self) -> bool:
@@ -77,7 +78,7 @@ class Models(NamedTuple):
         return self.english if english else self.other
 
 
-def _is_mostly_english(catalogue: Catalogue) -> bool:
+def is_mostly_english(catalogue: Catalogue) -> bool:
     """A glance at a few settles it for most catalogues, and saves every start a tenth of a second."""
     sample = catalogue.skills[:: 1 + len(catalogue) // _SKILLS_SAMPLED]
     if all(map(described_in_english, Random(0).sample(sample, min(len(sample), _SKILLS_GLANCED_AT)))):

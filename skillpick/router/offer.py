@@ -40,7 +40,11 @@ class OfferPolicy:
 
     def allowed(self, only: Names | None, *said: str) -> Mask | None:
         """The skills with one of these names or tags. A user-only skill must also be named in what the user said."""
-        return self.user_only.narrowed(None if only is None else self._mask(names_in(only)), said)
+        return self.user_only.narrowed(self.competing(only), said)
+
+    def competing(self, only: Names | None) -> Mask | None:
+        """Those that are ranked: the allowed ones, and the user-only ones that nobody named."""
+        return None if only is None else self._mask(names_in(only))
 
     def count(self, ranked: Sequence[int], confidences: Iterable[float], intents: int) -> int:
         """How many to offer beside the core. Without `top_k`, more if the router is unsure or is asked for more."""

@@ -25,7 +25,7 @@ from skillpick.router.calibrate.confidence import Confidence, Observation, softm
 from skillpick.router.calibrate.thresholds import CalibrationResults
 from skillpick.router.learn.data import TrainingData
 from skillpick.router.learn.training import Trainer
-from skillpick.router.models import Models, Tuning
+from skillpick.router.models import Models, Tuning, is_mostly_english
 from skillpick.router.parameters import Calibration, Indexing, method
 from skillpick.router.query.casing import truecaser
 from skillpick.router.query.history import recent_turns
@@ -37,14 +37,14 @@ from skillpick.router.query.understanding import Interpreter
 from skillpick.router.query.vocabulary import Unigrams
 from skillpick.router.retrieve.follow_ups import History, skim, worth_embedding
 from skillpick.router.retrieve.hybrid import Ranker
-from skillpick.router.retrieve.indexing import Indexer, segmented
+from skillpick.router.retrieve.indexing import Indexer, Segment, segmented
 from skillpick.router.retrieve.ranking import Ranking, rank
 from skillpick.router.retrieve.restraint import Restraint
-from skillpick.router.retrieve.scope import scoped
 from skillpick.router.retrieve.views import described_in_english
 from skillpick.settings import Settings
 from skillpick.skills.case import Message
 from skillpick.skills.catalogue import Catalogue
+from skillpick.skills.skill import Skill
 
 log = logging.getLogger("skillpick")
 Asked = tuple[str, Sequence[Message]]
@@ -71,6 +71,14 @@ class Fit:
     confidence: Confidence
     results: CalibrationResults
     words: Unigrams
+
+
+@dataclass(frozen=True)
+class Overview:
+    """What a start needs to know in order to find its fit. It takes a pass over every skill and example."""
+
+    content: str
+    in_english: bool
 
 
 class Pipeline:
@@ -105,17 +113,27 @@ class Readers(NamedTuple):
 class Pipelines:
     """Builds each pipeline when it is first needed. If one model serves all languages, there is only the first."""
 
-    def __init__(self, catalogue: Catalogue, data: TrainingData, settings: Settings, transient: bool = False) -> None:
+    def __init__(
+        self, catalogue: Catalogue, data: TrainingData, settings: Settings, transient: bool = False, stamp: str = ""
+    ) -> None:
         self._catalogue, self._data, self._settings, self._transient = catalogue, data, settings, transient
         self._mentions = Mentions(catalogue)
-        self._models = Models.of(catalogue, settings)
+        in_english = None
+        if stamp:
+            known = cached(Overview, fingerprint(stamp, method()), self._overview)
+            self.content, in_english = known.content, known.in_english
+        self._models = Models.of(catalogue, settings, in_english=in_english)
         self._single = self._models.single
-        self.skills = scoped(catalogue.skills)
-        """As they are indexed."""
-        self._segments = segmented(self.skills, transient=transient)
         self._built: dict[bool, Pipeline] = {}
         self._lock = threading.Lock()
         self._retry_at = 0.0
+
+    @cached_property
+    def skills(self) -> list[Skill]:
+        """As they are indexed."""
+        from skillpick.router.retrieve.scope import scoped  # Its patterns are slow to compile.
+
+        return scoped(self._catalogue.skills)
 
     @cached_property
     def content(self) -> str:
@@ -160,6 +178,13 @@ class Pipelines:
         pinned = [each.commit for each in (ENGLISH, MULTILINGUAL) if each.name == model]
         return pinned or self.get(language).encoder.fingerprint
 
+    @cached_property
+    def _segments(self) -> list[Segment]:
+        return segmented(self.skills, transient=self._transient)
+
+    def _overview(self) -> Overview:
+        return Overview(self.content, is_mostly_english(self._catalogue))
+
     def _needs_other(self, language: Language, request: str, history: Sequence[Message]) -> bool:
         speller = self.get("english").speller
         return not self._single and (language != "english" or in_doubt(request, history, speller.chance))
@@ -183,7 +208,7 @@ class Pipelines:
         segments_key = key if transient or len(self._catalogue) > Indexing.segment_size else None
         indexer = Indexer(CachedEncoder(encoder, transient=transient), cross_lingual, segments_key, transient)
 
-        data = self._data if self._single else self._data.in_language(english=english)
+        data = cache(lambda: self._data if self._single else self._data.in_language(english=english))
         taggers = shipped_taggers(tuning.original if tuning else model) if isinstance(model, str) else None
 
         def restraint(ranker: Ranker, words: Unigrams) -> Restraint:
@@ -193,10 +218,10 @@ class Pipelines:
             interpreter = Interpreter(
                 encoder, taggers, speller, ranker.keywords, lambda query: ranker.retrieve(query).fused.max()
             )
-            return Restraint(self.skills, data.examples, self._mentions, interpreter, ranker)
+            return Restraint(lambda: self.skills, lambda: data().examples, self._mentions, interpreter, ranker)
 
         def build() -> Fit:
-            return self._fit(indexer, data, tuning, restraint)
+            return self._fit(indexer, data(), tuning, restraint)
 
         # The reranker and the speller hold the words of examples and traffic.
         private = bool(self._data.examples or self._data.traffic)

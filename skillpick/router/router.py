@@ -25,6 +25,7 @@ from skillpick.router.pipeline import Asked, Pipelines, Readers
 from skillpick.router.retrieve.ranking import Ranking
 from skillpick.router.retrieve.reasons import Reason, reason
 from skillpick.router.route import PROVISIONAL, Decision, Match, Route, clarifying_question
+from skillpick.router.user_only import led_by_an_allowed_part, without_withheld
 from skillpick.settings import SETTINGS_FILE, Settings
 from skillpick.skills.case import Message
 from skillpick.skills.catalogue import Catalogue
@@ -50,8 +51,12 @@ class Router:
         training: TrainingData | None = None,
         *,
         transient: bool = False,
+        stamp: str = "",
     ) -> None:
-        """A `transient` router, such as one over the tools of a single request, caches in memory only."""
+        """A `transient` router, such as one over the tools of a single request, caches in memory only.
+
+        A `stamp` that changes whenever the catalogue or the training data does spares a start the pass over them.
+        """
         self.catalogue = catalogue
         self.settings = settings = settings or Settings()
         self.training = training or TrainingData.load(catalogue, settings)
@@ -62,7 +67,7 @@ class Router:
         self.policy = OfferPolicy(catalogue, settings.mode, settings.top_k)
         self._toolbox = Toolbox(catalogue.skills)
         self._second_opinion = settings.second_opinion and SecondOpinion(settings.second_opinion, self.threshold)
-        self._pipelines = Pipelines(catalogue, self.training, settings, transient)
+        self._pipelines = Pipelines(catalogue, self.training, settings, transient, stamp)
 
         results = CalibrationResults.joined([each.fit.results for each in self._pipelines.calibrated()])
         precision, recall = settings.target_precision, settings.target_recall
@@ -96,11 +101,12 @@ class Router:
         A `literal` text is no user's request, but a tool's result or the like: all that it speaks of counts.
         """
         request, messages = _as_said(request, history)
-        among = self.policy.allowed(only, request)
+        only = None if only is None else names_in(only)
+        among, rivals = self.policy.allowed(only, request), self.policy.competing(only)
         if among is not None and not among.any():
             return Route("none", [], [], None, self._toolbox)
         depth, readers = self._depth(top_k), self._pipelines.readers(request, messages)
-        rankings = [pipeline.rank(request, messages, among, depth, literal=literal) for pipeline in readers.pipelines]
+        rankings = [pipeline.rank(request, messages, rivals, depth, literal=literal) for pipeline in readers.pipelines]
         return self._decided((request, messages), readers, rankings, top_k, among)
 
     def route_many(
@@ -121,8 +127,7 @@ class Router:
             raise SkillpickError(f"there are {len(texts)} requests but {len(given)} histories. Give one for each.")
         asked = list(map(_as_said, texts, given))
         only = None if only is None else names_in(only)
-        among = self.policy.allowed(only)
-        user_only = self.policy.user_only
+        among, rivals = self.policy.allowed(only), self.policy.competing(only)
         if among is not None and not among.any():
             return [self.route(text, top_k, messages, only) for text, messages in asked]
 
@@ -130,12 +135,10 @@ class Router:
         routes: dict[int, Route] = {}
         for readers in dict.fromkeys(readers_of):
             group = {index: asked[index] for index, its in enumerate(readers_of) if its == readers}
-            ranked = (each.rank_many(list(group.values()), among, depth, cache=cache) for each in readers.pipelines)
+            ranked = (each.rank_many(list(group.values()), rivals, depth, cache=cache) for each in readers.pipelines)
             for index, *rankings in zip(group, *ranked, strict=True):
+                among = self.policy.allowed(only, asked[index][0])
                 routes[index] = self._decided(asked[index], readers, rankings, top_k, among)
-        for index, (text, messages) in enumerate(asked):
-            if user_only.withheld([text]) != user_only.positions:
-                routes[index] = self.route(text, top_k, messages, only)
         return [routes[index] for index in range(len(asked))]
 
     def explain(self, request: str, names: Names, history: History | None = None) -> list[Reason]:
@@ -201,7 +204,7 @@ class Router:
         if top_k is not None and (not isinstance(top_k, int) or top_k < 1):
             raise SkillpickError(f"top_k must be a whole number from 1 up, not {top_k!r}.")
         wanted = top_k or (Calibration.max_offered if self._offer_threshold else self.settings.top_k or Offering.most)
-        return max(wanted + len(self.policy.core), Calibration.depth + 1)
+        return max(wanted + len(self.policy.core), Calibration.depth + 1) + len(self.policy.user_only.positions)
 
     def _decided(
         self, asked: Asked, readers: Readers, rankings: Sequence[Ranking], top_k: int | None, among: Mask | None
@@ -209,10 +212,16 @@ class Router:
         """Calibrates the ranking with the best match, decides, and chooses what to offer."""
         pipeline, ranking = max(zip(readers.pipelines, rankings, strict=True), key=lambda each: each[1].scores[0])
         fit = pipeline.fit
+        if among is not None:
+            ranking = led_by_an_allowed_part(ranking, among)
         in_scope, right = fit.confidence.probabilities(TopMatch.of(ranking, fit.ranker))
         if readers.provisional:
             in_scope = min(in_scope, Calibration.provisional_scope)
-        confidences, ranked = match_confidences(in_scope, min(right, ranking.ceiling), ranking.scores), ranking.order
+        confidences = match_confidences(in_scope, min(right, ranking.ceiling), ranking.scores)
+        if among is not None:
+            ranking, confidences, withheld = without_withheld(ranking, confidences, among)
+            in_scope -= withheld
+        ranked = ranking.order
         if self._offer_threshold and not top_k:
             shown = count = max(ranking.intents, sum(each >= self._offer_threshold for each in softmax(ranking.scores)))
             ranked = ranked[:count]

@@ -76,6 +76,13 @@ def test_it_names_what_fits_and_is_silent_otherwise(kitchen, ask, write):
     assert ask(TEA, hook_event_name="Stop") == ask(TEA, cursor_version="3.0") == []
 
 
+def test_a_warm_start_makes_no_pass_over_the_skills(kitchen, ask, monkeypatch):
+    assert ask(TEA) == ["brew-tea"]
+    monkeypatch.delattr("skillpick.router.retrieve.scope.scoped")
+    monkeypatch.delattr("skillpick.router.models.is_mostly_english")
+    assert ask(BREAD) == ["bake-bread"]
+
+
 def test_an_edit_counts_from_the_next_prompt(kitchen, ask, write):
     assert ask("deploy this branch to production") == ["ship-it"]
     kitchen[-1].write_text("---\ndescription: Tell a bedtime story.\n---")

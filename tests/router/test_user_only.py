@@ -29,6 +29,17 @@ def test_it_is_offered_only_when_named(mode, core):
     assert [tool["name"] for tool in router.tools("anthropic")] == ["write-notes"]
 
 
+def test_its_requests_do_not_go_to_a_neighbour():
+    tea = {"name": "brew-tea", "description": "Brew a pot of tea."}
+    router, open_ = Router.load([SHIP, NOTES, tea]), Router.load([SHIP | {"user_only": False}, NOTES, tea])
+    route = router.route(DEPLOY)
+    assert route.decision == "none" and route.matches[0].confidence < 0.1
+    assert [each.confidence for each in route.matches] == [each.confidence for each in open_.route(DEPLOY).matches[1:]]
+    for request in ("write the release notes", f"{DEPLOY} right now, and then write some notes"):
+        route = router.route(request)
+        assert route.decision != "none" and route.matches[0].name == "write-notes" and "ship-it" not in seen(route)
+
+
 def test_a_catalogue_of_nothing_else_can_be_routed_and_measured(write, cli):
     router = Router.load([SHIP])
     assert [route.decision for route in router.route_many([DEPLOY, "/ship-it"])] == ["none", "select"]

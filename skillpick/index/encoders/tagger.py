@@ -5,9 +5,9 @@ scripts/tagger fits one for each default model.
 
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -31,12 +31,16 @@ class Role(IntEnum):
 class Tagger:
     def __init__(self, weights: Mapping[str, Floats]) -> None:
         self.fingerprint = fingerprint([crc32(array.tobytes()) for array in weights.values()])
-        self._session = open_session(_graph(weights), threads=1)
+        self._weights = weights
 
     def roles(self, states: Floats, starts: Iterable[int]) -> Floats:
         """An array (token, role) of probabilities, from the encoder's states and the tokens that start a clause."""
         probabilities: Floats = self._session.run(None, {"features": features(states, starts)})[0]
         return probabilities
+
+    @cached_property
+    def _session(self) -> Any:
+        return open_session(_graph(self._weights), threads=1)
 
 
 class Taggers(NamedTuple):

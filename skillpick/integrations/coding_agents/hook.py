@@ -12,7 +12,7 @@ from skillpick.integrations.coding_agents.hosts import HostName
 from skillpick.integrations.coding_agents.installed import installed_sources, taught_file
 from skillpick.integrations.coding_agents.prompts import Prompt
 from skillpick.integrations.coding_agents.reading import skills_and_examples
-from skillpick.router.pipeline import Fit
+from skillpick.router.pipeline import Fit, Overview
 from skillpick.router.router import Router
 from skillpick.settings import Settings
 from skillpick.skills.installed import Installed
@@ -54,8 +54,8 @@ class Options(NamedTuple):
 def prepare(options: Options, cwd: Path, *, multilingual: bool = False, prompt: str = "") -> Router:
     """Downloads and builds all that a prompt in this folder needs, also one in the language of `prompt`."""
     settings = options.settings(cwd)
-    catalogue, training = skills_and_examples(settings, cwd)
-    router = Router(catalogue, settings, training)
+    catalogue, training, stamp = skills_and_examples(settings, cwd)
+    router = Router(catalogue, settings, training, stamp=stamp)
     router.prepare(multilingual=multilingual)
     router.route(prompt.strip() or "what is in this folder?")
     return router
@@ -68,13 +68,13 @@ def answer(options: Options, prompt: Prompt, loading: Thread | None = None) -> s
     """
     options = options._replace(host=prompt.host)
     settings = options.settings(prompt.cwd)
-    catalogue, training = skills_and_examples(settings, prompt.cwd)
+    catalogue, training, stamp = skills_and_examples(settings, prompt.cwd)
     is_small = len(catalogue) <= _INDEXED_AT_ONCE and not training.examples
     if loading:
         loading.join()
     try:
-        with building_only(Fit) if is_small else building_only(), searching_once():
-            router = Router(catalogue, settings, training)
+        with building_only(Overview, Fit) if is_small else building_only(Overview), searching_once():
+            router = Router(catalogue, settings, training, stamp=stamp)
             route = router.route(prompt.text, settings.top_k or MOST_NAMED, prompt.history)
     except NotCached:
         from skillpick.integrations.coding_agents.warming import warm_in_background

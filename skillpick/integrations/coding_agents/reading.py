@@ -36,7 +36,8 @@ class Parsed:
     training: Bytes
 
 
-def skills_and_examples(settings: Settings, cwd: Path) -> tuple[Catalogue, TrainingData]:
+def skills_and_examples(settings: Settings, cwd: Path) -> tuple[Catalogue, TrainingData, str]:
+    """With a stamp of the files that they come from."""
     local = cwd / TAUGHT_HERE if (cwd / TAUGHT_HERE).with_suffix(".teach.lock").exists() else None
     files = [Path(__file__), settings.overlay, local, *settings.examples, *settings.traffic, *settings.calibrate]
     seen = [stamps(source.path, installed=isinstance(source, Installed)) for source in settings.sources]
@@ -48,7 +49,7 @@ def skills_and_examples(settings: Settings, cwd: Path) -> tuple[Catalogue, Train
         for fields, source, file, *rest in json.loads(parsed.skills.tobytes())
     ]
     training = TypeAdapter(TrainingData).validate_json(parsed.training.tobytes()) if parsed.training.size else None
-    return Catalogue(skills), training or TrainingData()
+    return Catalogue(skills), training or TrainingData(), key
 
 
 def _parse(settings: Settings, local: Path | None) -> Parsed:

@@ -13,7 +13,6 @@ from skillpick.router.retrieve.hybrid import Ranker
 
 _WORD = re.compile(r"""`[^`]*`|(?<![^\s("“„«¿¡'’])([^\W\d_]++)(?=['’]|[,.!?;:)"”“»]*+(?!\S))""")
 """It stands alone and outside backticks, unlike the parts of an identifier, a path or an address."""
-_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 def truecaser(encoder: Encoder, ranker: Ranker) -> Callable[[str], str]:
@@ -33,7 +32,7 @@ class _Truecaser:
 
         Where that leaves the first of a few words open, the closer match decides: "Flug" is a flight, "flug" a fly.
         """
-        if len(text) > Casing.longest or _IS_UNSPACED.search(text):
+        if len(text) > Casing.longest or re.search(f"[{UNSPACED}]", text):
             return text
         text = text.lower() if text.isupper() else text
         text = _WORD.sub(lambda match: self._word(match[1]) if match[1] else match[0], text)

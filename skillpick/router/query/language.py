@@ -33,17 +33,18 @@ _SHARED = frozenset(
 _ONLY_ENGLISH = STOP_WORDS - _SHARED
 _LONGEST_WORD, _MOST_WORDS, _SAMPLE = 40, 64, 2000
 
-_WORD = re.compile(rf"[{UNSPACED}]{{2}}(?![{UNSPACED}])|[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
+# Ranges this wide take milliseconds to compile, so that is left to the first text that needs them.
+_WORD = rf"[{UNSPACED}]{{2}}(?![{UNSPACED}])|[{UNSPACED}]|[^\W\d_{UNSPACED}]+"
 _CODE = re.compile(
     r"(?<![!-~])[!-~]*?(?:[A-Za-z0-9][/.@(][A-Za-z0-9]|[_=#\[\]{}<>\\])[!-~]*|\b[\u0391-\u03c9][a-zA-Z]?\b"
 )
 """Identifiers, expressions, paths, addresses, and Greek symbols."""
 # These scripts have no capitals, so a name shows by a surname that begins few other words.
 _SURNAMES = "王李张張刘劉陈陳杨楊黄黃赵趙吴吳徐孙孫朱郭林罗羅郑鄭梁宋邓曹田佐鈴渡伊김박최"
-_EAST_ASIAN_NAME = re.compile(rf"(?<=[A-Za-z] )[{_SURNAMES}][{UNSPACED}]{{1,3}}(?![{UNSPACED}])")
+_EAST_ASIAN_NAME = rf"(?<=[A-Za-z] )[{_SURNAMES}][{UNSPACED}]{{1,3}}(?![{UNSPACED}])"
 _DRAWN_OUT = re.compile(r"([a-z])\1{2,}")
-_CHINESE = re.compile("[\u4e00-\u9fff]")
-_KANA = re.compile("[\u3040-\u30ff]")
+_CHINESE = "[\u4e00-\u9fff]"
+_KANA = "[\u3040-\u30ff]"
 _END_OF_LATIN = "\u0250"
 
 
@@ -51,7 +52,7 @@ def detect_language(request: str, history: Sequence[Message] = ()) -> Language:
     """The language of the user's latest text that shows one: an "OK, go ahead" in a Chinese conversation is Chinese."""
     for text in _deciding(request, history):
         if not is_english(text):
-            return "chinese" if _CHINESE.search(text) and not _KANA.search(text) else "other"
+            return "chinese" if re.search(_CHINESE, text) and not re.search(_KANA, text) else "other"
     return "english"
 
 
@@ -123,8 +124,9 @@ def _evidence(sample: str) -> _Evidence:
 def _words(text: str) -> list[tuple[str, bool]]:
     """Casefolded and without code, each with whether a capital makes it look like a name."""
     if not text.isascii():
-        text = _EAST_ASIAN_NAME.sub("", unicodedata.normalize("NFKC", text)).replace("İ", "I")
-    found = _WORD.findall(_DRAWN_OUT.sub(r"\1\1", _CODE.sub(" ", text.lower() if text.isupper() else text)))
+        text = re.sub(_EAST_ASIAN_NAME, "", unicodedata.normalize("NFKC", text)).replace("İ", "I")
+    text = _DRAWN_OUT.sub(r"\1\1", _CODE.sub(" ", text.lower() if text.isupper() else text))
+    found = re.findall("[A-Za-z]+" if text.isascii() else _WORD, text)
     return [(word.casefold()[:_LONGEST_WORD], at > 0 and word[0].isupper()) for at, word in enumerate(found)]
 
 

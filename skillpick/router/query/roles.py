@@ -13,7 +13,7 @@ from skillpick.index.encoders.tagger import Role
 from skillpick.index.terms import UNSPACED
 from skillpick.router.parameters import Understanding
 
-_WORD = re.compile(rf"(?=[\s\S])\s*[^\w\s]*(?:[{UNSPACED}]|[^\s{UNSPACED}，。！？；：]+)?[，。！？；：]*\s*")
+_WORD = rf"(?=[\s\S])\s*[^\w\s]*(?:[{UNSPACED}]|[^\s{UNSPACED}，。！？；：]+)?[，。！？；：]*\s*"
 _ENDS_A_CLAUSE = re.compile(r"[,.!?;:，。！？；：] *$|\n")
 
 
@@ -60,7 +60,7 @@ def share(tags: Floats, role: Role) -> float:
 
 def _by_word(text: str, tags: Floats) -> tuple[list[str], list[int], Floats]:
     """The words, the number of each one's clause, and an array (word, role): the mean over each one's characters."""
-    words = _WORD.findall(text)
+    words = re.findall(_WORD, text)
     clauses = list(accumulate((bool(_ENDS_A_CLAUSE.search(word)) for word in words[:-1]), initial=0))
     ends = np.array([0, *accumulate(len("".join(word.split())) for word in words)])
     totals = np.cumsum(tags[:, :-1] * tags[:, -1:], axis=0)

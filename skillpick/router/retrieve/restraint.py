@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -37,8 +37,8 @@ class Restraint:
 
     def __init__(
         self,
-        skills: Sequence[Skill],
-        examples: Sequence[Labelled],
+        skills: Callable[[], Sequence[Skill]],
+        examples: Callable[[], Sequence[Labelled]],
         mentions: Mentions,
         interpreter: Interpreter,
         ranker: Ranker,
@@ -103,21 +103,20 @@ class Restraint:
 
     def _is_reversed(self, position: int, text: str) -> bool:
         """ "Unfreeze" is not a call for a skill that only freezes."""
-        skill = self._skills[position]
         return any(
             terms(found[1])[0] == self._verb(position)
             and self._changes_something(position)
-            and terms(found[0].replace("-", ""))[0] not in terms(views(skill).keywords)
+            and terms(found[0].replace("-", ""))[0] not in terms(views(self._skills()[position]).keywords)
             for found in _REVERSAL.finditer(text)
         )
 
     def _verb(self, position: int) -> str:
         """The first word of a name, which is mostly its verb."""
-        return "".join(terms(spaced(self._skills[position].bare_name))[:1])
+        return "".join(terms(spaced(self._skills()[position].bare_name))[:1])
 
     def _judged(self, position: int) -> bool:
         """A skill with a body is instructions to read, which do no harm."""
-        skill = self._skills[position]
+        skill = self._skills()[position]
         name, title = spaced(skill.bare_name), passages(views(skill).title, Understanding.title_bytes)[0]
         return not (skill.read_only or skill.body) and self.interpreter.changes_something([name, title])
 
@@ -130,7 +129,7 @@ class Restraint:
     @cached_property
     def _by_skill(self) -> dict[int, list[str]]:
         requests = defaultdict(list)
-        for example in self._examples:
+        for example in self._examples():
             for position in example.expected:
                 requests[position].append(example.request)
         return requests
