@@ -1,3 +1,4 @@
+import sys
 from collections import defaultdict
 from dataclasses import replace
 from random import Random
@@ -139,6 +140,13 @@ class TestCopyingTheFailures:
         reached = gate(copier, cases, Gate(allow_model_labels=True)).evaluation.shares["accuracy"]
         (reason,) = gate(copier, cases, Gate(allow_model_labels=True, min_accuracy=reached)).reasons
         assert "of 408), under the floor" in reason and "seen cases put back" in reason
+
+    def test_takes_no_second_fit_unless_they_could_decide(self, router, cases, honest, monkeypatch):
+        copier, fits = self.copied(router, honest.failures[:15], "examples"), []
+        monkeypatch.setattr(sys.modules[gate.__module__], "without", lambda router, _: fits.append(1) or router)
+        assert gate(copier, cases, Gate(allow_model_labels=True, min_accuracy=0)).screened.fitted and not fits
+        gate(copier, cases, Gate(allow_model_labels=True, min_accuracy=0, max_ece=1))
+        assert fits
 
     def test_does_not_hide_a_drop(self, router, cases, honest):
         mended = [replace(each, first=each.expected[0], decision="ask") for each in honest.failures if each.expected]

@@ -1,8 +1,9 @@
 """Whether a router is good enough to release."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from skillpick.eval.baseline import Baseline
+from skillpick.eval.baseline import Baseline, case_key
 from skillpick.eval.checks import Check
 from skillpick.eval.evaluation import Evaluation, evaluate
 from skillpick.eval.gate.floors import floor_checks
@@ -18,6 +19,9 @@ from skillpick.settings import Gate
 from skillpick.skills.case import Case, without_starters
 
 __all__ = ["Broken", "Verdict", "gate"]
+
+_WORST_WHEN_WRONG = {"accuracy", "top1", "recall_at_k", "none_recall", "every"}
+"""The first words of the checks that hold however a case goes, if they hold when it selects a wrong skill."""
 
 
 def gate(
@@ -42,9 +46,10 @@ def gate(
 
     checks = [*soundness(router.catalogue, cases), unseen(screened)]
     checks += [described(router.catalogue, cases)] if rules.require_descriptions else []
-    leaked = [leak.case for leak in screened.fitted]
-    unaided = _results(without(router, screened.copies), leaked) if leaked and evaluation.results else []
-    regression = baseline and Regression(baseline, evaluation, cases, _results(router, leaked, routed), unaided)
+    leaked, unaided = _results(router, [leak.case for leak in screened.fitted], routed), []
+    if leaked and evaluation.results and _could_decide(leaked, evaluation, rules, baseline):
+        unaided = _results(without(router, screened.copies), [leak.case for leak in screened.fitted])
+    regression = baseline and Regression(baseline, evaluation, cases, leaked, unaided)
     runs = evaluate_runs(router, cases)
     of_runs = list(run_checks(runs, rules, baseline))
     is_limited = runs and any(check.name != "unseen runs" for check in of_runs)
@@ -60,6 +65,18 @@ def gate(
         checks.append(Check("cases", False, f"No case that counts expects a skill. {fix}."))
     broken = regression.broken() if regression else []
     return Verdict(checks + of_runs, evaluation, screened, len(cases) - len(trusted), broken, runs)
+
+
+def _could_decide(leaked: list[Result], evaluation: Evaluation, rules: Gate, baseline: Baseline | None) -> bool:
+    """Whether it matters how the seen cases go without their copies. Finding that out takes another fit."""
+    marks = baseline.marks() if baseline else {}
+    if any(not marks[key].seen for key in (case_key(each.case) for each in leaked) if key in marks):
+        return True
+    checks = _floors(evaluation, [], rules)
+    if any(check.name.split()[0] not in _WORST_WHEN_WRONG for check in checks):
+        return True
+    wrong = [replace(each, decision="select", first=next(iter(each.avoided), ""), offered=()) for each in leaked]
+    return _floors(evaluation, wrong, rules) != checks
 
 
 def _floors(evaluation: Evaluation, unaided: list[Result], rules: Gate) -> list[Check]:

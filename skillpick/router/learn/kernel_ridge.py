@@ -4,10 +4,12 @@ The kernel compares a request with a bounded number of landmarks, by meaning, wo
 the same with any number of examples, and fitting takes time and memory in step with that number.
 """
 
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from functools import cache, cached_property
+from typing import Any, Self
 
 import numpy as np
 
@@ -21,6 +23,21 @@ from skillpick.router.retrieve.scores import EXCLUDED, Scores
 
 _OUT_OF_SCOPE_ARRAY = np.array([OUT_OF_SCOPE])
 _CHUNK = 2048
+_FACTORISING = threading.Lock()
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The threads of a factorisation wait for each other at every step, which on busy cores takes ten times as long."""
+    with _FACTORISING, _blas().limit(limits=1):
+        yield
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController  # Only a fit needs it, and a start from the cache makes none.
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 @dataclass(frozen=True)
@@ -39,7 +56,9 @@ class Kernel:
         weights = np.array(Ridge.layer_weights[: len(centre)], np.float32)
         scale = np.sqrt(weights / (weights.sum() + Ridge.term_weight)).repeat(centre.shape[1])
         flat = unit(vectors - centre).reshape(len(vectors), -1) * scale
-        components = np.ascontiguousarray(np.linalg.eigh(flat.T @ flat)[1].T[-Ridge.components :])
+        covariance = flat.T @ flat
+        with _one_thread():
+            components = np.ascontiguousarray(np.linalg.eigh(covariance)[1].T[-Ridge.components :])
         terms = KeywordIndex.tf_idf(Counts.of(query.terms for query in landmarks))
         return cls(centre, components * scale, flat @ components.T, terms)
 
@@ -127,11 +146,9 @@ def fit_ridge(samples: Sequence[Sample], counts: Floats, folds: Sequence[Fold]) 
             row *= sample.weight**0.5
         system += rows.T @ rows
     # Only cross-validation needs the whole inverse, which takes four times as long.
-    if folds:
-        inverse = np.linalg.inv(system)
-        weights = sums @ inverse
-    else:
-        inverse, weights = system[:, :0], np.linalg.solve(system, sums.T).T
+    with _one_thread():
+        inverse = np.linalg.inv(system) if folds else system[:, :0]
+        weights = sums @ inverse if folds else np.linalg.solve(system, sums.T).T
 
     left_out = rows_of([sample for fold in folds for sample in fold])
     ends = np.cumsum([len(fold) for fold in folds], dtype=int)

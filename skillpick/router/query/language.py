@@ -75,9 +75,9 @@ def _deciding(request: str, history: Sequence[Message]) -> Iterator[str]:
             break
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=8192)
 def _is_english(sample: str) -> bool:
-    """Cached, since a service asks before it routes."""
+    """Cached, since a service asks before it routes, and asks of every example at each edit."""
     if _is_in_another_script(sample):
         return False
     words, odds = _evidence(sample)
