@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class SkillpickError(Exception):
@@ -27,7 +29,7 @@ def refuse_unknown_keys(values: object, known: Collection[str], noun: str) -> No
             raise ValueError(f'there is no {noun} "{key:.60}".{did_you_mean(key, known)}')
 
 
-def explain(error: ValidationError) -> str:
+def explain(error: "ValidationError") -> str:
     """Pydantic's first complaint, on one line."""
     first = error.errors(include_url=False)[0]
     field = ".".join(map(str, first["loc"]))

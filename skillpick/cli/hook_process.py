@@ -62,7 +62,7 @@ def _hurry() -> threading.Thread:
     (deadline := threading.Timer(DEADLINE_SECONDS, os._exit, [0])).daemon = True
     deadline.start()
     gc.disable()
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0001)  # The thread that loads the model waits this long after each read.
     before = dict(os.environ)
     os.environ |= {"OPENBLAS_NUM_THREADS": "1", "NUMPY_MADVISE_HUGEPAGE": "0", "PYDANTIC_DISABLE_PLUGINS": "1"}
     from skillpick.index.cache import building_only

@@ -6,8 +6,9 @@ from typer import Option
 
 from skillpick.cli.options import Json, with_routing_options
 from skillpick.cli.output import print_json
+from skillpick.index.cache import cache_dir
 from skillpick.router.router import Router
-from skillpick.settings import Settings, cache_dir
+from skillpick.settings import Settings
 
 
 @with_routing_options

@@ -5,15 +5,15 @@ import hashlib
 import logging
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_type_hints
+from zipfile import ZipFile
 
 import numpy as np
-
-from skillpick.settings import cache_dir
+from platformdirs import user_cache_path
 
 log = logging.getLogger("skillpick")
 Entry = TypeVar("Entry")
@@ -39,6 +39,11 @@ def building_only(*kinds: type) -> Iterator[None]:
         _BUILT_KINDS.reset(token)
 
 
+def cache_dir() -> Path:
+    """Where converted models, embeddings and fitted routers are kept. Deleting it loses only time."""
+    return Path(os.environ.get("SKILLPICK_CACHE_DIR") or user_cache_path("skillpick")).expanduser()
+
+
 def fingerprint(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
@@ -46,8 +51,8 @@ def fingerprint(*parts: object) -> str:
 def cached(kind: type[Entry], key: str, build: Callable[[], Entry], *, private: bool = False) -> Entry:
     """The dataclass stored under `key`; it is built if it is missing or damaged.
 
-    Its fields are arrays, numbers, texts or such dataclasses, so nothing is ever unpickled. Only its owner may read
-    the file of a `private` one.
+    Its fields are arrays, numbers, texts, bytes or such dataclasses, so nothing is ever unpickled. Only its owner may
+    read the file of a `private` one.
     """
     file = cache_dir() / kind.__name__.lower() / f"{key}.npz"
     try:
@@ -76,7 +81,11 @@ def warn_unwritable(error: Exception) -> None:
 def _store(file: Path, arrays: dict[str, Any], private: bool) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=file.parent) as folder:
+        raw = {name: arrays.pop(name) for name in list(arrays) if isinstance(arrays[name], bytes)}
         np.savez(draft := Path(folder, file.name), **arrays)
+        with ZipFile(draft, "a") as archive:  # These are read back in one piece, where an array is copied twice.
+            for name, content in raw.items():
+                archive.writestr(name, content)
         if private:
             draft.chmod(0o600)
         draft.replace(file)
@@ -97,12 +106,14 @@ def _flattened(entry: Any, prefix: str) -> Iterator[tuple[str, Any]]:
             yield prefix + field.name, False if value is None else value
 
 
-def _assembled(kind: Any, arrays: Mapping[str, Any], prefix: str) -> Any:
+def _assembled(kind: Any, arrays: Any, prefix: str) -> Any:
     values = {}
     for name, hint in get_type_hints(kind).items():
         inner = next(filter(dataclasses.is_dataclass, (hint, *get_args(hint))), None)
         if inner:
             values[name] = None if prefix + name in arrays else _assembled(inner, arrays, f"{prefix}{name}.")
+        elif hint is bytes:
+            values[name] = arrays.zip.read(prefix + name)
         else:
             array = arrays[prefix + name]
             values[name] = array if array.ndim else array.item()

@@ -1,6 +1,5 @@
 """What a team can configure. `Settings` holds it all; each other class is one of its tables."""
 
-from skillpick.settings.cache import cache_dir
 from skillpick.settings.endpoints import Embeddings, Endpoint, SecondOpinion
 from skillpick.settings.gate import Floors, Gate
 from skillpick.settings.project import SETTINGS_FILE, Mode, Settings
@@ -27,5 +26,4 @@ __all__ = [
     "Source",
     "Tasks",
     "Token",
-    "cache_dir",
 ]

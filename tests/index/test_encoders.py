@@ -82,7 +82,7 @@ def test_neighbouring_weights_cannot_overflow_sixteen_bits():
 def test_vectors_are_those_of_the_kernels_that_never_overflow(encoder):
     options = onnxruntime.SessionOptions()
     options.add_session_config_entry("session.x64quantprecision", "1")
-    exact = onnxruntime.InferenceSession(converted(ENGLISH).graph.tobytes(), options)
+    exact = onnxruntime.InferenceSession(converted(ENGLISH).graph, options)
     for text in TEXTS:
         (states,) = exact.run(None, {"ids": encoder.tokenizer.with_special_tokens(encoder.tokenizer.ids(text))})
         assert np.allclose(unit(states.sum(axis=1)), encoder.encode([text])[0], atol=1e-6)

@@ -83,6 +83,11 @@ def test_a_warm_start_makes_no_pass_over_the_skills(kitchen, ask, monkeypatch):
     assert ask(BREAD) == ["bake-bread"]
 
 
+def test_the_model_can_start_to_load_before_pydantic_is_imported():
+    code = "import sys, skillpick.index.encoders, skillpick.index.ngrams; sys.exit('pydantic' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
 def test_an_edit_counts_from_the_next_prompt(kitchen, ask, write):
     assert ask("deploy this branch to production") == ["ship-it"]
     kitchen[-1].write_text("---\ndescription: Tell a bedtime story.\n---")

@@ -15,7 +15,7 @@ from typing import Any
 
 from bench.peers.contenders import Entry
 from bench.peers.task import Job, Row
-from skillpick.settings import cache_dir
+from skillpick.index.cache import cache_dir
 
 # What skillpick derives once from a model, as a peer downloads its ONNX file once. It is no part of a build.
 _OF_THE_MODEL = ("model", "lexicon", "ngrams", "vocabulary")

@@ -11,9 +11,8 @@ from skillpick.clients.chat import ChatClient
 from skillpick.clients.connection import EndpointError
 from skillpick.errors import SkillpickError
 from skillpick.eval.result import Result
-from skillpick.index.cache import fingerprint, warn_unwritable
+from skillpick.index.cache import cache_dir, fingerprint, warn_unwritable
 from skillpick.index.progress import tracked
-from skillpick.settings import cache_dir
 from skillpick.skills.case import Case, Message
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.files.saving import save, writing

@@ -17,9 +17,8 @@ from pydantic import BaseModel, ValidationError
 
 from skillpick.errors import SkillpickError, explain
 from skillpick.eval.copies import Originals
-from skillpick.index.cache import fingerprint
+from skillpick.index.cache import cache_dir, fingerprint
 from skillpick.router.query.identity import digest
-from skillpick.settings import cache_dir
 from skillpick.skills.case import Case, read_cases
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.files.document import read_text

@@ -1,16 +1,21 @@
-"""Encoders, and which one a model's name means."""
+"""Encoders, and which one a model's name means.
+
+The hook loads a model while the settings are imported, so they are imported here only for an endpoint.
+"""
 
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from skillpick.index.cache import cache_dir
 from skillpick.index.encoders.base import Encoder
 from skillpick.index.encoders.convert import Unconvertible, converted
 from skillpick.index.encoders.fast import FastEncoder
 from skillpick.index.encoders.hub import ModelFiles
-from skillpick.index.encoders.remote import RemoteEncoder
 from skillpick.index.encoders.torch import TorchEncoder
-from skillpick.settings import Embeddings, cache_dir
+
+if TYPE_CHECKING:
+    from skillpick.settings import Embeddings
 
 # Pinned, so that a router's revision can name their weights without downloading them.
 ENGLISH = ModelFiles("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
@@ -28,18 +33,22 @@ class LocalModel(NamedTuple):
     torch: bool
 
 
-def parse_model(model: str | Embeddings) -> LocalModel | Embeddings:
+def parse_model(model: "str | Embeddings") -> "LocalModel | Embeddings":
     """What a `model` setting means: `openai:NAME` is an endpoint, and `torch:NAME` must run on torch."""
-    if isinstance(model, Embeddings):
+    if not isinstance(model, str):
         return model
     if model.startswith("openai:"):
+        from skillpick.settings import Embeddings
+
         return Embeddings(model=model.removeprefix("openai:"))
     return LocalModel(model.removeprefix("torch:"), torch=model.startswith("torch:"))
 
 
-def load_encoder(model: str | Embeddings) -> Encoder:
+def load_encoder(model: "str | Embeddings") -> Encoder:
     """The model's encoder. A local model runs on onnxruntime if it can be converted."""
-    if isinstance(parsed := parse_model(model), Embeddings):
+    if not isinstance(parsed := parse_model(model), LocalModel):
+        from skillpick.index.encoders.remote import RemoteEncoder
+
         return RemoteEncoder(parsed)
     if not parsed.torch:
         with suppress(Unconvertible):

@@ -13,11 +13,10 @@ import numpy as np
 from cachetools import LRUCache
 
 from skillpick.index.arrays import Floats
-from skillpick.index.cache import fingerprint, warn_unwritable
+from skillpick.index.cache import cache_dir, fingerprint, warn_unwritable
 from skillpick.index.encoders.base import Encoder, Passage, Tagged
 from skillpick.index.encoders.tagger import Role, Tagger
 from skillpick.index.progress import tracked
-from skillpick.settings import cache_dir
 
 Result = TypeVar("Result")
 Computing = Callable[[Sequence[Passage]], Iterator[bytes]]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from skillpick.errors import SkillpickError
-from skillpick.index.arrays import Bytes, Floats
+from skillpick.index.arrays import Floats
 from skillpick.index.cache import cached, fingerprint
 from skillpick.index.encoders.hub import ModelFiles
 from skillpick.index.encoders.prefixes import Prefixes, model_prefixes
@@ -24,8 +24,8 @@ _FLOATS = {"F16": "<f2", "F32": "<f4", "F64": "<f8"}
 
 @dataclass(frozen=True)
 class Model:
-    graph: Bytes
-    tokenizer: Bytes
+    graph: bytes
+    tokenizer: bytes
     max_tokens: int
     pools_first_token: bool
     prefixes: Prefixes
@@ -37,7 +37,7 @@ class Unconvertible(Exception):
 
 
 def converted(files: ModelFiles) -> Model:
-    return cached(Model, fingerprint(files.key, _VERSION), lambda: _convert(files))
+    return cached(Model, fingerprint(files.key, _VERSION, Model.__annotations__), lambda: _convert(files))
 
 
 def _convert(files: ModelFiles) -> Model:
@@ -72,8 +72,7 @@ def _convert(files: ModelFiles) -> Model:
     with weights_file.open("rb") as stream:
         digest = hashlib.file_digest(stream, "sha256").digest()
     identity = fingerprint(digest, tokenizer, max_tokens, _VERSION, *pooling - {"mean"})
-    arrays = [np.frombuffer(content, np.uint8) for content in (graph, tokenizer)]
-    return Model(arrays[0], arrays[1], max_tokens, pooling == {"cls"}, prefixes, identity)
+    return Model(graph, tokenizer, max_tokens, pooling == {"cls"}, prefixes, identity)
 
 
 def _is_bert(config: dict[str, Any]) -> bool:

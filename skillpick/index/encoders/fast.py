@@ -35,9 +35,9 @@ class FastEncoder(ModelEncoder):
 
     def __init__(self, model: Model) -> None:
         super().__init__(model.fingerprint, model.prefixes)
-        self.tokenizer = Tokenizer(model.tokenizer.tobytes().decode())
+        self.tokenizer = Tokenizer(model.tokenizer.decode())
         # Cached here, so that the encoder for documents shares the sessions.
-        self._session = cache(partial(open_session, model.graph.tobytes()))
+        self._session = cache(partial(open_session, model.graph))
         self._callers = deque[None]()
         self._window, self._pools_first_token = model.max_tokens - 2, model.pools_first_token
         self._for_latency = self._session(threads=min(2, CORES))

@@ -6,12 +6,12 @@ import numpy as np
 
 from skillpick.clients.embeddings import EmbeddingClient
 from skillpick.index.arrays import Floats
-from skillpick.index.cache import fingerprint
+from skillpick.index.cache import cache_dir, fingerprint
 from skillpick.index.encoders.base import BatchEncoder
 from skillpick.index.encoders.cached import DiskCache
 from skillpick.index.encoders.prefixes import named_prefixes
 from skillpick.index.pieces import size
-from skillpick.settings import Embeddings, cache_dir
+from skillpick.settings import Embeddings
 
 # An endpoint tells neither its tokenizer nor its limit. A token is at least a byte, so this fits the
 # common 512-token models, and 512 such texts stay under OpenAI's 300,000 tokens a request.

@@ -67,7 +67,7 @@ def _claude(project: Sequence[Path]) -> Iterator[Installed]:
                 continue
             is_for_here = install.get("scope") not in ("project", "local") or enabled.get(key)
             is_for_here = is_for_here or Path(str(install.get("projectPath"))) in project
-            if is_for_here and enabled.get(key, _manifest(Path(root)).get("defaultEnabled", True)):
+            if is_for_here and (enabled[key] if key in enabled else _manifest(Path(root)).get("defaultEnabled", True)):
                 yield from _plugin(key.partition("@")[0], Path(root), ("skills", *KINDS))
 
 
@@ -131,7 +131,7 @@ def _plugin(name: str, root: Path, parts: Sequence[str], off: Sequence[str] = ()
         paths = _listed(entry.get(part)) or _listed(manifest.get(part)) or [part]
         if part == "skills" and not entry.get(part):
             paths = ["skills", *paths, *(["SKILL.md"] if not os.path.lexists(root / "skills") else [])]
-        for path in (root / each for each in paths if isinstance(each, str)):
+        for path in filter(os.path.exists, (root / each for each in paths if isinstance(each, str))):
             yield Installed(path=path, name=name, is_plugin=True, turned_off=tuple(off))
 
 

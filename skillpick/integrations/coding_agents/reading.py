@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 from pydantic import TypeAdapter
 
 from skillpick.errors import SkillpickError
-from skillpick.index.arrays import Bytes
 from skillpick.index.cache import cached, fingerprint
 from skillpick.router.learn.data import TrainingData
 from skillpick.settings import Settings
@@ -32,8 +30,8 @@ TAUGHT_HERE = Path("examples.jsonl")
 class Parsed:
     """Both as JSON."""
 
-    skills: Bytes
-    training: Bytes
+    skills: bytes
+    training: bytes
 
 
 def skills_and_examples(settings: Settings, cwd: Path) -> tuple[Catalogue, TrainingData, str]:
@@ -46,9 +44,9 @@ def skills_and_examples(settings: Settings, cwd: Path) -> tuple[Catalogue, Train
 
     skills = [
         Skill.from_fields(fields, Origin(source, Path(file), *rest))
-        for fields, source, file, *rest in json.loads(parsed.skills.tobytes())
+        for fields, source, file, *rest in json.loads(parsed.skills)
     ]
-    training = TypeAdapter(TrainingData).validate_json(parsed.training.tobytes()) if parsed.training.size else None
+    training = TypeAdapter(TrainingData).validate_json(parsed.training) if parsed.training else None
     return Catalogue(skills), training or TrainingData(), key
 
 
@@ -64,7 +62,7 @@ def _parse(settings: Settings, local: Path | None) -> Parsed:
     training = TrainingData.of(catalogue, examples=cases, traffic=traffic, calibration=calibration)
     skills = json.dumps([(dict(skill), *skill.origin[:5]) for skill in catalogue], default=str).encode()
     learnt = TypeAdapter(TrainingData).dump_json(training) if training != TrainingData() else b""
-    return Parsed(np.frombuffer(skills, np.uint8), np.frombuffer(learnt, np.uint8))
+    return Parsed(skills, learnt)
 
 
 def _cases(file: Path) -> list[Case]:

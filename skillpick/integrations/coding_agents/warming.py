@@ -8,10 +8,10 @@ from contextlib import contextmanager, suppress
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from skillpick.index.cache import cache_dir
 from skillpick.index.pieces import ends
 from skillpick.integrations.coding_agents.entry import hook_command
 from skillpick.integrations.coding_agents.prompts import Prompt
-from skillpick.settings import cache_dir
 
 _LONGEST_SECONDS = 3600
 """A download that stalls must not keep the lock for ever."""

@@ -16,7 +16,6 @@ from skillpick.router.retrieve.views import views
 from skillpick.skills.skill import Skill
 
 _MOST_TEXTS = 200
-_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _PARTICLES = re.compile("(?<!目)的|了(?!解)|[我你他她]们?|[吗呢吧啊]|[一这那哪][个些下]")
 """Chinese stop words."""
 
@@ -43,7 +42,7 @@ def reason(encoder: Encoder, request: str, vector: Floats, skill: Skill, example
 
 def _shared(word: str, its_terms: set[str]) -> Iterator[str]:
     """Chinese is searched by pairs of characters. A pair may straddle two words, so pairs that overlap are joined."""
-    if _IS_UNSPACED.match(word):
+    if re.match(f"[{UNSPACED}]", word):
         for is_shared, pairs in groupby(map(str.__add__, word, word[1:]), its_terms.__contains__):
             if is_shared:
                 first, *others = pairs

@@ -8,8 +8,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from skillpick.extras import require
+from skillpick.index.cache import cache_dir
 from skillpick.runtime.result import Failed
-from skillpick.settings import cache_dir
 from skillpick.skills.code import Folder
 from skillpick.skills.skill import Skill
 
