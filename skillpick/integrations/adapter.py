@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby, islice, takewhile
+from itertools import groupby, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -20,7 +20,7 @@ from cachetools import LRUCache
 from skillpick.errors import SkillpickError
 from skillpick.index.pieces import ends, well_formed
 from skillpick.router.essential import essential
-from skillpick.router.knowledge import Knowledge, Notes, routing_settings
+from skillpick.router.knowledge import Knowledge, Notes, UserOnlyTools, routing_settings
 from skillpick.router.router import Router
 from skillpick.router.search import MOST_SEARCHES, ToolSearch
 from skillpick.router.steps import RunPolicy, needs_no_routing
@@ -77,7 +77,11 @@ class _Listed:
     """A list of tools. Its index is built once, however many threads ask."""
 
     def __init__(self, headings: Iterable[Heading], knowledge: Knowledge) -> None:
-        self.shown = {heading.name: heading.description for heading in headings if not knowledge.hides(heading.name)}
+        described = {name: description for name, description in headings if not knowledge.hides(name)}
+        self.user_only = UserOnlyTools(
+            {name: of for name in described if (of := knowledge.find(name)) and of.user_only}
+        )
+        self.shown = {name: description for name, description in described.items() if name not in self.user_only}
         self.lock = threading.Lock()
         self.index: _Index | None = None
 
@@ -106,6 +110,8 @@ class Adapter(Generic[Tool]):
     def step(self, tools: Sequence[Tool], asked: Asked, beside: int = 0) -> Step[Tool]:
         """`beside` counts the tools that the framework adds later, such as those for output."""
         fixed, routed, listed = self._sorted(tools)
+        called_for = listed.user_only.named_in(asked.deciding)
+        fixed += [tool for at, tool in routed.items() if at.name in called_for]
         room = max(self._max_tools - len(fixed) - beside, 2)
         try:
             names = None if asked.is_fixed and not asked.can_defer else self._offer(listed, routed, asked, room)
@@ -113,7 +119,7 @@ class Adapter(Generic[Tool]):
             log.exception("Routing failed, so the model gets all of its tools.")
             names = None
         if names is None or not listed.index:
-            hidden = {id(tool) for at, tool in routed.items() if at.name not in listed.shown}
+            hidden = {id(tool) for at, tool in routed.items() if at.name not in listed.shown} - set(map(id, fixed))
             return Step([tool for tool in tools if id(tool) not in hidden], offered=listed.shown)
         by_name = {heading.name: tool for heading, tool in routed.items()}
         sent = [*fixed, *map(by_name.pop, names)]
@@ -133,9 +139,7 @@ class Adapter(Generic[Tool]):
 
     def _offer(self, listed: _Listed, routed: Mapping[Heading, Tool], asked: Asked, room: int) -> list[str] | None:
         """None for the whole list."""
-        shown, turns = listed.shown, asked.turns
-        if asked.can_defer:  # A list that must never change rests on the turns before the first answer.
-            turns = list(takewhile(lambda turn: turn.role != "assistant", turns))
+        shown, turns = listed.shown, asked.deciding
         fills = asked.obstacle is not None or _searches_in_a_row(turns) >= MOST_SEARCHES
         if needs_no_routing(len(shown), self._settings, room) or (fills and len(shown) <= room):
             return None

@@ -1,4 +1,4 @@
-"""The tools that end a run or hand it to another agent. No request points to them, and no run finishes without them.
+"""The tools that end a run, hand it over or lead to other tools. No request points to them, yet a run depends on them.
 
 Nothing marks them on the wire, so they are known by how frameworks name, describe and place them.
 """
@@ -23,6 +23,8 @@ _HANDING_NAME = re.compile(r"^(hand ?off|hand over)\b|^(transfer|delegate) (back
 _HANDING_TEXT = re.compile(
     r"^hand(s|ing)?[ -]?(off|over) |\b(hand|transfer|delegat)\w* [^.]{0,40}\b(another|other) agent"
 )
+_LEADING_NAME = re.compile(r"^tool search$|\b(search|load|call)( more| read only)? (tool|skill)s?$|^skill$")
+"""An agent's own way to tools that it has deferred, or that are not in the list at all."""
 _OPENING = 200
 """Characters of a description. What a tool is for comes first, and a long one mentions anything."""
 _CLASS_NAME = re.compile(r"[A-Z][A-Za-z0-9]*")
@@ -31,7 +33,7 @@ _MOST_OUTPUTS = 8
 
 
 def essential(descriptions: Mapping[str, str], *, must_call: bool = False) -> list[str]:
-    """The output and hand-off tools, from each tool's name and description in the caller's order.
+    """The output and hand-off tools and the agent's own searches, from each name and description in the caller's order.
 
     `must_call` says that the model may not answer in words, as under `tool_choice="required"`. Then only a tool can
     end the run. LangChain and pydantic-ai put those last, under any name that the user gives them.
@@ -47,7 +49,7 @@ def essential(descriptions: Mapping[str, str], *, must_call: bool = False) -> li
 @lru_cache(maxsize=50_000)
 def _says_so(name: str, description: str) -> bool:
     name, description = spaced(name).lower(), description.lower()
-    by_name = _ENDING_NAME.search(name) or _HANDING_NAME.search(name)
+    by_name = _ENDING_NAME.search(name) or _HANDING_NAME.search(name) or _LEADING_NAME.search(name)
     return bool(by_name or _ENDING_TEXT.search(description) or _HANDING_TEXT.search(description))
 
 

@@ -1,7 +1,7 @@
 """What the team has written about the tools that callers bring: its catalogue, overlay, core and examples."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
@@ -10,12 +10,14 @@ from msgspec import Raw, json
 
 from skillpick.errors import SkillpickError
 from skillpick.router.learn.data import TrainingData
+from skillpick.router.user_only import UserOnly
 from skillpick.settings import Settings
 from skillpick.skills.case import Case, read_cases
 from skillpick.skills.catalogue import Catalogue
 from skillpick.skills.files.document import stamp
 from skillpick.skills.names import Names
 from skillpick.skills.overlay import Overlaid, apply_overlay
+from skillpick.skills.run import ChatMessage
 from skillpick.skills.skill import Skill
 from skillpick.skills.wire.asked import tool_name
 from skillpick.skills.writers import Platform, Toolbox
@@ -45,6 +47,21 @@ class Notes:
 
     def _called(self, name: str) -> list[Skill]:
         return [self._entries[position] for position in self._names.all_called(name)]
+
+
+class UserOnlyTools(dict[str, Skill]):
+    """By the caller's names for them. They count as hidden until the user names them."""
+
+    def named_in(self, turns: Iterable[ChatMessage]) -> list[str]:
+        if not self:
+            return []
+        withheld = self._withholding.withheld(turn.text for turn in turns if turn.role == "user")
+        return [name for position, name in enumerate(self) if position not in withheld]
+
+    @cached_property
+    def _withholding(self) -> UserOnly:
+        skills = [Skill(name=name, aliases=(of.bare_name, *of.aliases), user_only=True) for name, of in self.items()]
+        return UserOnly(Catalogue(skills))
 
 
 class Knowledge:

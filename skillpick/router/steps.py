@@ -14,6 +14,7 @@ from skillpick.router.parameters import Offering
 from skillpick.router.relations import Relations
 from skillpick.router.router import Router
 from skillpick.settings import Settings
+from skillpick.skills.messages import without_notes
 from skillpick.skills.run import ChatMessage
 
 MAX_TOOLS = 128
@@ -49,7 +50,7 @@ class RunPolicy:
         """
         kept, everything = self._found(insisted), range(len(self.names))
         fits = len({*kept, *everything}) <= room
-        is_silent = not any(message.role == "user" and message.text.strip() for message in messages)
+        is_silent = not any(message.role == "user" and without_notes(message.text) for message in messages)
         forecast = Forecast(self.router, self._relations, room)
         is_whole = needs_no_routing(len(everything), self.router.settings, room) or (is_silent and fits)
         called = self._found(name for message in messages for name in message.called)

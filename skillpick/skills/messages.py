@@ -139,6 +139,11 @@ def without_notes(text: str) -> str:
     return _NOTE.sub(_unless_mentioned, text).strip()
 
 
+def as_typed(text: str) -> str:
+    """What the user wrote of a turn whose blocks were joined. Empty for a command's prompt, or a client's summary."""
+    return _users([*(note[0] for note in _NOTE.finditer(text)), without_notes(text)]).text
+
+
 def _unless_mentioned(note: re.Match[str]) -> str:
     """A tag within a sentence that is never closed is the user's own word."""
     return "" if note["closed"] or note.string[note.start() - 1 : note.start()] in ("", "\n") else note[0]

@@ -9,6 +9,7 @@ ORDINARY = {
     "get_test_result": "Read the result of a test.",
     "complete_task": "Mark a task of the to-do list as done.",
     "end_meeting": "End the meeting for everyone.",
+    "search_tool_shops": "Find a shop that sells tools.",
     "book_hotel": "Book a room.",
 }
 
@@ -27,6 +28,9 @@ ORDINARY = {
         ("transfer_back_to_supervisor", ""),
         ("billing", "Handoff to the Billing agent to handle the request. "),
         ("delegate_work_to_coworker", ""),
+        ("ToolSearch", ""),
+        ("mcp__skillpick__call_skill", ""),
+        ("search_more_tools", ""),
     ],
 )
 def test_they_are_known_anywhere_in_the_list(name, description):

@@ -74,7 +74,9 @@ class Proxy:
 
         self._report.offered(offer)
         reply = Reply(send, headers, copied=shadow or offer.is_routed)
-        exchange = Exchange(self._upstream, request, dialect, sent, reply, may_have_trimmed=offer.outcome != "whole")
+        exchange = Exchange(
+            self._upstream, request, dialect, sent, reply, offer.was_trimmed or offer.outcome != "whole"
+        )
         try:
             if shadow:
                 await self._relay(request, sent, reply)

@@ -41,6 +41,10 @@ class Offer:
     tokens_offered: int = 0
     searchable: Selection | None = None
     """Set if the search tool is among the tools."""
+    is_partial: bool = False
+    """Whether `turns` may be only the end of the conversation."""
+    was_trimmed: bool = False
+    """Whether an earlier request of the conversation may have gone on with other tools."""
 
     @property
     def is_routed(self) -> bool:

@@ -11,6 +11,7 @@ from pydantic import Field
 from skillpick.service.api.common import Answer
 from skillpick.service.proxy.offer import Offer, Search
 from skillpick.service.state import Service, release_of
+from skillpick.skills.messages import as_typed
 
 log = logging.getLogger("skillpick")
 
@@ -33,6 +34,7 @@ class Summary(Answer):
 class Report:
     def __init__(self, service: Service) -> None:
         self._recorder, self._shadow = service.recorder, service.settings.proxy.shadow
+        self._records = service.settings.recording.enabled
 
         def counter(name: str, about: str, label: str) -> Counter:
             return Counter(f"skillpick_proxy_{name}", about, [label], registry=service.metrics.registry)
@@ -66,11 +68,17 @@ class Report:
             log.info("The model called a tool that %s left out.", was, extra={"fields": {"tool": name}})
             if name in self._missed or len(self._missed) < _MOST_MISSED:
                 self._missed[name] += 1
-        if self._shadow:
-            self._recorder.add_turn(offer.turns, called)
-        elif (last := offer.turns[-1]).role == "user" and last.text:
+        if self._records:
+            self._record(offer, called)
+
+    def _record(self, offer: Offer, called: Sequence[str]) -> None:
+        # A client's notes hold files and tools' results.
+        turns = [turn._replace(text=as_typed(turn.text)) if turn.role == "user" else turn for turn in offer.turns]
+        if self._shadow and not offer.is_partial:
+            self._recorder.add_turn(turns, called)
+        elif (last := turns[-1]).role == "user" and last.text:
             # A request is recorded without its history, and the call after a "yes please" is no label for those words.
-            opening = not any(turn.role == "user" for turn in offer.turns[:-1])
+            opening = not offer.is_partial and not any(turn.role == "user" and turn.text for turn in turns[:-1])
             # A call of a tool that was offered only repeats the router's own choice.
             teaches = called and opening and not offer.left_out.isdisjoint(called)
             self._recorder.add(last.text, list(dict.fromkeys(called)) if teaches else None)

@@ -1,19 +1,15 @@
 """A request's tools, each kept as the bytes that were sent."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
 
 from skillpick.router.essential import essential
-from skillpick.router.knowledge import Knowledge
-from skillpick.router.user_only import UserOnly
+from skillpick.router.knowledge import Knowledge, UserOnlyTools
 from skillpick.service.tokens import Caller
-from skillpick.skills.catalogue import Catalogue
-from skillpick.skills.run import ChatMessage
-from skillpick.skills.skill import Skill
 from skillpick.skills.writers import Platform
 
 _MARKER = "cache_control"
@@ -58,8 +54,7 @@ class ToolList:
         """The provider's own tools, those that it searches itself, and any kind that we do not know."""
         self.fixed_names: list[str] = []
         self.added: set[str] = set()
-        self._user_only: dict[str, Skill] = {}
-        """They count as hidden until the user names them."""
+        self.user_only = UserOnlyTools()
         self._knowledge, self._markers, descriptions = knowledge, list[Any](), {}
         for entry in _ENTRIES.decode(sent) or ():
             heading = _HEADING.decode(entry)
@@ -68,8 +63,8 @@ class ToolList:
                 self._markers.append(heading.cache_control)
                 entry = _changed(entry, **{_MARKER: None})
             if (skill := knowledge.find(name)) and skill.user_only:
-                self._user_only[name] = skill
-            if (hidden := knowledge.hides(name) or name in self._user_only) or heading.is_routed:
+                self.user_only[name] = skill
+            if (hidden := knowledge.hides(name) or name in self.user_only) or heading.is_routed:
                 self.functions.setdefault(name, []).append(entry)
                 if not hidden:
                     descriptions[name] = str(heading.named.description or "")
@@ -91,25 +86,9 @@ class ToolList:
                 self.functions[name] = [tool]
                 self.added.add(name)
                 if skill.user_only:
-                    self._user_only[name] = skill
+                    self.user_only[name] = skill
                 else:
                     self.shown.append(name)
-
-    def named_by_user(self, turns: Iterable[ChatMessage]) -> list[str]:
-        """The user-only tools that the user has called for."""
-        if not self._user_only:
-            return []
-        withheld = self._withholding.withheld(turn.text for turn in turns if turn.role == "user")
-        return [name for position, name in enumerate(self._user_only) if position not in withheld]
-
-    @cached_property
-    def _withholding(self) -> UserOnly:
-        skills = self._user_only.items()
-        return UserOnly(
-            Catalogue(
-                [Skill(name=name, aliases=(each.bare_name, *each.aliases), user_only=True) for name, each in skills]
-            )
-        )
 
     def entries(self, names: Iterable[str], search: Raw | None = None, deferred: Iterable[str] = ()) -> list[Raw]:
         """The search and the fixed tools come first, so that the list only ever grows at its end.

@@ -6,7 +6,6 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
 
 from fastapi import HTTPException
 
@@ -22,7 +21,7 @@ from skillpick.service.proxy.splice.base import MALFORMED
 from skillpick.service.proxy.tool_list import ToolList
 from skillpick.service.state import Service
 from skillpick.service.tokens import Caller
-from skillpick.skills.run import ChatMessage
+from skillpick.skills.messages import without_notes
 from skillpick.skills.wire.asked import Asked
 from skillpick.skills.wire.body import RawBody, as_raw
 
@@ -58,7 +57,7 @@ class Trimmer:
                 if not listed.tools.functions:
                     return unrouted
                 asked = dialect.read(body)
-                asked.named.extend(listed.tools.named_by_user(asked.turns))
+                asked.named.extend(listed.tools.user_only.named_in(asked.turns))
                 unrouted = _unrouted(body, asked, listed.tools)
                 if not listed.tools.shown:
                     return unrouted
@@ -82,14 +81,14 @@ class Trimmer:
             return asked.obstacle
         if len(tools.shown) > _MOST_TOOLS or sum(turn.role == "user" for turn in asked.turns) > _MOST_USER_TURNS:
             return "too_large"
-        has_text = any(turn.role == "user" and turn.text for turn in _read_turns(asked))
-        return None if has_text or (asked.obstacle and not asked.can_defer) else "no_text"
+        has_text = any(turn.role == "user" and without_notes(turn.text) for turn in asked.deciding)
+        return "no_text" if not has_text and goes_whole else None
 
     async def _offer(
         self, body: RawBody, dialect: Dialect, asked: Asked, listed: IndexedList, earlier: Sequence[str]
     ) -> Offer | None:
         """None if the index for the request's language is not ready."""
-        tools, turns = listed.tools, _read_turns(asked)
+        tools, turns = listed.tools, asked.deciding
         if self._is_short(tools):
             return await _untrimmed(body, asked, listed)
         picker = await listed.picker.result()
@@ -113,7 +112,7 @@ class Trimmer:
         insisted = sorted(asked.only or ()) if asked.can_defer else asked.named
         selection.start(partial(picker.policy.offer, turns, insisted), spare=0 if asked.obstacle else 1)
         if not selection.held_back:
-            return await _untrimmed(body, asked, listed)
+            return replace(await _untrimmed(body, asked, listed), was_trimmed=True)
         if asked.can_defer:
             return _deferred(body, asked, selection, picker)
         if asked.obstacle or room == 1:
@@ -151,11 +150,6 @@ def _opened(sent: bytes) -> RawBody:
         raise
 
 
-def _read_turns(asked: Asked) -> list[ChatMessage]:
-    """Those that decide the tools. A list that must never change rests on the turns before the first answer."""
-    return list(takewhile(lambda turn: turn.role != "assistant", asked.turns)) if asked.can_defer else asked.turns
-
-
 def _not_hidden(asked: Asked, tools: ToolList) -> list[str]:
     """A hidden tool stays if the request names it or has called it, since a provider may refuse it otherwise."""
     kept = {*tools.shown, *asked.named, *asked.called}
@@ -164,10 +158,9 @@ def _not_hidden(asked: Asked, tools: ToolList) -> list[str]:
 
 def _unrouted(body: RawBody, asked: Asked, tools: ToolList) -> Offer:
     """The request as it was sent, but for its hidden tools."""
-    if len(tools.shown) == len(tools.functions):
-        return Offer("whole")
-    names = (name for name in _not_hidden(asked, tools) if name not in tools.added)
-    return Offer("whole", body.with_tools(tools.entries(names)))
+    names = [name for name in _not_hidden(asked, tools) if name not in tools.added]
+    sent = None if len(tools.shown) == len(tools.functions) else body.with_tools(tools.entries(names))
+    return _with("whole", sent, asked, tools, names)
 
 
 async def _untrimmed(body: RawBody, asked: Asked, listed: IndexedList) -> Offer:
@@ -175,7 +168,7 @@ async def _untrimmed(body: RawBody, asked: Asked, listed: IndexedList) -> Offer:
     tools = listed.tools
     names = _not_hidden(asked, tools)
     if not tools.added and len(names) == len(tools.functions):
-        return Offer("whole", turns=tuple(asked.turns), names=(*tools.fixed_names, *names))
+        return _with("whole", None, asked, tools, names)
     return _routed("trimmed", body.with_tools(tools.entries(names)), asked, tools, names, await listed.picker.result())
 
 
@@ -191,13 +184,15 @@ def _deferred(body: RawBody, asked: Asked, selection: Selection, picker: Picker)
 def _routed(
     outcome: OfferOutcome, sent: bytes, asked: Asked, tools: ToolList, names: list[str], picker: Picker
 ) -> Offer:
-    return Offer(
-        outcome,
-        sent,
-        tuple(asked.turns),
-        (*tools.fixed_names, *names),
-        frozenset(tools.functions.keys() - names),
-        tools.count,
-        picker.tokens_sent,
-        sum(picker.tokens[name] for name in names),
+    return replace(
+        _with(outcome, sent, asked, tools, names),
+        left_out=frozenset(tools.functions.keys() - names),
+        tools_sent=tools.count,
+        tokens_sent=picker.tokens_sent,
+        tokens_offered=sum(picker.tokens[name] for name in names),
     )
+
+
+def _with(outcome: OfferOutcome, sent: bytes | None, asked: Asked, tools: ToolList, names: list[str]) -> Offer:
+    is_partial = asked.obstacle == "unseen_history"
+    return Offer(outcome, sent, tuple(asked.turns), (*tools.fixed_names, *names), is_partial=is_partial)

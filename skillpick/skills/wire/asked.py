@@ -1,7 +1,10 @@
 """What a request says in Chat Completions, in Responses and in Anthropic's Messages."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, Literal
 
 from skillpick.skills.case import Message
@@ -10,6 +13,8 @@ from skillpick.skills.wire.body import RawBody
 
 _ROLES = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant", "tool": "tool"}
 _KEPT_BY_THE_PROVIDER = ("previous_response_id", "conversation", "prompt")
+_BILLING = re.compile(r"\Ax-anthropic-billing-header:.*")
+"""Claude Code opens its system prompt with this line. It changes with every request, and the tools must not."""
 
 Obstacle = Literal["unseen_history", "signed_reasoning", "whole"]
 
@@ -35,6 +40,11 @@ class Asked:
     @property
     def called(self) -> list[str]:
         return [name for turn in self.turns for name in turn.called]
+
+    @property
+    def deciding(self) -> list[ChatMessage]:
+        """The turns that decide the tools. A list that must never change rests on those before the first answer."""
+        return list(takewhile(lambda turn: turn.role != "assistant", self.turns)) if self.is_fixed else self.turns
 
     def allows(self, name: str) -> bool:
         return name not in self.removed and (self.only is None or name in self.only)
@@ -126,5 +136,9 @@ def _references(blocks: Iterable[dict[str, Any]]) -> Iterator[str]:
 
 
 def _turn(role: str, content: Any, *called: str) -> ChatMessage:
-    text = content if isinstance(content, str) else Message(role=role, content=content).content
+    """Some servers take an object as a tool's result."""
+    if isinstance(content, list):
+        content = Message(role=role, content=content).content
+    text = content if isinstance(content, str) else "" if content is None else json.dumps(content)
+    text = _BILLING.sub("", text) if _ROLES[role] == "system" else text
     return ChatMessage(_ROLES[role], text.strip(), called)

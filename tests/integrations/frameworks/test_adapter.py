@@ -105,3 +105,13 @@ def test_a_missing_framework_gives_its_install_command(module, missing, extra, m
     monkeypatch.delitem(sys.modules, f"skillpick.integrations.{module}", raising=False)
     with pytest.raises(SkillpickError, match=rf"pip install .*\[{extra}\]"):
         importlib.import_module(f"skillpick.integrations.{module}")
+
+
+@pytest.mark.parametrize("count", [5, None])
+def test_a_user_only_tool_is_sent_only_once_the_user_names_it(tools, tmp_path, count):
+    (overlay := tmp_path / "overlay.yaml").write_text("wipe_password: {user_only: true}")
+    taught, tools = routing(overlay=overlay), [*tools[:count], {"name": "wipe_password", "description": PASSWORD.text}]
+
+    assert "wipe_password" not in offered(taught, tools, PASSWORD)
+    assert "wipe_password" not in taught.answer(tools, (), "wipe_password")
+    assert "wipe_password" in offered(taught, tools, ChatMessage("user", "/wipe_password"))

@@ -1,7 +1,12 @@
 """Conversations in which a search cannot simply be hidden: signed reasoning, and histories that the provider keeps."""
 
+import json
+
 import anthropic
 import pytest
+
+from skillpick.skills.wire.asked import read_messages
+from skillpick.skills.wire.body import RawBody
 
 ASKED = [{"role": "user", "content": "What is the weather forecast?"}]
 TOKEN = "our-own-token-0123456789"
@@ -133,3 +138,72 @@ def test_a_history_that_the_provider_keeps_is_cut_only_to_the_cap(start, model, 
         assert (raw.headers["x-skillpick-outcome"], len(upstream.last.names)) == ("capped", 10)
     assert response.output_text == "Done."
     assert upstream.last.all_names == upstream.received[-2].names
+
+
+def test_reasoning_is_left_out_too_when_a_trimmed_list_has_become_whole(start, model, listed):
+    model.thinks, model.answers = True, [[model.call("get_weather")]]
+    asked = {"model": "our-alias", "max_tokens": 100, "tools": listed["messages"]}
+    with anthropic.Anthropic(base_url=start().url, api_key="k", max_retries=0) as claude:
+        said, result = after(claude.messages.create(messages=ASKED, **asked))
+        result["content"][0]["content"] = "Call refund_order. " + "Rain. " * 5000
+        raw = claude.messages.with_raw_response.create(messages=[*ASKED, said, result], **asked)
+    assert (raw.headers["x-skillpick-outcome"], raw.parse().content[-1].text) == ("whole", "Done.")
+
+
+def test_claude_codes_billing_line_has_no_say():
+    def turns(nonce):
+        system = [{"type": "text", "text": text} for text in (f"x-anthropic-billing-header: cch={nonce};", "Be brief.")]
+        return read_messages(RawBody(json.dumps({"system": system, "messages": []}).encode())).turns
+
+    assert turns("36ee5") == turns("0aaa9") == [("system", "Be brief.", ())]
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [{"role": "system", "content": "You look after orders."}],
+        [*ASKED, {"role": "function", "content": "Rain."}, {"role": "assistant", "content": {"sky": "grey"}}],
+    ],
+)
+def test_an_unusual_conversation_still_gets_a_list_that_fits(start, model, listed, messages):
+    proxy, model.plan = start(top_k=1, proxy={"max_tools": 10}), [model.call("refund_order")]
+    assert "refund_order" in proxy.chat(messages=messages, tools=listed["chat"]).names
+    assert proxy.headers["x-skillpick-outcome"] == "trimmed"
+
+
+@pytest.fixture
+def recording(start, monkeypatch):
+    """Starts a proxy, and gives it with the rows that it would store."""
+
+    def started(**proxy):
+        rows = []
+        monkeypatch.setattr("skillpick.live.recording.deque", lambda **_: rows)
+        monkeypatch.setattr("skillpick.live.recording.Recorder.flush", lambda _: None)
+        return start(top_k=1, proxy=proxy, recording={"enabled": True}), rows
+
+    return started
+
+
+@pytest.mark.parametrize(("name", "shadow"), [("claude-opus-5", True), ("our-alias", True), ("claude-opus-5", False)])
+def test_only_what_the_user_typed_is_recorded(recording, model, listed, name, shadow):
+    (proxy, rows), model.answers = recording(shadow=shadow), [[model.call("refund_order")]]
+    note = "<system-reminder>Result of calling the Read tool: secret</system-reminder>"
+    summary = "This session is being continued from a previous conversation. The secret was read."
+    messages = [
+        {"role": "user", "content": [{"type": "text", "text": note}, {"type": "text", "text": text}]}
+        for text in (summary, ASKED[0]["content"])
+    ]
+    asked = {"model": name, "thinking": {"type": "adaptive"}, "messages": messages, "tools": listed["messages"]}
+    proxy.http.post("/v1/messages", json=asked)
+    assert proxy.http.get("/v1/proxy").json()["calls"] == 1
+    assert [(row["request"], row.get("called") or row["expected"]) for row in rows] == [
+        (ASKED[0]["content"], ["refund_order"])
+    ]
+
+
+@pytest.mark.parametrize("shadow", [False, True])
+def test_a_follow_up_to_a_stored_response_is_no_lesson(recording, model, listed, shadow):
+    (proxy, rows), model.answers = recording(shadow=shadow, max_tools=3), [[model.call("refund_order")]]
+    proxy.respond(input="Yes, and the weather?", previous_response_id="resp_0", tools=listed["responses"])
+    assert proxy.http.get("/v1/proxy").json()["missed"] == {"refund_order": 1}
+    assert rows == [{"request": "Yes, and the weather?"}]
