@@ -126,7 +126,8 @@ class KeywordIndex:
 
     @classmethod
     def _of(cls, counts: Counts, weights: Floats, idf: Floats) -> Self:
-        by_term = np.argsort(counts.terms, kind="stable")
+        # numpy sorts by radix if the integers have 16 bits or fewer.
+        by_term = np.argsort(counts.terms.astype(np.min_scalar_type(len(idf))), kind="stable")
         starts = np.searchsorted(counts.terms[by_term], np.arange(len(idf) + 1))
         return cls(counts.vocabulary, starts, counts.documents[by_term], weights[by_term], idf, len(counts.distinct))
 

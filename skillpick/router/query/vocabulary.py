@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import chain
+from functools import cache, cached_property, lru_cache
+from itertools import chain, islice
 from string import ascii_lowercase
 from typing import Self
 from zlib import crc32
@@ -23,6 +23,9 @@ _EDGE = "`"
 _SYMBOLS = 1 + len(ascii_lowercase)
 _STOP_WORDS = sorted(word for word in STOP_WORDS if len(word) > 1 or word in "ai")
 _ONLY_LETTERS = bytes(byte if chr(byte) in ascii_lowercase or byte > 127 else 32 for byte in range(256))
+_BATCH = 500
+# The proxy counts a list of tools again whenever one of them changes.
+_spaced = lru_cache(20_000)(spaced)
 
 
 @dataclass(frozen=True)
@@ -33,9 +36,10 @@ class Unigrams:
     @classmethod
     def counted(cls, skills: Sequence[Skill], examples: Iterable[str]) -> Self:
         """The commonest words of the skills and their examples."""
-        texts = (" ".join([spaced(each.bare_name), each.description, *each.scenarios]) for each in skills)
-        letters = (text.lower().encode(errors="replace").translate(_ONLY_LETTERS) for text in chain(texts, examples))
-        counts = Counter(chain.from_iterable(map(bytes.split, letters)))
+        described = ((_spaced(each.bare_name), each.description, *each.scenarios) for each in skills)
+        texts, counts = chain(chain.from_iterable(described), examples), Counter[bytes]()
+        while batch := list(islice(texts, _BATCH)):
+            counts.update(" ".join(batch).lower().encode(errors="replace").translate(_ONLY_LETTERS).split())
         total = counts.total() + Spelling.smoothing
         kept = [(word, count) for word, count in counts.most_common(Spelling.max_words) if _is_word(word)]
         return cls.of({word.decode(): Spelling.own_weight * count / total for word, count in kept})
