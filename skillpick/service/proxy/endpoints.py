@@ -21,6 +21,7 @@ from skillpick.service.proxy.exchange import Exchange
 from skillpick.service.proxy.offer import Offer
 from skillpick.service.proxy.reply import Reply
 from skillpick.service.proxy.report import Report
+from skillpick.service.proxy.splice.responses import unmarked
 from skillpick.service.proxy.stored import Stored
 from skillpick.service.proxy.trimmer import Trimmer
 from skillpick.service.proxy.upstream import Upstream
@@ -61,7 +62,7 @@ class Proxy:
         app.include_router(api)
 
     async def _pass_on(self, request: Request, body: bytes, send: Send) -> None:
-        await self._relay(request, body, Reply(send))
+        await self._relay(request, unmarked(body)[0], Reply(send))
 
     async def _trim(self, dialect: Dialect, request: Request, body: bytes, send: Send) -> None:
         body, earlier = self._stored.resumed(body) if dialect is RESPONSES else (body, ())
@@ -88,7 +89,7 @@ class Proxy:
             self._report.answered(offer, called_in(answer, {*offer.names, *offer.left_out}), exchange.searches)
             if dialect is RESPONSES and offer.is_routed and not shadow:
                 names = offer.searchable.names if offer.searchable else offer.names
-                self._stored.note(answer, exchange.open_searches, names)
+                self._stored.note(answer, exchange.last_id, exchange.open_searches, names)
 
     async def _offer(self, dialect: Dialect, request: Request, body: bytes, earlier: Sequence[str]) -> Offer:
         if "content-encoding" in request.headers:

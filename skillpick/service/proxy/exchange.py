@@ -45,6 +45,7 @@ class Exchange:
         self.searches: list[Search] = []
         self.open_searches: list[str] = []
         """The ids of those that came beside real calls, and so were never answered."""
+        self.last_id: str | None = None
 
     async def pass_on(self) -> None:
         """For a request without our search tool."""
@@ -91,6 +92,7 @@ class Exchange:
 
         if is_stream:
             await self._stream(answer, splice)
+            self.last_id = splice.last_id
             if splice.touched and not (splice.ended or splice.failed):
                 raise self._upstream.broke_off()
             whole, rest = splice.streamed() if splice.searching and not splice.failed else None, b""

@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from skillpick.router.search import ToolSearch
 from skillpick.service.proxy.splice.base import MALFORMED
 from skillpick.service.proxy.splice.events import Json
+from skillpick.service.proxy.splice.responses import unmarked
 from skillpick.skills.wire.body import RawBody
 
 PREVIOUS = "previous_response_id"
@@ -34,18 +35,20 @@ class Stored:
     def __init__(self) -> None:
         self._notes = LRUCache[str, _Note](_REMEMBERED)
 
-    def note(self, answer: bytes, open_searches: Sequence[str], tools: Sequence[str]) -> None:
-        """A stream that spoke before it searched began under the id of one response, and ended under another."""
-        ids = [each.decode(errors="replace") for each in _RESPONSE_ID.findall(answer)]
-        for each in {*ids[:1], *ids[-1:]}:
-            self._notes[each] = _Note(ids[-1], open_searches, tools)
+    def note(self, answer: bytes, last_id: str | None, open_searches: Sequence[str], tools: Sequence[str]) -> None:
+        """A stream that began before a search has the id of one response, but ended as the one with `last_id`."""
+        if found := _RESPONSE_ID.search(answer):
+            shown = found[1].decode(errors="replace")
+            self._notes[shown] = _Note(last_id or shown, open_searches, tools)
 
     def resumed(self, sent: bytes) -> tuple[bytes, Sequence[str]]:
         """The request as it can go on, and the tools that its conversation had last."""
+        sent, last_id = unmarked(sent)
         if PREVIOUS.encode() in sent:
             with suppress(*MALFORMED):  # What we cannot read is the upstream's to judge.
                 body = RawBody(sent)
-                if note := self._notes.get(previous := body[PREVIOUS]):
+                if previous := body[PREVIOUS]:
+                    note = self._notes.get(previous) or _Note(last_id or previous, (), ())
                     is_right = previous == note.last_id and not note.open_searches
                     return sent if is_right else _closing(body, note.open_searches, note.last_id), note.tools
         return sent, ()

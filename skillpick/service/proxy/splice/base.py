@@ -43,6 +43,8 @@ class Splice(ABC):
         self._earlier: list[Json] = []
         self._spent: Json = {}
         self._round = 0
+        self.last_id: str | None = None
+        """The id under which the upstream keeps the latest round of a stream, if it gave one."""
         self._first: Json | None = None
         """The first event that the client got."""
         self._places: dict[tuple[int, int], int] = {}

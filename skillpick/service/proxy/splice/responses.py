@@ -1,12 +1,22 @@
 """OpenAI's Responses. An answer's parts are the items of its output."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from skillpick.service.proxy.splice.base import Call, Splice, Step, without
 from skillpick.service.proxy.splice.events import Json
 
+_MARK = "__of_"
+_MARKED = re.compile(rf'("call_id"\s*:\s*"[^"]*?){_MARK}([^"]+)"'.encode())
+
 
 class ResponsesSplice(Splice):
+    """A stream keeps the id that it began with, or OpenAI's SDK refuses it.
+
+    If a later round ends it, a request that continues it must point to that round instead. So that any replica can see
+    to this, the round's id is added to the ids of its calls.
+    """
+
     index = "output_index"
     _sequence = 0
 
@@ -48,10 +58,17 @@ class ResponsesSplice(Splice):
         return visible
 
     def _rebuilt(self, answer: Json, parts: list[Json]) -> Json:
-        answer = self._without_our_tool(answer) | ({"output": parts} if self.touched else {})
-        # A stored answer keeps its own id, since a request that continues it must not point to one with an open search.
-        first = (self._first or {}).get("response") or {}
-        return answer | {"id": first["id"]} if first.get("id") and self._round and not self._stored else answer
+        answer = self._without_our_tool(answer) | ({"output": list(map(self._marked, parts))} if self.touched else {})
+        return answer | {"id": self._shown_id} if self._shown_id and self._round else answer
+
+    @property
+    def _shown_id(self) -> str | None:
+        return ((self._first or {}).get("response") or {}).get("id")
+
+    def _marked(self, item: Json) -> Json:
+        is_elsewhere = self._stored and self.last_id and self._shown_id not in (None, self.last_id)
+        is_due = is_elsewhere and self._round and item.get("call_id")
+        return item | {"call_id": f"{item['call_id']}{_MARK}{self.last_id}"} if is_due else item
 
     def _assembled(self, events: list[Json]) -> Json:
         answer: Json = next((event["response"] for event in reversed(events) if "response" in event), {})
@@ -62,6 +79,7 @@ class ResponsesSplice(Splice):
         kind, index, item = data.get("type", ""), data.get("output_index"), data.get("item") or {}
         if not self.touched and not self._waiting:
             self._sequence = data.get("sequence_number", 0)
+        self.last_id = (data.get("response") or {}).get("id") or self.last_id
         if item.get("type") == "reasoning":
             self._reasoning.add(index)
         if kind in ("error", "response.failed") or data.get("error"):
@@ -85,6 +103,8 @@ class ResponsesSplice(Splice):
         if answer := data.get("response"):
             is_last = data.get("type") in ("response.completed", "response.incomplete", "response.failed")
             data = data | {"response": self.whole(answer) if is_last else self._without_our_tool(answer)}
+        if item := data.get("item"):
+            data = data | {"item": self._marked(item)}
         if "sequence_number" in data:
             data = data | {"sequence_number": self._sequence} if self.touched else data
             self._sequence = data["sequence_number"] + 1
@@ -94,6 +114,13 @@ class ResponsesSplice(Splice):
         """An answer repeats the request's tools."""
         tools = answer.get("tools")
         return answer | {"tools": [tool for tool in tools if tool.get("name") != self.search]} if tools else answer
+
+
+def unmarked(sent: bytes) -> tuple[bytes, str | None]:
+    """A request with its calls' ids as the upstream gave them, and the id of the last response that they pointed to."""
+    if _MARK.encode() not in sent or not (marks := _MARKED.findall(sent)):
+        return sent, None
+    return _MARKED.sub(rb'\1"', sent), marks[-1][1].decode(errors="replace")
 
 
 def _function_name(part: Json) -> str:

@@ -117,13 +117,20 @@ def test_a_stored_response_can_be_continued_after_a_search(replicas, model, upst
     asked = {"model": "m", "tools": listed["responses"]}
     search, call = ["One moment.", model.search()], [model.call("refund_order")]
     model.answers = [search + call] if beside else [search, call]
-    first, *_, last = replicas[0].openai.responses.create(input=ASKED, stream=True, **asked)
-    previous = (last if replica else first).response.id
-    second = replicas[replica].openai.responses.create(
-        input=results(last.response), previous_response_id=previous, **asked
-    )
+    with replicas[0].openai.responses.stream(input=ASKED, **asked) as events:
+        first = events.get_final_response()
+    second = replicas[replica].openai.responses.create(input=results(first), previous_response_id=first.id, **asked)
     assert (second.output_text, upstream.last.body["tools"]) == ("Done.", listed["responses"])
     assert len(model.refusals) == (beside and replica)
+
+
+def test_a_history_that_is_sent_back_has_the_upstreams_own_ids(proxy, model, upstream, listed):
+    model.answers = [["One moment.", model.search()], [model.call("refund_order")]]
+    with proxy.openai.responses.stream(model="m", input=ASKED, tools=listed["responses"]) as events:
+        first = events.get_final_response()
+    *_, (_, stored) = model.stored.values()
+    sent = proxy.respond(input=[*ASKED, *first.output, *results(first)], tools=listed["responses"])
+    assert [item["call_id"] for item in sent.body["input"][-2:]] == [stored["output"][0]["call_id"]] * 2
 
 
 def test_a_history_that_the_provider_keeps_is_cut_only_to_the_cap(start, model, upstream, listed):

@@ -42,7 +42,8 @@ def chat(client, stream, **more):
 def responses(client, stream, **more):
     more |= {"model": "m", "input": ASKED[0]["content"]}
     if stream:
-        events = list(client.responses.create(**more, stream=True))
+        with client.responses.stream(**more) as helper:  # It is stricter than `create`.
+            events = list(helper)
         whole, added = events[-1].response, [each for each in events if each.type == "response.output_item.added"]
         assert [each.sequence_number for each in events] == list(range(len(events)))
         assert [each.type for each in events if hasattr(each, "response")] == ["response.created", "response.completed"]
