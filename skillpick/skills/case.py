@@ -28,7 +28,7 @@ from skillpick.skills.files.csv_text import parse_csv
 from skillpick.skills.files.document import Document, read_text
 from skillpick.skills.files.json_text import parse_json_lines
 from skillpick.skills.files.table import Columns
-from skillpick.skills.messages import first_of, read_messages
+from skillpick.skills.messages import first_of, is_role, read_messages
 from skillpick.skills.run import ChatMessage, Turn, turns_of
 
 log = logging.getLogger("skillpick")
@@ -229,6 +229,11 @@ def _turns(run: dict[str, Any], place: str) -> list[Turn]:
     messages = run["messages"]
     if not (isinstance(messages, list) and (read := list(read_messages(messages)))):
         raise SkillpickError(f'{place}: "messages" should be a list of chat messages, not {messages!r:.60}.')
+    for message in messages:
+        if (role := first_of(message, "role")) and not is_role(role):
+            raise SkillpickError(
+                f'{place}: there is no role {role!r:.60}. Write "system", "user", "assistant" or "tool".'
+            )
     return turns_of(read)
 
 

@@ -84,6 +84,11 @@ def first_of(fields: Any, *keys: str) -> Any:
     return next(filter(None, map(fields.get, keys)), None) if isinstance(fields, dict) else None
 
 
+def is_role(role: object) -> bool:
+    """Whether messages with this role are read. Any others are passed over."""
+    return _ROLES.get(str(role), str(role).lower()) in ("system", "developer", "user", "assistant", "tool")
+
+
 def _message(fields: dict[str, Any], default_role: str) -> Iterator[Said]:
     role = str(first_of(fields, "role", "type") or default_role)
     role = _ROLES.get(role, role.lower())

@@ -112,3 +112,11 @@ def test_a_tool_that_calls_a_skill_gives_the_skills_name(labels):
 def test_a_bad_run_and_a_log_are_named(write, row, message):
     with pytest.raises(SkillpickError, match=rf"runs\.jsonl:1: .*{message}"):
         read_cases(write("runs.jsonl", json.dumps(row)))
+
+
+@pytest.mark.parametrize("role", ["assistant.", " assistant", "bot"])
+def test_a_run_does_not_lose_its_calls_to_an_unknown_role(tmp_path, role):
+    messages = [{"role": "user", "content": "Hi"}, {"role": role, "tool_calls": [{"function": {"name": "greet"}}]}]
+    (runs := tmp_path / "runs.jsonl").write_text(json.dumps({"messages": messages}))
+    with pytest.raises(SkillpickError, match=f"runs.jsonl:1: there is no role '{role}'"):
+        read_cases(runs)
