@@ -3,6 +3,7 @@
 With --against, another checkout serves a copy of its own, and the two take turns. CPU time is read from /proc.
 """
 
+import json
 import os
 import shutil
 from collections.abc import Callable, Iterator
@@ -17,8 +18,11 @@ from typing import Annotated, Any
 import httpx2
 from typer import Option
 
+from bench.shared.data import write_rows
 from bench.shared.processes import serving
 from bench.shared.tables import Table, print_table
+from skillpick.errors import SkillpickError
+from skillpick.skills.sources import load_catalogue
 
 ROOT = Path(__file__).resolve().parents[2]
 SKILL = "set_reminder"
@@ -59,7 +63,10 @@ class Owner:
         return {"skill": found["skill"] | {"description": description}, "based_on": found["etag"]}
 
     def _call(self, method: str, path: str, body: object = None) -> Any:
-        return self._client.request(method, path, json=body).raise_for_status().json()
+        answer = self._client.request(method, path, json=body)
+        if answer.is_error:
+            raise SkillpickError(f"{method} {path}: {answer.text:.1000}")
+        return answer.json()
 
     def _cpu_seconds(self) -> float:
         user, system = Path(f"/proc/{self._process}/stat").read_text("utf-8").rpartition(")")[2].split()[11:13]
@@ -78,7 +85,9 @@ def owner_of(checkout: Path, more_skills: Path | None) -> Iterator[Owner]:
     with TemporaryDirectory() as scratch:
         folder = shutil.copytree(ROOT / "examples" / "workplace", Path(scratch, "workplace"))
         if more_skills:
-            shutil.copy(more_skills, folder / "skills")
+            own, rows = load_catalogue([folder / "skills"]), map(json.loads, more_skills.read_bytes().splitlines())
+            # A namesake would make the cases ambiguous.
+            write_rows(folder / "skills" / "more.jsonl", (row for row in rows if row["name"] not in own))
         with (
             serving(cwd=folder, PYTHONPATH=str(checkout.resolve())) as server,
             httpx2.Client(base_url=f"http://127.0.0.1:{server.port}", timeout=None, trust_env=False) as client,
