@@ -26,7 +26,7 @@ MODELS = {
     "english": (ENGLISH, {"english": 90_000}),
     "multilingual": (MULTILINGUAL, {"english": 30_000, "chinese": 25_000}),
 }
-KINDS = {"requests": (corpus.requests, 1), "skills": (corpus.titles, 6), "asides": (corpus.asides, 10)}
+KINDS = {"requests": (corpus.requests, 1), "skills": (corpus.titles, 6), "asides": (corpus.asides, 5)}
 """How the texts of each tagger are drawn, and by what the counts above are divided."""
 NARROW, HIDDEN, EPOCHS, BATCH = 64, 32, 4, 64
 

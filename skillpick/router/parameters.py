@@ -51,7 +51,13 @@ class Understanding:
     pointer = 14  # The most terms of a request that only points to what it quotes.
     questioning = 0.35  # The share of a request from which it asks about an action. A question may have a preamble.
     worth_rereading = 0.25  # The share of asides from which a long request is read again without them.
-    own_subject = 0.5  # A request that says "this" and scores less than this means what it quotes.
+    most_sentences = 6  # Between asides. Each costs a pass of the encoder, to see whether it is small talk.
+    off_topic, on_topic = 0.2, 0.45  # It is if it scores this far behind the best sentence, and less than this.
+    aside_weight = 0.3  # Times the probability that a sentence is an aside, taken from its score.
+    own_subject, no_subject = 0.5, 0.2  # Under these, a request needs what it encloses: if it says "this", or anyway.
+    pointer_letters = 4  # Tagged as a pointer, from which a text hands over what it quotes...
+    own_margin = 0.1  # ...unless it scores this much more itself.
+    quoting_depth = 3  # Of mails forwarded within each other.
     most_mentioned = 3  # Each mentioned part costs a pass of the encoder.
     mentioned_weight = 0.3  # Of what is mentioned, in the vector of what is asked.
     clear, vague_weight = 0.3, 0.6  # If what is asked scores less, it leans more on that, and nothing is selected.

@@ -48,7 +48,7 @@ class Taggers(NamedTuple):
     skills: Tagger
     """Tags the title of a skill that changes something as asked, and that of one that answers as questioned."""
     asides: Tagger
-    """Tags a pointer such as "see below" as asked, and any other aside as an aside."""
+    """Tags a pointer such as "see below" as asked, and all else as an aside."""
 
 
 @cache

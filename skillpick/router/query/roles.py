@@ -15,6 +15,7 @@ from skillpick.router.parameters import Understanding
 
 _WORD = rf"(?=[\s\S])\s*[^\w\s]*(?:[{UNSPACED}]|[^\s{UNSPACED}，。！？；：]+)?[，。！？；：]*\s*"
 _ENDS_A_CLAUSE = re.compile(r"[,.!?;:，。！？；：] *$|\n")
+_ENDS_A_SENTENCE = re.compile(r"[.!?:，。！？：] *$|\n")
 
 
 class Span(NamedTuple):
@@ -43,13 +44,14 @@ def spans(text: str, tags: Floats) -> list[Span]:
     return [Span("".join(each.text for each in same), role) for role, same in groupby(runs, itemgetter(1))]
 
 
-def least_aside(text: str, tags: Floats) -> str:
-    """The clause that is least surely an aside."""
-    words, clauses, probabilities = _by_word(text, tags)
+def sentences_of(text: str, tags: Floats) -> list[tuple[str, float]]:
+    """Each sentence, with the mean probability that it is an aside. Chinese runs its sentences together by commas."""
+    words, _, probabilities = _by_word(text, tags)
+    numbers = list(accumulate((bool(_ENDS_A_SENTENCE.search(word)) for word in words[:-1]), initial=0))
     letters = [len(word.strip()) for word in words]
-    means = np.bincount(clauses, probabilities[:, Role.ASIDE] * letters) / np.maximum(np.bincount(clauses, letters), 1)
-    least = means.argmin()
-    return "".join(word for word, clause in zip(words, clauses, strict=True) if clause == least).strip() or text
+    means = np.bincount(numbers, probabilities[:, Role.ASIDE] * letters) / np.maximum(np.bincount(numbers, letters), 1)
+    texts = ("".join(word for word, _ in same) for _, same in groupby(zip(words, numbers, strict=True), itemgetter(1)))
+    return list(zip(texts, means.tolist(), strict=True))
 
 
 def share(tags: Floats, role: Role) -> float:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice
 from typing import NamedTuple
+
+import numpy as np
 
 from skillpick.index.arrays import Floats
 from skillpick.index.encoders.base import Encoder, Passage, Tagged
@@ -14,7 +16,7 @@ from skillpick.index.pieces import clauses, ends, size
 from skillpick.router.parameters import Parsing, Understanding
 from skillpick.router.query.parsing import Outline, ParsedRequest, Query, as_queries, outline, parsed
 from skillpick.router.query.quoting import Written, written
-from skillpick.router.query.roles import Span, least_aside, share, spans
+from skillpick.router.query.roles import Span, sentences_of, share, spans
 from skillpick.router.query.spelling import Speller
 
 _POINTS = re.compile(
@@ -45,16 +47,18 @@ class Interpreter:
     best_score: Callable[[Query], float]
     """That any skill has for a query."""
 
-    def understand(self, requests: Sequence[str]) -> Iterator[Understood]:
+    def understand(self, requests: Sequence[str], depth: int = Understanding.quoting_depth) -> Iterator[Understood]:
         """A plain request takes one pass of the encoder. What is left of any other is read again."""
         texts = list(map(written, requests))
         outlines = [self._outline(text.own) for text in texts]
         read = self._tag([passage for each in outlines for passage in each.passages])
         for text, pieces in zip(texts, outlines, strict=True):
-            own = self._understood(pieces, list(islice(read, len(pieces.passages))))
+            own = self._without_asides(pieces, list(islice(read, len(pieces.passages))))
             if own.calling == pieces.text:
                 own = own._replace(calling=text.own)  # As it was typed: a corrected word calls nothing by name.
-            yield self._with_enclosures(own, text) if text.quoted or text.pasted else own
+            if text.pasted:
+                own = self._with_pasted(own, text.pasted)
+            yield self._with_quoted(own, text, depth) if text.quoted and depth else own
 
     def literally(self, text: str) -> Understood:
         return Understood(self._parsed(text), text)
@@ -64,59 +68,88 @@ class Interpreter:
         read = self.encoder.tag([(title,) for title in titles], self.taggers.skills) if self.taggers else ()
         return any(share(each.tags, Role.QUESTIONED) < Understanding.answering for each in read)
 
-    def _understood(self, pieces: Outline, read: list[Tagged], *, trimmed: bool = False) -> Understood:
-        whole, tags = parsed(pieces, (each.vectors for each in read)), read[0].tags
-        texts = map(" ".join, pieces.body) if whole.long else [whole.text]
-        found = [span for text, each in zip(texts, read, strict=False) for span in spans(text, each.tags)]
-        # The tagger knows requests, not documents. In those it only finds a mail's frame, and tells names apart.
-        is_document = size(whole.text) > Parsing.pasted_bytes
-        if found == [(whole.text, Role.ASKED)] and not is_document:
-            return Understood(whole, whole.text, _stance(tags))
-
-        kept = "".join(span.text if span.role != Role.ASIDE else "\n" for span in found).strip()
+    def _without_asides(self, pieces: Outline, read: list[Tagged]) -> Understood:
+        whole, found = _spans(pieces, read)
         asides = sum(len(span.text) for span in found if span.role == Role.ASIDE) / len(whole.text)
-        if not _HAS_A_WORD.search(kept):  # Thanks and no more may be just what a skill is for.
-            least = whole if whole.long else self._parsed(least_aside(whole.text, tags))
-            return Understood(least, whole.text, Role.ASIDE)
-        if asides > (Understanding.worth_rereading if is_document else 0) and not trimmed:
-            return self._again(kept, trimmed=True)
+        if asides <= (Understanding.worth_rereading if whole.long else 0):
+            return self._understood(whole, found, read[0].tags)
+        kept = _joined(found, Role.ASKED, Role.MENTIONED)
+        if not whole.long:
+            kept = self._to_the_point(found, sentences_of(whole.text, read[0].tags))
+        pieces = self._outline(kept or whole.text)
+        read = list(self._tag(pieces.passages))
+        understood = self._understood(*_spans(pieces, read), read[0].tags)
+        return understood if _joined(found, Role.ASKED, Role.MENTIONED) else understood._replace(stance=Role.ASIDE)
 
+    def _to_the_point(self, found: list[Span], sentences: list[tuple[str, float]]) -> str:
+        """The text without its asides, and without the sentences between them that fit no skill: small talk is endless.
+
+        If all is an aside, it gives the least sure one, since thanks may be just what a skill is for.
+        """
+        left = "".join(span.text if span.role != Role.ASIDE else re.sub(r"\S", "\0", span.text) for span in found)
+        ends = accumulate(len(text) for text, _ in sentences)
+        parts = [(left[end - len(text) : end].replace("\0", ""), aside) for (text, aside), end in zip(sentences, ends)]
+        parts = [(text, aside) for text, aside in parts if _HAS_A_WORD.search(text)]
+        if not parts:
+            return min(sentences, key=lambda each: (not _HAS_A_WORD.search(each[0]), each[1]))[0].strip()
+        if 1 < len(parts) <= Understanding.most_sentences and all(span.role != Role.MENTIONED for span in found):
+            scores = map(self.best_score, as_queries(self.encoder, [text.strip() for text, _ in parts]))
+            merits = [
+                score - Understanding.aside_weight * aside for score, (_, aside) in zip(scores, parts, strict=True)
+            ]
+            least = min(max(merits) - Understanding.off_topic, Understanding.on_topic)
+            parts = [part for part, merit in zip(parts, merits, strict=True) if merit >= least]
+        return "".join(text for text, _ in parts).strip()
+
+    def _understood(self, whole: ParsedRequest, found: list[Span], tags: Floats) -> Understood:
         asked, mentioned = _joined(found, Role.ASKED, Role.ASIDE), _joined(found, Role.MENTIONED)
-        if is_document or not mentioned:
-            stance = Role.ASKED if is_document else _stance(tags)
-            return Understood(whole, asked if mentioned else whole.text, stance, not_calling=mentioned)
-        if not asked:
-            return Understood(whole, "", Role.MENTIONED)
-        parts = [span.text for span in found if span.role == Role.MENTIONED][: Understanding.most_mentioned]
+        if (
+            size(whole.text) > Parsing.pasted_bytes
+        ):  # The tagger knows requests. In a document it only tells names apart.
+            return Understood(whole, asked if mentioned else whole.text, not_calling=mentioned)
         stance = Role.QUESTIONED if share(tags, Role.QUESTIONED) >= Understanding.questioning else Role.ASKED
-        return Understood(self._parsed(asked), asked, stance, as_queries(self.encoder, parts), mentioned)
+        if mentioned and asked:
+            parts = [span.text for span in found if span.role == Role.MENTIONED][: Understanding.most_mentioned]
+            return Understood(self._parsed(asked), asked, stance, as_queries(self.encoder, parts), mentioned)
+        if mentioned or share(tags, Role.MENTIONED) >= Understanding.mentioning:
+            return Understood(whole, "", Role.MENTIONED)
+        return Understood(whole, whole.text, stance)
 
-    def _with_enclosures(self, own: Understood, text: Written) -> Understood:
-        """What is quoted or pasted counts only if the user's own words need it: "can you book this for me?"."""
-        request, quoted = own.request, written(text.quoted).own
-        score = self.best_score(request.whole)
-        points = bool(_POINTS.search(request.text)) and len(request.whole.terms) <= Understanding.pointer
-        is_aside, is_vague = own.stance == Role.ASIDE, score < Understanding.own_subject
-        hands_over = (is_aside or points) and self._hands_over(text.own)
-        if (is_aside and (is_vague or hands_over)) or (quoted and points and is_vague):
-            own = self._again((quoted or text.pasted) if is_aside else f"{request.text}\n{quoted}")
-            if not hands_over:  # Its skill is offered, in case it was meant.
-                own = own._replace(calling="", stance=Role.MENTIONED)
-        elif text.pasted and score < (Understanding.own_subject if points else Understanding.clear):
-            own = own._replace(request=self._parsed(f"{request.text}\n{text.pasted}"))
-        return own._replace(not_calling=f"{own.not_calling}\n{text.pasted}".strip())
+    def _with_pasted(self, own: Understood, pasted: str) -> Understood:
+        """A log or a piece of code counts only if the user's own words need it: "why does this fail?"."""
+        if own.stance == Role.ASIDE:
+            own = own._replace(request=self._parsed(pasted))
+        elif self.best_score(own.request.whole) < (Understanding.own_subject if _points(own) else Understanding.clear):
+            own = own._replace(request=self._parsed(f"{own.request.text}\n{pasted}"))
+        return own._replace(not_calling=f"{own.not_calling}\n{pasted}")
+
+    def _with_quoted(self, own: Understood, text: Written, depth: int) -> Understood:
+        """What is quoted counts if the user's own words hand it over, or need it: "can you book this for me?"."""
+        score, hands_over = self.best_score(own.request.whole), self._hands_over(text.own)
+        if not hands_over and score >= (Understanding.own_subject if _points(own) else Understanding.no_subject):
+            return own
+        (quoted,) = self.understand([text.quoted], depth - 1)
+        if hands_over and (
+            own.stance == Role.ASIDE or score < self.best_score(quoted.request.whole) + Understanding.own_margin
+        ):
+            return quoted
+        if hands_over or own.stance == Role.MENTIONED:
+            return own
+        # It may or may not be meant, so its skill is offered but not selected.
+        both = (
+            quoted.request if own.stance == Role.ASIDE else self._parsed(f"{own.request.text}\n{quoted.request.text}")
+        )
+        return Understood(both, "", Role.MENTIONED)
 
     def _hands_over(self, own: str) -> bool:
         """Whether the user's own words say "see below" or the like, and not only "thanks, that worked"."""
         if not self.taggers:
-            return True
+            return bool(_POINTS.search(own)) and len(own) <= 60
         passage = tuple(clauses(ends(own, Parsing.long_bytes)))
         tags = next(self.encoder.tag([passage], self.taggers.asides)).tags
-        return bool(tags[:, Role.ASKED].max(initial=0) > Understanding.sure)
-
-    def _again(self, text: str, *, trimmed: bool = False) -> Understood:
-        pieces = self._outline(text)
-        return self._understood(pieces, list(self._tag(pieces.passages)), trimmed=trimmed)
+        return bool(
+            np.vecdot(tags[:, Role.ASKED], tags[:, -1]) > min(Understanding.pointer_letters, tags[:, -1].sum() / 2)
+        )
 
     def _parsed(self, text: str) -> ParsedRequest:
         pieces = self._outline(text)
@@ -129,11 +162,15 @@ class Interpreter:
         return self.encoder.tag(passages, self.taggers.requests if self.taggers else None)
 
 
-def _stance(tags: Floats) -> Role:
-    """Of a request in which no run of words is surely mentioned. In doubt, it is better not to act."""
-    if share(tags, Role.MENTIONED) >= Understanding.mentioning:
-        return Role.MENTIONED
-    return Role.QUESTIONED if share(tags, Role.QUESTIONED) >= Understanding.questioning else Role.ASKED
+def _spans(pieces: Outline, read: list[Tagged]) -> tuple[ParsedRequest, list[Span]]:
+    whole = parsed(pieces, (each.vectors for each in read))
+    texts = (f"{passage[0]}\n" for passage in pieces.body) if whole.long else [whole.text]
+    return whole, [span for text, each in zip(texts, read, strict=False) for span in spans(text, each.tags)]
+
+
+def _points(understood: Understood) -> bool:
+    request = understood.request
+    return bool(_POINTS.search(request.text)) and len(request.whole.terms) <= Understanding.pointer
 
 
 def _joined(found: Sequence[Span], *roles: Role) -> str:
