@@ -8,7 +8,10 @@ _HEADER = (
     r"[ *]{0,4}(?:Sent|Date|To|Cc|Gesendet|An|Betreff|Envoyé|Objet|Subject|发送时间|日期|收件人|抄送|主题) ?[:：].*\n"
 )
 _MAIL_ONLY = r"[ *]{0,4}(?:Sent|Subject|Betreff|Objet|主题)"  # A journey has "From", "To" and "Date" too.
-_RULE = r"^ ?(?:_{10,80}(?=\n+\**From:)|-{2,9} ?On .{9,200} wrote ?-{2,9}|-{2,40} ?(?:Original Message|Forwarded message|原始邮件|转发的?邮件) ?-{2,40}|Begin forwarded message:)"
+_RULE = (
+    r"^ ?(?:-{2,40} ?(?:Original Message|Forwarded message|原始邮件|转发的?邮件|On .{9,200} wrote) ?-{2,40}"
+    r"|Begin forwarded message:|_{10,80}(?=\n+\**From:))"
+)
 _WROTE = (
     r"^(?:On|Am|Le|El|在|于)(?=.{0,40}\d).{0,200}\n?.{0,60}(?:wrote|schrieb.{0,99}|a écrit ?|escribió|写道)[:：] ?\n"
 )

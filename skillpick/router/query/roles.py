@@ -27,31 +27,20 @@ def spans(text: str, tags: Floats) -> list[Span]:
     """Runs of whole words, which together are the text. A question counts as asked, and so does any doubtful run."""
     if not len(tags) or tags[:, Role.ASIDE : Role.MENTIONED + 1].max() < 0.5:
         return [Span(text, Role.ASKED)]
-    words, clauses, probabilities = _by_word(text, tags)
-    aside, mentioned = probabilities[:, Role.ASIDE] > 0.5, probabilities[:, Role.MENTIONED] > 0.5
-    roles, sizes = (aside * Role.ASIDE + mentioned * Role.MENTIONED).tolist(), Counter(clauses)
-    runs: list[Span] = []
-    for (role, clause), positions in groupby(range(len(words)), lambda at: (roles[at], clauses[at])):
-        run = list(positions)
-        # A role mostly lasts to the end of its clause, so a change within one takes more.
-        cuts_aside = role == Role.ASIDE and sizes[clause] > len(run) > Understanding.short_aside
-        ends_mention = role == Role.ASKED and runs and runs[-1].role == Role.MENTIONED and clauses[run[0] - 1] == clause
-        if ends_mention and probabilities[run, Role.MENTIONED].mean() > Understanding.still_mentioned:
-            role = Role.MENTIONED
-        elif probabilities[run, role].mean() < (Understanding.very_sure if cuts_aside else Understanding.sure):
-            role = Role.ASKED
-        runs.append(Span("".join(words[at] for at in run), Role(role)))
-    return [Span("".join(each.text for each in same), role) for role, same in groupby(runs, itemgetter(1))]
+    words, roles, _ = _by_word(text, tags)
+    runs = groupby(zip(words, roles, strict=True), itemgetter(1))
+    return [Span("".join(word for word, _ in same), role) for role, same in runs]
 
 
-def sentences_of(text: str, tags: Floats) -> list[tuple[str, float]]:
-    """Each sentence, with the mean probability that it is an aside. Chinese runs its sentences together by commas."""
-    words, _, probabilities = _by_word(text, tags)
-    numbers = list(accumulate((bool(_ENDS_A_SENTENCE.search(word)) for word in words[:-1]), initial=0))
-    letters = [len(word.strip()) for word in words]
-    means = np.bincount(numbers, probabilities[:, Role.ASIDE] * letters) / np.maximum(np.bincount(numbers, letters), 1)
-    texts = ("".join(word for word, _ in same) for _, same in groupby(zip(words, numbers, strict=True), itemgetter(1)))
-    return list(zip(texts, means.tolist(), strict=True))
+def sentences_in(text: str, tags: Floats) -> list[Sentence]:
+    """Those that hold a word. Chinese runs its sentences together by commas."""
+    words, roles, probabilities = _by_word(text, tags)
+    found = []
+    for run in _runs(_numbered(words, _ENDS_A_SENTENCE)):
+        kept = "".join(words[at] for at in run if roles[at] != Role.ASIDE)
+        whole, aside = "".join(words[at] for at in run), float(probabilities[run, Role.ASIDE].mean())
+        found += [Sentence(whole, kept if HAS_A_WORD.search(kept) else "", aside)] if HAS_A_WORD.search(whole) else []
+    return found
 
 
 def share(tags: Floats, role: Role) -> float:
@@ -60,11 +49,39 @@ def share(tags: Floats, role: Role) -> float:
     return characters[role] / (sum(characters) - characters[Role.ASIDE] + 1e-3)
 
 
-def _by_word(text: str, tags: Floats) -> tuple[list[str], list[int], Floats]:
-    """The words, the number of each one's clause, and an array (word, role): the mean over each one's characters."""
-    words = re.findall(_WORD, text)
-    clauses = list(accumulate((bool(_ENDS_A_CLAUSE.search(word)) for word in words[:-1]), initial=0))
+def _by_word(text: str, tags: Floats) -> tuple[list[str], list[Role], Floats]:
+    """The words, their roles, and an array (word, role) of the mean probabilities over each one's characters."""
+    words = _WORD.findall(text)
     ends = np.array([0, *accumulate(len("".join(word.split())) for word in words)])
     totals = np.cumsum(tags[:, :-1] * tags[:, -1:], axis=0)
     at_ends = [np.interp(ends, [0, *np.cumsum(tags[:, -1])], [0, *total]) for total in totals.T]
-    return words, clauses, (np.diff(at_ends) / np.maximum(np.diff(ends), 1)).T
+    probabilities = (np.diff(at_ends) / np.maximum(np.diff(ends), 1)).T
+    clauses = (probabilities[run] for run in _runs(_numbered(words, _ENDS_A_CLAUSE)))
+    return words, [role for clause in clauses for role in _roles(clause)], probabilities
+
+
+def _roles(clause: Floats) -> list[Role]:
+    """Of its words. A role mostly lasts to the end of its clause, so a change within one takes more."""
+    if clause[:, Role.ASIDE].mean() >= Understanding.sure and clause[:, Role.ASIDE].min() > Understanding.still:
+        return [Role.ASIDE] * len(clause)
+    likeliest = (clause[:, Role.ASIDE] > 0.5) * Role.ASIDE + (clause[:, Role.MENTIONED] > 0.5) * Role.MENTIONED
+    roles: list[Role] = []
+    for run in _runs(likeliest.tolist()):
+        role, means = Role(likeliest[run[0]]), clause[run].mean(axis=0)
+        cuts_deep = role == Role.ASIDE and len(clause) > len(run) > Understanding.short_aside
+        if role == Role.ASKED and roles[-1:] == [Role.MENTIONED] and means[Role.MENTIONED] > Understanding.still:
+            role = Role.MENTIONED
+        elif means[role] < (Understanding.very_sure if cuts_deep else Understanding.sure):
+            role = Role.ASKED
+        roles += [role] * len(run)
+    return roles
+
+
+def _numbered(words: list[str], ending: re.Pattern[str]) -> list[int]:
+    """For each word, how many such endings come before it."""
+    return list(accumulate((bool(ending.search(word)) for word in words[:-1]), initial=0))
+
+
+def _runs(keys: Sequence[int]) -> list[list[int]]:
+    """The positions of each run of equal keys."""
+    return [list(positions) for _, positions in groupby(range(len(keys)), keys.__getitem__)]

@@ -88,7 +88,10 @@ class Interpreter:
         """
         left = "".join(span.text if span.role != Role.ASIDE else re.sub(r"\S", "\0", span.text) for span in found)
         ends = accumulate(len(text) for text, _ in sentences)
-        parts = [(left[end - len(text) : end].replace("\0", ""), aside) for (text, aside), end in zip(sentences, ends)]
+        parts = [
+            (left[end - len(text) : end].replace("\0", ""), aside)
+            for (text, aside), end in zip(sentences, ends, strict=True)
+        ]
         parts = [(text, aside) for text, aside in parts if _HAS_A_WORD.search(text)]
         if not parts:
             return min(sentences, key=lambda each: (not _HAS_A_WORD.search(each[0]), each[1]))[0].strip()
