@@ -1,7 +1,7 @@
 """From the tagger's probabilities for each token to the spans of a text that play each role."""
 
 import re
-from collections import Counter
+from collections.abc import Sequence
 from itertools import accumulate, groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from skillpick.index.encoders.tagger import Role
 from skillpick.index.terms import UNSPACED
 from skillpick.router.parameters import Understanding
 
+HAS_A_WORD = re.compile(r"[^\W_]")
 _WORD = rf"(?=[\s\S])\s*[^\w\s]*(?:[{UNSPACED}]|[^\s{UNSPACED}，。！？；：]+)?[，。！？；：]*\s*"
 _ENDS_A_CLAUSE = re.compile(r"[,.!?;:，。！？；：] *$|\n")
 _ENDS_A_SENTENCE = re.compile(r"[.!?:，。！？：] *$|\n")
@@ -21,6 +22,14 @@ _ENDS_A_SENTENCE = re.compile(r"[.!?:，。！？：] *$|\n")
 class Span(NamedTuple):
     text: str
     role: Role
+
+
+class Sentence(NamedTuple):
+    text: str
+    kept: str
+    """Without its asides."""
+    aside: float
+    """The mean probability of its words."""
 
 
 def spans(text: str, tags: Floats) -> list[Span]:
@@ -51,7 +60,7 @@ def share(tags: Floats, role: Role) -> float:
 
 def _by_word(text: str, tags: Floats) -> tuple[list[str], list[Role], Floats]:
     """The words, their roles, and an array (word, role) of the mean probabilities over each one's characters."""
-    words = _WORD.findall(text)
+    words = re.findall(_WORD, text)
     ends = np.array([0, *accumulate(len("".join(word.split())) for word in words)])
     totals = np.cumsum(tags[:, :-1] * tags[:, -1:], axis=0)
     at_ends = [np.interp(ends, [0, *np.cumsum(tags[:, -1])], [0, *total]) for total in totals.T]

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, islice
+from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +17,12 @@ from skillpick.index.pieces import clauses, ends, size
 from skillpick.router.parameters import Parsing, Understanding
 from skillpick.router.query.parsing import Outline, ParsedRequest, Query, as_queries, outline, parsed
 from skillpick.router.query.quoting import Written, written
-from skillpick.router.query.roles import Span, sentences_of, share, spans
+from skillpick.router.query.roles import HAS_A_WORD, Sentence, Span, sentences_in, share, spans
 from skillpick.router.query.spelling import Speller
 
 _POINTS = re.compile(
     r"\b(this|these|that|it|them|below|above|following|attached)\b|这|下面|下文|如下|上面|以下", re.IGNORECASE
 )
-_HAS_A_WORD = re.compile(r"\w")
 
 
 class Understood(NamedTuple):
@@ -74,35 +74,26 @@ class Interpreter:
         if asides <= (Understanding.worth_rereading if whole.long else 0):
             return self._understood(whole, found, read[0].tags)
         kept = _joined(found, Role.ASKED, Role.MENTIONED)
-        if not whole.long:
-            kept = self._to_the_point(found, sentences_of(whole.text, read[0].tags))
-        pieces = self._outline(kept or whole.text)
+        has_mention = any(span.role == Role.MENTIONED for span in found)
+        text = kept if whole.long or has_mention else self._to_the_point(sentences_in(whole.text, read[0].tags))
+        pieces = self._outline(text or whole.text)
         read = list(self._tag(pieces.passages))
         understood = self._understood(*_spans(pieces, read), read[0].tags)
-        return understood if _joined(found, Role.ASKED, Role.MENTIONED) else understood._replace(stance=Role.ASIDE)
+        return understood if kept else understood._replace(stance=Role.ASIDE)
 
-    def _to_the_point(self, found: list[Span], sentences: list[tuple[str, float]]) -> str:
-        """The text without its asides, and without the sentences between them that fit no skill: small talk is endless.
+    def _to_the_point(self, sentences: list[Sentence]) -> str:
+        """Small talk is endless, so between asides a sentence goes too if it fits no skill and another does.
 
-        If all is an aside, it gives the least sure one, since thanks may be just what a skill is for.
+        If all is an aside, the least sure one stays, since thanks may be just what a skill is for.
         """
-        left = "".join(span.text if span.role != Role.ASIDE else re.sub(r"\S", "\0", span.text) for span in found)
-        ends = accumulate(len(text) for text, _ in sentences)
-        parts = [
-            (left[end - len(text) : end].replace("\0", ""), aside)
-            for (text, aside), end in zip(sentences, ends, strict=True)
-        ]
-        parts = [(text, aside) for text, aside in parts if _HAS_A_WORD.search(text)]
-        if not parts:
-            return min(sentences, key=lambda each: (not _HAS_A_WORD.search(each[0]), each[1]))[0].strip()
-        if 1 < len(parts) <= Understanding.most_sentences and all(span.role != Role.MENTIONED for span in found):
-            scores = map(self.best_score, as_queries(self.encoder, [text.strip() for text, _ in parts]))
-            merits = [
-                score - Understanding.aside_weight * aside for score, (_, aside) in zip(scores, parts, strict=True)
-            ]
+        if not (left := [each for each in sentences if each.kept]):
+            return min(sentences, key=attrgetter("aside")).text.strip() if sentences else ""
+        if 1 < len(left) <= Understanding.most_sentences:
+            scores = map(self.best_score, as_queries(self.encoder, [each.kept.strip() for each in left]))
+            merits = [score - Understanding.aside_weight * each.aside for score, each in zip(scores, left, strict=True)]
             least = min(max(merits) - Understanding.off_topic, Understanding.on_topic)
-            parts = [part for part, merit in zip(parts, merits, strict=True) if merit >= least]
-        return "".join(text for text, _ in parts).strip()
+            left = [each for each, merit in zip(left, merits, strict=True) if merit >= least]
+        return "".join(each.kept for each in left).strip()
 
     def _understood(self, whole: ParsedRequest, found: list[Span], tags: Floats) -> Understood:
         asked, mentioned = _joined(found, Role.ASKED, Role.ASIDE), _joined(found, Role.MENTIONED)
@@ -177,4 +168,4 @@ def _points(understood: Understood) -> bool:
 
 
 def _joined(found: Sequence[Span], *roles: Role) -> str:
-    return "\n".join(span.text.strip() for span in found if span.role in roles and _HAS_A_WORD.search(span.text))
+    return "\n".join(span.text.strip() for span in found if span.role in roles and HAS_A_WORD.search(span.text))
