@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillpick.index.cache import fingerprint
 
-METHOD_VERSION = 13
+METHOD_VERSION = 14
 """Raise it when code in router/ or index/ changes a route. tests/router/test_recorded_routes.py tells you when."""
 
 COEFFICIENTS_FILE = Path(__file__).with_name("coefficients.json")
@@ -50,7 +50,7 @@ class Understanding:
     mentioning = 0.6  # The share of a request from which it may be ruled out, though no run of it surely is.
     pointer = 14  # The most terms of a request that only points to what it quotes.
     questioning = 0.35  # The share of a request from which it asks about an action. A question may have a preamble.
-    worth_rereading = 0.25  # The share of asides from which a long request is read again without them.
+    worth_rereading = 0.25  # The share of asides from which a document is read again without them.
     most_sentences = 6  # Between asides. Each costs a pass of the encoder, to see whether it is small talk.
     off_topic, on_topic = 0.2, 0.45  # It is if it scores this far behind the best sentence, and less than this.
     aside_weight = 0.3  # Times the probability that a sentence is an aside, taken from its score.

@@ -32,6 +32,12 @@ def first(route):
         (f"{LOG_LINE}. file a bug for this", "rollback_deployment", "create_issue"),
         ("file a bug for this" + f"\n{LOG_LINE}" * 80, "rollback_deployment", "create_issue"),
         (f"Thanks, that worked!\n\n{QUOTED_ORDER}", "rollback_deployment", None),
+        (f"Please don't do this.\n\n{QUOTED_ORDER}", "rollback_deployment", None),
+        (
+            "Do NOT roll back the deployment. " + "It is slow, and we know why. " * 22,
+            "rollback_deployment",
+            None,
+        ),
         ("请不要取消明天的会议", "cancel_meeting", None),
     ],
     ids=lambda value: str(value)[:30],

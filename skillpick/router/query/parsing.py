@@ -29,6 +29,10 @@ class ParsedRequest(NamedTuple):
     edges: list[Query]
     """The clauses of its first and last lines, where people say what they want done with a pasted text."""
 
+    @property
+    def is_document(self) -> bool:
+        return size(self.text) > Parsing.pasted_bytes
+
 
 class Outline(NamedTuple):
     """The passages of a request that the encoder must read."""

@@ -9,8 +9,8 @@ _HEADER = (
 )
 _MAIL_ONLY = r"[ *]{0,4}(?:Sent|Subject|Betreff|Objet|主题)"  # A journey has "From", "To" and "Date" too.
 _RULE = (
-    r"^ ?(?:-{2,40} ?(?:Original Message|Forwarded message|原始邮件|转发的?邮件|On .{9,200} wrote) ?-{2,40}"
-    r"|Begin forwarded message:|_{10,80}(?=\n+\**From:))"
+    r"^ ?(?:-{2,40} ?(?:Original Message|Forwarded message|原始邮件|转发的?邮件|On .{9,200} wrote|Forwarded by .{3,99})"
+    r" ?-{2,40}|Begin forwarded message:|_{10,80}(?=\n+\**From:))"
 )
 _WROTE = (
     r"^(?:On|Am|Le|El|在|于)(?=.{0,40}\d).{0,200}\n?.{0,60}(?:wrote|schrieb.{0,99}|a écrit ?|escribió|写道)[:：] ?\n"
@@ -21,7 +21,9 @@ _EARLIER_MAIL = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 """What mail programs put above the mail that is answered or forwarded. All below it is quoted."""
-_QUOTED_LINES = re.compile(rf"(?:{_WROTE}\s*|^.{{0,80}} wrote:\n)?((?:^ ?>(?!>> ).*\n)+)", re.MULTILINE)
+_QUOTED_LINES = re.compile(
+    rf"(?:{_WROTE}\s*|^.{{0,200}}(?: wrote|@.{{0,80}}):\n\s*)?((?:^ ?>(?!>> ).*\n)+)", re.MULTILINE
+)
 _QUOTE_MARKS = re.compile(r"^ ?> ?", re.MULTILINE)
 _PASTED = re.compile(
     r"""(^\ {0,3}```.*\n(?:(?!\ {0,3}```).*\n)*+(?:\ {0,3}```.*\n)?

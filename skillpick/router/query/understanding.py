@@ -13,7 +13,7 @@ from skillpick.index.arrays import Floats
 from skillpick.index.encoders.base import Encoder, Passage, Tagged
 from skillpick.index.encoders.tagger import Role, Taggers
 from skillpick.index.keywords import KeywordIndex
-from skillpick.index.pieces import clauses, ends, size
+from skillpick.index.pieces import clauses, ends
 from skillpick.router.parameters import Parsing, Understanding
 from skillpick.router.query.parsing import Outline, ParsedRequest, Query, as_queries, outline, parsed
 from skillpick.router.query.quoting import Written, written
@@ -23,6 +23,7 @@ from skillpick.router.query.spelling import Speller
 _POINTS = re.compile(
     r"\b(this|these|that|it|them|below|above|following|attached)\b|这|下面|下文|如下|上面|以下", re.IGNORECASE
 )
+_DENIES = re.compile(r"n['’]t\b|\b(not|dont|never|ignore|stop)\b|不要|不用|别|勿", re.IGNORECASE)
 
 
 class Understood(NamedTuple):
@@ -71,7 +72,7 @@ class Interpreter:
     def _without_asides(self, pieces: Outline, read: list[Tagged]) -> Understood:
         whole, found = _spans(pieces, read)
         asides = sum(len(span.text) for span in found if span.role == Role.ASIDE) / len(whole.text)
-        if asides <= (Understanding.worth_rereading if whole.long else 0):
+        if asides <= (Understanding.worth_rereading if whole.is_document else 0):
             return self._understood(whole, found, read[0].tags)
         kept = _joined(found, Role.ASKED, Role.MENTIONED)
         has_mention = any(span.role == Role.MENTIONED for span in found)
@@ -97,13 +98,12 @@ class Interpreter:
 
     def _understood(self, whole: ParsedRequest, found: list[Span], tags: Floats) -> Understood:
         asked, mentioned = _joined(found, Role.ASKED, Role.ASIDE), _joined(found, Role.MENTIONED)
-        if (
-            size(whole.text) > Parsing.pasted_bytes
-        ):  # The tagger knows requests. In a document it only tells names apart.
-            return Understood(whole, asked if mentioned else whole.text, not_calling=mentioned)
+        parts = [span.text for span in found if span.role == Role.MENTIONED][: Understanding.most_mentioned]
+        if whole.is_document:  # The tagger knows requests, not documents, so here it cuts nothing out.
+            queries = as_queries(self.encoder, parts) if parts else ()
+            return Understood(whole, asked if mentioned else whole.text, Role.ASKED, queries, mentioned)
         stance = Role.QUESTIONED if share(tags, Role.QUESTIONED) >= Understanding.questioning else Role.ASKED
         if mentioned and asked:
-            parts = [span.text for span in found if span.role == Role.MENTIONED][: Understanding.most_mentioned]
             return Understood(self._parsed(asked), asked, stance, as_queries(self.encoder, parts), mentioned)
         if mentioned or share(tags, Role.MENTIONED) >= Understanding.mentioning:
             return Understood(whole, "", Role.MENTIONED)
@@ -123,17 +123,15 @@ class Interpreter:
         if not hands_over and score >= (Understanding.own_subject if _points(own) else Understanding.no_subject):
             return own
         (quoted,) = self.understand([text.quoted], depth - 1)
-        if hands_over and (
-            own.stance == Role.ASIDE or score < self.best_score(quoted.request.whole) + Understanding.own_margin
-        ):
-            return quoted
-        if hands_over or own.stance == Role.MENTIONED:
+        says_more = score >= self.best_score(quoted.request.whole) + Understanding.own_margin
+        if hands_over and own.stance != Role.ASIDE and says_more:
             return own
+        if hands_over and not (own.stance == Role.MENTIONED or own.mentioned or _DENIES.search(text.own)):
+            return quoted
         # It may or may not be meant, so its skill is offered but not selected.
-        both = (
-            quoted.request if own.stance == Role.ASIDE else self._parsed(f"{own.request.text}\n{quoted.request.text}")
-        )
-        return Understood(both, "", Role.MENTIONED)
+        if own.stance == Role.ASIDE:
+            return Understood(quoted.request, "", Role.MENTIONED)
+        return Understood(self._parsed(f"{own.request.text}\n{quoted.request.text}"), "", Role.MENTIONED)
 
     def _hands_over(self, own: str) -> bool:
         """Whether the user's own words say "see below" or the like, and not only "thanks, that worked"."""
@@ -141,9 +139,8 @@ class Interpreter:
             return bool(_POINTS.search(own)) and len(own) <= 60
         passage = tuple(clauses(ends(own, Parsing.long_bytes)))
         tags = next(self.encoder.tag([passage], self.taggers.asides)).tags
-        return bool(
-            np.vecdot(tags[:, Role.ASKED], tags[:, -1]) > min(Understanding.pointer_letters, tags[:, -1].sum() / 2)
-        )
+        pointing, letters = np.vecdot(tags[:, Role.ASKED], tags[:, -1]), tags[:, -1].sum()
+        return bool(pointing > min(Understanding.pointer_letters, letters / 2))
 
     def _parsed(self, text: str) -> ParsedRequest:
         pieces = self._outline(text)

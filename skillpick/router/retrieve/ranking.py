@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skillpick.index.arrays import Floats, Mask, highest
-from skillpick.index.pieces import size
-from skillpick.router.parameters import Calibration, Hybrid, Intents, Parsing
+from skillpick.router.parameters import Calibration, Hybrid, Intents
 from skillpick.router.query.parsing import ParsedRequest, Query
 from skillpick.router.query.understanding import Understood
 from skillpick.router.retrieve.follow_ups import History, context_of, in_context
@@ -68,7 +67,7 @@ def _score(ranker: Ranker, request: ParsedRequest, among: Mask | None, *hints: F
 
     For a long or pasted text, a skill's score is mostly that of its best passage (MaxP).
     """
-    if not request.long and not (request.edges and size(request.text) > Parsing.pasted_bytes):
+    if not request.long and not (request.edges and request.is_document):
         asked_for = _clause_intents(ranker, request.edges, among) + _clause_intents(ranker, request.parts, among)
         return ranker.score(request.whole, among, *hints), asked_for
 

@@ -30,6 +30,8 @@ class Wish(NamedTuple):
     unwanted: Sequence[int] = ()
     clear: bool = True
     """Whether what it asks for, apart from what it mentions, fits any skill."""
+    doubted: Sequence[int] = ()
+    """These keep their rank, but are not selected."""
 
 
 class Restraint:
@@ -57,9 +59,11 @@ class Restraint:
         if not understood.mentioned:
             return Wish(request, unwanted)
 
-        for part in understood.mentioned:
-            scores = self._ranker.score(part, among).fused
-            unwanted += [int(scores.argmax())] if scores.max() > Intents.min_score else []
+        scores = (self._ranker.score(part, among).fused for part in understood.mentioned)
+        fitting = [int(each.argmax()) for each in scores if each.max() > Intents.min_score]
+        if request.is_document:
+            return Wish(request, unwanted, doubted=[*filter(self._changes_something, fitting)])
+        unwanted += fitting
         own = self._ranker.score(request.whole, among).fused
         clear = bool(own.max() >= Understanding.clear)
         # What is asked may need the very skill that is mentioned.
@@ -88,7 +92,7 @@ class Restraint:
 
     def ceiling(self, first: int, understood: Understood, wish: Wish) -> float:
         """The most confidence that the first match may have. Below 1, it is never selected."""
-        if first in wish.unwanted or not wish.clear or self._is_reversed(first, understood.calling):
+        if first in (*wish.unwanted, *wish.doubted) or not wish.clear or self._is_reversed(first, understood.calling):
             return Understanding.doubted
         if self._is_held(first, understood):
             return Understanding.ruled_out if understood.stance == Role.MENTIONED else Understanding.doubted
