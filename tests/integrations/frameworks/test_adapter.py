@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import subprocess
 import sys
 
 import pytest
@@ -115,3 +116,9 @@ def test_a_user_only_tool_is_sent_only_once_the_user_names_it(tools, tmp_path, c
     assert "wipe_password" not in offered(taught, tools, PASSWORD)
     assert "wipe_password" not in taught.answer(tools, (), "wipe_password")
     assert "wipe_password" in offered(taught, tools, ChatMessage("user", "/wipe_password"))
+
+
+def test_an_adapter_loads_nothing_of_the_service():
+    code = "import sys, skillpick.integrations.adapter; print({'fastapi', 'sqlalchemy', 'aiohttp'} & set(sys.modules))"
+
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
