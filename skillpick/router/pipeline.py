@@ -93,12 +93,14 @@ class Pipeline:
     ) -> Ranking:
         turns = History(recent_turns(history) if history else [], self._turn_query)
         interpreter = self._restraint.interpreter
-        (understood,) = [interpreter.literally(request)] if literal else interpreter.understand([request])
+        (understood,) = interpreter.literally([request]) if literal else interpreter.understand([request])
         return rank(self.fit.ranker, self._restraint, understood, turns, among, count)
 
-    def rank_many(self, asked: Sequence[Asked], among: Mask | None, count: int, *, cache: bool) -> Iterator[Ranking]:
+    def rank_many(
+        self, asked: Sequence[Asked], among: Mask | None, count: int, *, cache: bool, literal: bool = False
+    ) -> Iterator[Ranking]:
         encoder = self.cached_encoder if cache else self.encoder
-        return _rank_many(encoder, self.fit.ranker, self._restraint, asked, among, count)
+        return _rank_many(encoder, self.fit.ranker, self._restraint, asked, among, count, literal=literal)
 
 
 class Readers(NamedTuple):
@@ -269,10 +271,13 @@ def _rank_many(
     asked: Sequence[Asked],
     among: Mask | None,
     count: int,
+    *,
+    literal: bool = False,
 ) -> Iterator[Ranking]:
     histories = [recent_turns(history) for _, history in asked]
     texts = list({turn.excerpt: None for turns in histories for turn in worth_embedding(skim(ranker, turns, among))})
     queries = dict(zip(texts, as_queries(encoder, texts), strict=True))
-    requests = replace(restraint.interpreter, encoder=encoder).understand([request for request, _ in asked])
+    interpreter, said = replace(restraint.interpreter, encoder=encoder), [request for request, _ in asked]
+    requests = interpreter.literally(said) if literal else interpreter.understand(said)
     for understood, turns in zip(requests, histories, strict=True):
         yield rank(ranker, restraint, understood, History(turns, queries.__getitem__), among, count)

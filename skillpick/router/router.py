@@ -117,6 +117,7 @@ class Router:
         only: Names | None = None,
         *,
         cache: bool = False,
+        literal: bool = False,
     ) -> list[Route]:
         """What `route` gives for each, on all cores. `cache` keeps their vectors on disk, for cases that return."""
         if isinstance(requests, str):
@@ -135,7 +136,10 @@ class Router:
         routes: dict[int, Route] = {}
         for readers in dict.fromkeys(readers_of):
             group = {index: asked[index] for index, its in enumerate(readers_of) if its == readers}
-            ranked = (each.rank_many(list(group.values()), rivals, depth, cache=cache) for each in readers.pipelines)
+            ranked = (
+                each.rank_many([*group.values()], rivals, depth, cache=cache, literal=literal)
+                for each in readers.pipelines
+            )
             for index, *rankings in zip(group, *ranked, strict=True):
                 among = self.policy.allowed(only, asked[index][0])
                 routes[index] = self._decided(asked[index], readers, rankings, top_k, among)
@@ -243,7 +247,9 @@ class Router:
             return Route(decision, matches[:shown], offered, None, self._toolbox, intents=ranking.intents)
         route = Route("ask", matches, offered, None, self._toolbox, intents=ranking.intents)
         if self._second_opinion:
-            route = self._second_opinion.reconsider(route, *asked)
+            route = self._second_opinion.reconsider(
+                route, *asked, lambda name: ranking.ceiling_of(self.catalogue.position(name))
+            )
             if route.matches[0].skill not in offered:
                 chosen = self.catalogue.position(route.matches[0].name)
                 offered = self.policy.offered([chosen, *ranked], count, among)

@@ -151,7 +151,10 @@ def as_typed(text: str) -> str:
 
 def _unless_mentioned(note: re.Match[str]) -> str:
     """A tag within a sentence that is never closed is the user's own word."""
-    return "" if note["closed"] or note.string[note.start() - 1 : note.start()] in ("", "\n") else note[0]
+    if note.string[note.start() - 1 : note.start()] in ("", "\n"):
+        return ""
+    own, real_note, _ = note[0].partition(f"\n<{note[1]}>")
+    return own if real_note or not note["closed"] else ""
 
 
 def _part(part: dict[str, Any]) -> Iterator[Said]:

@@ -41,7 +41,7 @@ def overlaps(
     # Ranks and cosines, not confidences: those move with a team's calibration, and its skills are no more alike for it.
     rivals = {
         name: next((match.name for match in route.matches if match.name != name), name)
-        for name, route in zip(openings, router.route_many(openings.values(), 2, cache=True), strict=True)
+        for name, route in zip(openings, router.route_many(openings.values(), 2, cache=True, literal=True), strict=True)
     }
     for name, rival in rivals.items():
         if name < rival and rivals.get(rival) == name and not _is_settled(catalogue[name], catalogue[rival]):
@@ -52,7 +52,7 @@ def overlaps(
 
 def neighbours(router: Router, skill: Skill, count: int = 5) -> list[Skill]:
     """The other skills that its description finds when it is routed as a request, the closest first."""
-    (route,) = router.route_many([_opening(skill)], count + 1, cache=True)
+    (route,) = router.route_many([_opening(skill)], count + 1, cache=True, literal=True)
     return [match.skill for match in route.matches if match.name != skill.name][:count]
 
 

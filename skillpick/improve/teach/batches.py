@@ -55,7 +55,9 @@ class Batcher:
         ]
         alike = {
             name: [match.name for match in route.matches if match.name != name][:_LOOK_ALIKES]
-            for name, route in zip(ids, untaught.route_many(texts, _LOOK_ALIKES + 1, cache=True), strict=True)
+            for name, route in zip(
+                ids, untaught.route_many(texts, _LOOK_ALIKES + 1, cache=True, literal=True), strict=True
+            )
         }
         shown = {
             name: {"real_requests": [each[:_LONGEST_REAL] for each in spread(real[name], _REAL_SHOWN)]}

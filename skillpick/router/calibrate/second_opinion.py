@@ -31,8 +31,13 @@ class SecondOpinion:
         self._chat = ChatClient(endpoint, retries=0)
         self._threshold = threshold
 
-    def reconsider(self, route: Route, request: str, history: Sequence[Message]) -> Route:
-        """Never raises: if the model is of no use, the route stands, and its note says why."""
+    def reconsider(
+        self, route: Route, request: str, history: Sequence[Message], ceiling_of: Callable[[str], float]
+    ) -> Route:
+        """Never raises: if the model is of no use, the route stands, and its note says why.
+
+        A skill whose ceiling is below 1 is held back, and the model cannot select it either.
+        """
         question = {
             "request": ends(request, _LONGEST_REQUEST),
             "turns": [turn.text for turn in reversed(recent_turns(history))],
@@ -51,6 +56,8 @@ class SecondOpinion:
             return replace(route, note="The first answer stands: the second opinion did not say how sure it is.")
         is_sure, first = confidence >= self._threshold(chosen.name), route.matches[0]
         note = CHOSE if is_sure else f"The second opinion is unsure too: {chosen.name} at {confidence:g}."
+        if (ceiling := ceiling_of(chosen.name)) < 1 and is_sure:
+            is_sure, note = False, f"The second opinion prefers {chosen.name}, but the request may not want it run."
         # Even an unsure model is right more often than a router that is less sure still.
         if not is_sure and (chosen is first or confidence <= first.confidence):
             return replace(route, note=note)
@@ -58,4 +65,5 @@ class SecondOpinion:
         scale = min(1, (1 - confidence) / (1 - chosen.confidence or 1))
         others = [replace(match, confidence=match.confidence * scale) for match in route.matches if match is not chosen]
         matches = [Match(chosen.name, float(confidence), chosen.skill), *others]
+        matches = [replace(match, confidence=min(match.confidence, ceiling)) for match in matches]
         return replace(route, decision="select" if is_sure else "ask", matches=matches, note=note)

@@ -13,7 +13,8 @@ _RULE = (
     r" ?-{2,40}|Begin forwarded message:|_{10,80}(?=\n+\**From:))"
 )
 _WROTE = (
-    r"^(?:On|Am|Le|El|在|于)(?=.{0,40}\d).{0,200}\n?.{0,60}(?:wrote|schrieb.{0,99}|a écrit ?|escribió|写道)[:：] ?\n"
+    r"^(?:On|Am|Le|El|在|于)(?=.{0,40}\d)(?:.{0,200}+\n.{0,60}|.{0,260})"
+    r"(?:wrote|schrieb.{0,99}|a écrit ?|escribió|写道)[:：] ?\n"
 )
 _EARLIER_MAIL = re.compile(
     rf"{_RULE}\s*(?:{_SENDER}|{_HEADER})*|^{_SENDER}(?=(?:.*\n){{0,5}}?{_MAIL_ONLY})(?:{_HEADER})+|"

@@ -19,6 +19,7 @@ from skillpick.router.query.parsing import Outline, ParsedRequest, Query, as_que
 from skillpick.router.query.quoting import Written, written
 from skillpick.router.query.roles import HAS_A_WORD, Sentence, Span, sentences_in, share, spans
 from skillpick.router.query.spelling import Speller
+from skillpick.skills.messages import without_notes
 
 _POINTS = re.compile(
     r"\b(this|these|that|it|them|below|above|following|attached)\b|这|下面|下文|如下|上面|以下", re.IGNORECASE
@@ -53,16 +54,20 @@ class Interpreter:
         texts = list(map(written, requests))
         outlines = [self._outline(text.own) for text in texts]
         read = self._tag([passage for each in outlines for passage in each.passages])
-        for text, pieces in zip(texts, outlines, strict=True):
+        for request, text, pieces in zip(requests, texts, outlines, strict=True):
             own = self._without_asides(pieces, list(islice(read, len(pieces.passages))))
             if own.calling == pieces.text:
                 own = own._replace(calling=text.own)  # As it was typed: a corrected word calls nothing by name.
+            if "<" in request and not without_notes(request):  # The user said nothing, so nothing is selected.
+                own = Understood(own.request, "", Role.MENTIONED)
             if text.pasted:
                 own = self._with_pasted(own, text.pasted)
             yield self._with_quoted(own, text, depth) if text.quoted and depth else own
 
-    def literally(self, text: str) -> Understood:
-        return Understood(self._parsed(text), text)
+    def literally(self, texts: Sequence[str]) -> Iterator[Understood]:
+        outlines = list(map(self._outline, texts))
+        vectors = self.encoder.read([passage for each in outlines for passage in each.passages])
+        return (Understood(parsed(pieces, vectors), text) for pieces, text in zip(outlines, texts, strict=True))
 
     def changes_something(self, titles: Sequence[str]) -> bool:
         """Whether any of a skill's titles says that it does, rather than look something up or answer."""

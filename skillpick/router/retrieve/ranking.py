@@ -1,12 +1,13 @@
 """Putting the skills in order, from the scores of a request, its parts, its history and the names in it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from skillpick.index.arrays import Floats, Mask, highest
-from skillpick.router.parameters import Calibration, Hybrid, Intents
+from skillpick.router.parameters import Calibration, Hybrid, Intents, Understanding
 from skillpick.router.query.parsing import ParsedRequest, Query
 from skillpick.router.query.understanding import Understood
 from skillpick.router.retrieve.follow_ups import History, context_of, in_context
@@ -25,8 +26,15 @@ class Ranking(NamedTuple):
     """How many of the first skills each answer a part of the request."""
     named: bool = False
     """Whether the request calls the first skill by name."""
-    ceiling: float = 1.0
-    """The most confidence that the first skill may have. Below 1, the request may not want it run."""
+    ceiling_of: Callable[[int], float] = lambda _: 1.0
+    """The most confidence that a skill may have. Below 1, the request may not want it run."""
+    clear: bool = True
+    """Whether what the request asks for, apart from what it mentions, fits any skill."""
+
+    @property
+    def ceiling(self) -> float:
+        """That of whichever skill is first now."""
+        return min(self.ceiling_of(self.order[0]), 1.0 if self.clear else Understanding.doubted)
 
 
 def rank(
@@ -58,8 +66,8 @@ def rank(
         order = list(dict.fromkeys(promoted + order))[: len(order)]
     if among is not None:
         order = [position for position in order if among[position]]
-    highest_scores, ceiling = fused[best].tolist()[: len(order)], restraint.ceiling(order[0], understood, wish)
-    return Ranking(order, highest_scores, request.whole, scores, len(promoted), bool(named), ceiling)
+    highest_scores, ceiling_of = fused[best].tolist()[: len(order)], partial(restraint.ceiling, understood, wish)
+    return Ranking(order, highest_scores, request.whole, scores, len(promoted), bool(named), ceiling_of, wish.clear)
 
 
 def _score(ranker: Ranker, request: ParsedRequest, among: Mask | None, *hints: Floats) -> tuple[Scores, list[int]]:

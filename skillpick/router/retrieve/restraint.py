@@ -18,6 +18,7 @@ from skillpick.router.query.mentions import Mentions
 from skillpick.router.query.parsing import ParsedRequest
 from skillpick.router.query.understanding import Interpreter, Understood
 from skillpick.router.retrieve.hybrid import Ranker
+from skillpick.router.retrieve.scores import EXCLUDED
 from skillpick.router.retrieve.views import views
 from skillpick.skills.skill import Skill
 
@@ -84,17 +85,17 @@ class Restraint:
             acting = [at for at in close if self._is_held(at, understood)]
             held += acting if len(acting) < len(close) else []
         held += [best] if self._is_reversed(best := int(scores.argmax()), understood.calling) else []
-        if not held or len(set(held)) == len(scores):
+        if not held or (rival := np.delete(scores, held).max(initial=EXCLUDED)) == EXCLUDED:
             return scores
         lowered = scores.copy()
-        lowered[held] = np.minimum(scores[held], np.delete(scores, held).max() - Understanding.behind)
+        lowered[held] = np.minimum(scores[held], rival - Understanding.behind)
         return lowered
 
-    def ceiling(self, first: int, understood: Understood, wish: Wish) -> float:
-        """The most confidence that the first match may have. Below 1, it is never selected."""
-        if first in (*wish.unwanted, *wish.doubted) or not wish.clear or self._is_reversed(first, understood.calling):
+    def ceiling(self, understood: Understood, wish: Wish, position: int) -> float:
+        """The most confidence that this skill may have. Below 1, it is never selected."""
+        if position in (*wish.unwanted, *wish.doubted) or self._is_reversed(position, understood.calling):
             return Understanding.doubted
-        if self._is_held(first, understood):
+        if self._is_held(position, understood):
             return Understanding.ruled_out if understood.stance == Role.MENTIONED else Understanding.doubted
         return 1.0
 
