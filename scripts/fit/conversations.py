@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from confidence import WORKPLACE, first_of_each
+from confidence import first_of_each
 
+from skillpick.index.terms import STOP_WORDS, spaced
 from skillpick.skills.case import Case, Message, read_cases
 from skillpick.skills.skill import Skill
 from skillpick.skills.sources import SourceLike, load_catalogue
 
-WRITTEN = Path(__file__).with_name("conversations.jsonl")
-"""Short conversations over the workplace skills, which a model wrote and labelled."""
 NEW_SUBJECT, UNRELATED = "new subject", "unrelated"
 """Tags for a request that states a subject, and for one whose history is about something else."""
 CHANGE = NEW_SUBJECT, UNRELATED
@@ -41,38 +40,11 @@ FOLLOW_UPS = (
     "try once more", "go on then", "sounds right", "and the other one?", "again please", "yes that's what I meant",
     "same as before", "alright", "continue",
 )  # fmt: skip
-NEXT_STEPS = (
-    ("search_flights", "book_flight", "book that one", "buy the cheapest", "ok, book the morning one"),
-    ("search_hotels", "book_hotel", "book the second one", "reserve it", "great, book that"),
-    ("check_room_availability", "book_room", "reserve the small one", "book that one for me"),
-    ("book_flight", "cancel_travel_booking", "actually, cancel that", "cancel it again please"),
-    ("book_hotel", "cancel_travel_booking", "no wait, cancel it", "cancel that one"),
-    ("book_flight", "change_flight", "change it to Sunday", "move it a day later"),
-    ("book_room", "release_room", "release it", "give it up, we went online"),
-    ("schedule_meeting", "cancel_meeting", "cancel it", "please cancel that one"),
-    ("schedule_meeting", "reschedule_meeting", "move it to 5", "reschedule it for Monday"),
-    ("list_meetings", "cancel_meeting", "cancel the first one", "cancel them all"),
-    ("find_meeting_time", "schedule_meeting", "schedule the first one", "ok, schedule it"),
-    ("request_time_off", "cancel_time_off", "cancel that", "withdraw it"),
-    ("draft_email", "send_email", "send it", "good, now send that"),
-    ("search_email", "forward_email", "forward it to Sam", "forward the last one"),
-    ("search_email", "reply_to_email", "reply that I agree", "reply to it"),
-    ("search_email", "summarize_email_thread", "summarize it", "summarize the second one"),
-    ("search_files", "summarize_document", "summarize it", "summarize the first one"),
-    ("search_files", "share_document", "share it with Lee", "share that one"),
-    ("create_document", "export_document", "export it", "now export that"),
-    ("search_issues", "create_issue", "then create one", "file a new one"),
-    ("get_build_status", "rerun_build", "rerun it", "run that one again"),
-    ("deploy_service", "rollback_deployment", "roll it back", "roll that back now"),
-    ("get_on_call", "page_on_call", "page them", "ok, page her"),
-    ("submit_expense", "get_expense_status", "what's its status?", "has it been paid?"),
-    ("submit_invoice", "get_invoice_status", "what's its status?", "has it been paid?"),
-    ("create_it_ticket", "get_it_ticket_status", "what's the status of it?", "check its status"),
-    ("create_opportunity", "update_opportunity", "update it to 50k", "change the amount"),
-    ("create_channel", "invite_to_channel", "invite Bo", "add Ann to it"),
-    ("create_todo", "list_todos", "list them all", "show me the whole list"),
+NEXT_STEPS = ("{} it", "ok, {} that one", "yes, {} it", "{} the first one", "now {} that", "actually, {} it")
+VERBS = frozenset(
+    """activate add book buy cancel change confirm edit freeze make order pay play redeem rent report reserve reset
+    schedule share terminate update verify""".split()  # noqa: SIM905
 )
-"""The skill of a first request, the skill that comes next, and ways to ask for that one."""
 
 
 class Group(NamedTuple):
@@ -86,30 +58,28 @@ class Group(NamedTuple):
 
 def groups(sets: Path) -> Iterator[Group]:
     yield from sgd_groups(sets / "sgd_merged")
-    draw, written = random.Random(0), read_cases(WRITTEN)
-    written += [case.model_copy(update={"history": draw.choice(written).history + case.history}) for case in written]
-    singles = single_requests(WORKPLACE / "examples.jsonl")
-    examples = read_cases(WORKPLACE / "more_examples.jsonl")
-    trivia = [case.request for case in read_cases(sets / "clinc150" / "train.jsonl") if not case.expected]
-    outside = [Case(request=each, expected=(), history=draw.choice(written).history, tags=CHANGE) for each in trivia]
-    for name, cases, weight in (
-        ("written", written, 3),
-        ("next steps", list(next_steps(singles, draw)), 3),
-        ("workplace", list(made_from(singles, written, draw)), 1),
-        ("out of scope", outside, 1),
-    ):
-        yield Group(name, WORKPLACE / "skills", cases, [], weight)
-        yield Group(f"{name}, examples", WORKPLACE / "skills", cases, examples, weight)
+    draw, clinc = random.Random(0), sets / "clinc150"
+    singles = single_requests(clinc / "train10.jsonl")
+    trivia = [case.request for case in read_cases(clinc / "train.jsonl") if not case.expected]
+    outside = [
+        Case(request=each, expected=(), history=exchange(draw.choice(singles), draw), tags=CHANGE) for each in trivia
+    ]
+    yield Group("out of scope", clinc / "skills.jsonl", outside, [], 1)
+    yield Group("out of scope, examples", clinc / "skills.jsonl", outside, read_cases(clinc / "train10.jsonl"), 1)
+    for name in ("clinc150", "banking77"):
+        source, cases = sets / name / "skills.jsonl", list(next_steps(single_requests(sets / name / "val.jsonl"), draw))
+        yield Group(f"{name}, next steps", source, cases, [], 2)
+        yield Group(f"{name}, next steps, examples", source, cases, read_cases(sets / name / "train10.jsonl"), 2)
     for name in ("banking77", "metatool", "clinc150"):
         source, cases = (
             sets / name / "skills.jsonl",
-            list(made_from(single_requests(sets / name / "val.jsonl"), [], draw)),
+            list(made_from(single_requests(sets / name / "val.jsonl"), draw)),
         )
-        yield Group(name, source, cases, [], 0.3)
-        yield Group(f"{name}, examples", source, cases, read_cases(sets / name / "train10.jsonl"), 0.3)
+        yield Group(name, source, cases, [], 0.7)
+        yield Group(f"{name}, examples", source, cases, read_cases(sets / name / "train10.jsonl"), 0.7)
     for skills, cases in small_catalogues(sets / "clinc150", draw):
         usable = [case for case in cases if VAGUE.isdisjoint(case.expected)]
-        yield Group("clinc150, small", skills, list(made_from(usable, [], draw, MADE // 10)), [], 1)
+        yield Group("clinc150, small", skills, list(made_from(usable, draw, MADE // 10)), [], 1)
     for skills, cases in small_catalogues(sets / "sgd_merged", draw):
         yield Group("sgd_merged, small", skills, [case for case in cases if not case.tags][: MADE // 10], [], 0.7)
 
@@ -138,6 +108,9 @@ def sgd_groups(folder: Path) -> Iterator[Group]:
     first, second = halves
     openings = [case.model_copy(update={"history": ()}) for case in first if case.tags]
     yield Group("sgd_merged", folder / "skills.jsonl", first + second, [], 1)
+    steps = list(next_steps([case for case in first + second if case.tags], random.Random(0)))
+    yield Group("sgd_merged, next steps", folder / "skills.jsonl", steps, [], 2)
+    yield Group("sgd_merged, next steps, examples", folder / "skills.jsonl", steps, first_of_each(openings, 10), 2)
     yield Group("sgd_merged, reworded", folder / "skills_v3.jsonl", first, [], 0.7)
     yield Group("sgd_merged, examples", folder / "skills.jsonl", second, first_of_each(openings, 10), 0.7)
     yield Group("sgd_merged, turns as examples", folder / "skills.jsonl", first, first_of_each(second, 20), 0.5)
@@ -155,7 +128,7 @@ def exchange(case: Case, draw: random.Random) -> tuple[Message, ...]:
     return Message(role="user", content=case.request), Message(role="assistant", content=" ".join(reply))
 
 
-def made_from(singles: list[Case], conversations: list[Case], draw: random.Random, count: int = MADE) -> Iterator[Case]:
+def made_from(singles: list[Case], draw: random.Random, count: int = MADE) -> Iterator[Case]:
     """Bare follow-ups and changes of subject. Half of them come after an earlier subject too."""
     for _ in range(count // 2):
         older, latest, new = draw.sample(singles, 3)
@@ -164,11 +137,17 @@ def made_from(singles: list[Case], conversations: list[Case], draw: random.Rando
         before = draw.choice(((), exchange(older, draw)))
         history = before + exchange(latest, draw)
         yield Case(request=draw.choice(FOLLOW_UPS), expected=latest.expected, history=history)
-        history = before + draw.choice(conversations).history if conversations else history
         yield Case(request=new.request, expected=new.expected, history=history, tags=CHANGE)
 
 
 def next_steps(singles: list[Case], draw: random.Random) -> Iterator[Case]:
-    for first, following, *requests in NEXT_STEPS:
-        for case in (each for each in singles if each.expected == (first,)):
-            yield from (Case(request=each, expected=(following,), history=exchange(case, draw)) for each in requests)
+    """A request for one skill, then the verb of another whose name shares a noun with it: "cancel it"."""
+    words = {case.expected[0]: spaced(case.expected[0]).lower().split() for case in singles}
+    for following, name in words.items():
+        leading = name[2:3] if name[1:2] == ["1"] else name[:1]  # sgd_merged has names such as Music_1_PlaySong.
+        for verb in VERBS.intersection(leading):
+            nouns = {word for word in name if word.isalpha()} - STOP_WORDS - {verb}
+            related = [case for case in singles if verb not in (its := words[case.expected[0]]) and nouns & {*its}]
+            for case in draw.sample(related, min(len(related), 20)):
+                request = draw.choice(NEXT_STEPS).format(verb)
+                yield Case(request=request, expected=(following,), history=exchange(case, draw))
