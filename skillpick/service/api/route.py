@@ -1,6 +1,6 @@
 """Routing a request, or a batch of them."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from math import inf
 from typing import Annotated, Any, Literal
 
@@ -94,7 +94,11 @@ class Offer(BaseModel):
 
 
 class RouteAnswer(Answer, Routed):
-    reasons: list[Reason] = Field([], description=f"What speaks for each of the first {_MOST_EXPLAINED} matches.")
+    reasons: list[Reason] = Field(
+        [],
+        description=f"What speaks for each of the first {_MOST_EXPLAINED} matches. Unless the token is an admin's, "
+        "`nearest` is empty if it is an example from outside the skill's definition.",
+    )
     offers: list[Offer] = Field([], description=f"Why each of the first {_MOST_OFFERS} offered skills is offered.")
     threshold: float | None = Field(None, description="The confidence that the first match needs to be selected.")
 
@@ -113,7 +117,8 @@ async def route(body: RouteBody, request: Request) -> Response:
         answer = _answered(request, body.request, body.history, found, body)
         if body.explain:
             names = [match.name for match in found.matches[:_MOST_EXPLAINED]]
-            answer["reasons"] = list(map(asdict, router.explain(body.request, names, body.history)))
+            reasons = router.explain(body.request, names, body.history)
+            answer["reasons"] = list(map(asdict, reasons if caller.admin else _unquoted(router, reasons)))
             answer |= {"offers": _offers(router, found), "threshold": router.threshold(names[0] if names else "")}
         return to_json(answer | {"revision": router.revision})
 
@@ -141,6 +146,17 @@ async def route_batch(body: BatchBody, request: Request) -> Response:
         return to_json({"routes": routes, "revision": router.revision})
 
     return Response(await service.routing.run(router, asked, work, inf), media_type="application/json")
+
+
+def _unquoted(router: Router, reasons: list[Reason]) -> list[Reason]:
+    """Examples from feedback and from files may be what other users have asked, which only admins may read."""
+    examples = {example.request for example in router.training.examples}
+    return [
+        replace(each, nearest="")
+        if each.nearest in examples and each.nearest not in router.catalogue[each.name].examples
+        else each
+        for each in reasons
+    ]
 
 
 def _offers(router: Router, route: Route) -> list[Offer]:

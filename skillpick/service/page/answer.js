@@ -19,11 +19,11 @@ const WHY_OFFERED = {
 export async function answerTo(asked, route, followUp, testCase) {
   const found = await Promise.all(route.matches.map((match) => get(about("skills", match.name))));
   const outcome = h("div.floating");
-  let sent;
+  const sent = new Map();
   const send = (expected) =>
     load(outcome, async () => {
-      if (sent !== expected) await post("v1/feedback", { ...asked, expected });
-      sent = expected;
+      if (!sent.has(expected)) sent.set(expected, post("v1/feedback", { ...asked, expected }));
+      await sent.get(expected).catch((error) => (sent.delete(expected), Promise.reject(error)));
       const accepted = session.status.admin ? link("#feedback", "accept it") : "accept it";
       return done(
         `Marked as ${expected ?? "fitting no skill"}. The router learns this once ${session.status.admin ? "you" : "the admins"} `,
@@ -80,10 +80,10 @@ function row({ name, confidence }, skill, reason, send) {
 }
 
 function why({ nearest, keywords }, skill) {
-  const closest = skill.description?.includes(nearest) ? "its description" : h("q", nearest);
+  const quoted = skill.description?.includes(nearest) ? "its description" : h("q", nearest);
   return note(
     "Closest to ",
-    closest,
+    nearest ? quoted : "an example that only admins can read",
     keywords.length > 0 && [" · shares ", keywords.map((word) => [h("mark", word), " "])],
   );
 }

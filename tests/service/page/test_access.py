@@ -2,8 +2,9 @@
 
 from playwright.sync_api import expect
 
+from tests.live.helpers import edit
 from tests.service.page.helpers import BETTER, PHONE, WORST, ask, box, fits, go, press, publish, sign_in
-from tests.serving import ADMIN, ROUTE
+from tests.serving import ADMIN, ROUTE, bearer
 
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
 
@@ -29,6 +30,24 @@ def test_a_slip_signs_nobody_out_and_every_refusal_has_a_way_on(visit):
 
     press(page, "Sign out")
     expect(page.locator("h1")).to_have_text("Sign in")
+
+
+def test_a_reader_is_not_shown_what_other_users_have_asked(visit, server):
+    private = "a quiet room for my call with the oncologist"
+    sent = server.post("/v1/feedback", json={"request": private, "expected": "book_room"}).json()["feedback"]
+    server.post(f"/v1/feedback/{sent['id']}/accept").raise_for_status()
+    edit(server, "get_weather", examples=["is it raining in Bern"])
+
+    def nearest(request, token):
+        answer = server.post("/v1/route", json={"request": request, "explain": True}, headers=bearer(token))
+        return answer.json()["reasons"][0]["nearest"]
+
+    asked = {"room for an oncologist call": private, "some jazz": "put on some jazz"}
+    assert {request: nearest(request, ADMIN) for request in asked} == asked
+    assert [nearest(request, ROUTE) for request in [*asked, "raining in Bern?"]] == ["", "", "is it raining in Bern"]
+    page = visit(token=ROUTE)
+    ask(page, "some jazz")
+    expect(page.locator(".match").first).to_contain_text("Closest to an example that only admins can read")
 
 
 def test_text_stays_text_on_a_narrow_screen(visit, server):
