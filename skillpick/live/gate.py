@@ -94,7 +94,7 @@ def judge(candidate: Release, current: Release, announce: Callable[[str], None])
     if before and lost <= _NOISE * len(verdict.evaluation.results):
         failed = [check for check in failed if not _inherited(check, before)]
     fewer = [f"It gets {lost:,} fewer right than the live revision."] if failed and lost > 0 else []
-    effect = Effect.between(before, verdict) if before else None
+    effect = Effect.between(before, _on_its_own(verdict)) if before else None
     return Judgement(verdict, effect, [*(each.message for each in failed), *fewer])
 
 

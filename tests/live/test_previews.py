@@ -72,6 +72,16 @@ def test_going_back_is_previewed_but_never_held_up(app, write):
     assert change(client, back).is_success and "get_weather" not in described(client)
 
 
+def test_a_drop_that_keeps_the_floors_is_not_said_to_fail_them(app, write):
+    write("skills/all.json", SKILLS[1:])
+    client = app(GATED + "gate.min_accuracy = 0.1\n")
+    put(client, "get_weather", **SKILLS[0]).raise_for_status()
+    back = {"action": "rollback", "to": 0}
+    failing = preview(client, back)["effect"]["failing"]
+    change(client, back).raise_for_status()
+    assert failing == [each["message"] for each in client.get("/v1/analysis").json()["checks"] if not each["passed"]]
+
+
 def test_a_test_case_cannot_become_an_example_but_one_that_was_blocks_no_edit(app, write):
     write("skills/all.json", [SKILLS[0] | {"examples": [CASES[0]["request"]]}, *SKILLS[1:]])
     client, copy = app(GATED), [f"{CASES[8]['request']}, please"]

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from skillpick.errors import SkillpickError
 from skillpick.live import edits, examples, undo
+from skillpick.live.definitions import definition
 from skillpick.live.diff import Diff, diff, summary
 from skillpick.live.effect import Effect
 from skillpick.live.gate import require_compatible
@@ -74,6 +75,8 @@ class Publish(Edit, Definition):
 
     action: Literal["publish"] = Field(description=_ACTION)
     name: Name
+    partial: bool = False
+    """Whether `skill` has only the fields to replace. The others then stay exactly as they are."""
     taught: list[Annotated[Text, Field(max_length=LONGEST_RECORDED)]] = Field([], max_length=1000)
     """Examples to add that a model wrote. They are kept as `labelled_by: model`."""
     forget: list[Annotated[str, Field(max_length=100)]] = Field([], max_length=1000)
@@ -84,6 +87,8 @@ class Publish(Edit, Definition):
         for complaint in near_misses(fields, FIELDS):
             raise SkillpickError(f"skill: {complaint}")
         edits.expect(release, self.name, self.based_on)
+        if self.partial and (live := release.find(self.name, retired_too=True, exactly=True)):
+            fields = definition(live) | fields
         require_compatible(release, written := edits.publish(release, self.name, fields))
         name = written[0].name if written else release.full_name(self.name)
         return written + examples.teach(release, name, self.taught) + examples.forget(release, name, set(self.forget))

@@ -80,15 +80,15 @@ class Draft extends EventTarget {
     this.type(field, text, skill);
   }
 
-  /** The live definition with these fields in place of its own. An entry that was left alone keeps its line breaks. */
-  applied(skill) {
+  /** The typed fields, as a definition has them. An entry that was left alone keeps its line breaks. */
+  edited(skill) {
     const entries = (field, text) =>
       lines(text).map((line) => skill[field]?.find((old) => oneLine(old) === line) ?? line);
     const edited = Object.entries(this.fields).map(([field, { text }]) => [
       field,
       field === "description" ? text.trim() : entries(field, text),
     ]);
-    return { ...skill, ...Object.fromEntries(edited) };
+    return Object.fromEntries(edited);
   }
 
   /** Takes out what this edit has published. What was typed meanwhile stays, on top of it. */

@@ -34,7 +34,9 @@ export function editor(found, signal) {
   const edit = () => ({
     action: "publish",
     name: found.full_name,
-    skill: draft.applied(found.skill),
+    // Sent back whole, the definition would have JavaScript's rounding of any large number in its schemas.
+    skill: draft.edited(found.skill),
+    partial: true,
     based_on: found.etag,
     taught: lines(draft.taught),
     forget: Object.keys(draft.forget),
@@ -73,8 +75,8 @@ export function editor(found, signal) {
       return edit();
     },
     published(sent) {
-      found = { ...found, skill: sent.skill };
-      draft.published(sent);
+      found = { ...found, skill: { ...found.skill, ...sent.skill } };
+      draft.published({ ...sent, skill: found.skill });
     },
   });
 

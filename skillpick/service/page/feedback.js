@@ -37,7 +37,10 @@ async function pending() {
   function row(group) {
     const [only, ...others] = group.opinions;
     if (!others.length && !only.obstacle && !group.learnt_as) undisputed.set(group, only);
-    return groupRow(group, () => undisputed.delete(group));
+    return groupRow(group, () => {
+      if (undisputed.delete(group)) review.outdate();
+      all.hidden = undisputed.size < 2;
+    });
   }
 
   async function refresh() {

@@ -99,7 +99,7 @@ export class Review {
       ),
       isRefused
         ? h("p.buttons", cancel)
-        : [stillFailing(effect, "It can be published, though the catalogue would"), form],
+        : [floors(effect, "would meet", "It can be published, though the catalogue would"), form],
     ]);
   }
 
@@ -143,7 +143,7 @@ function published(change, effect) {
   return h(`div.panel.published.${toneOf(effect)}`, [
     h("h3", headline(change)),
     effectOn(effect, true),
-    stillFailing(effect, "There is more to do. The catalogue does"),
+    floors(effect, "meets", "There is more to do. The catalogue does"),
     h("p.buttons", [
       effect && h("a.button.primary", { href: "#overview" }, "See what to fix next"),
       h("a.button", { href: `#history/${change.id}` }, "Undo in History"),
@@ -151,9 +151,8 @@ function published(change, effect) {
   ]);
 }
 
-function stillFailing(effect, opening) {
-  return (
-    effect?.failing.length > 0 &&
-    h("div.note", `${opening} not pass the gate yet:`, bullets(effect.failing.map(sentence)))
-  );
+function floors(effect, meets, opening) {
+  if (!effect) return null;
+  if (!effect.failing.length) return h("div.note", `The catalogue ${meets} all its floors.`);
+  return h("div.note", `${opening} not pass the gate yet:`, bullets(effect.failing.map(sentence)));
 }

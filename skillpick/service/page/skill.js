@@ -19,10 +19,10 @@ export async function skill(name, signal) {
   const found = await get(about("skills", name)).catch((error) =>
     error.status === 404 ? null : Promise.reject(error),
   );
-  if (!found) return [h("h1", h("span.name", name)), await missing(name)];
+  if (!found) return [h("h1", h("span.name", name)), await missing(name, signal)];
   if (!session.status.admin) return [heading(found), definition(found, []), invitation()];
 
-  const [head, misses, advice, examples, fields, history] = Array.from({ length: 6 }, () => h("div"));
+  const [head, misses, advice, examples, fields, history, undone] = Array.from({ length: 7 }, () => h("div"));
   const edit = editor(found, signal);
 
   async function show(found) {
@@ -34,7 +34,10 @@ export async function skill(name, signal) {
       load(misses, () => missesOf(found.name), !misses.hasChildNodes() && "Routing the test cases");
     load(advice, () => adviceOn(full_name));
     load(examples, () => examplesOf(full_name, signal));
-    load(history, async () => section("History", null, await changes(full_name)));
+    // Another person's change must not take away a preview of going back, or the reason that is typed in it.
+    if (history.querySelector(".review form")) return;
+    const published = (_, result) => fill(undone, result);
+    load(history, async () => section("History", null, await changes(full_name, published)));
   }
 
   const gone = () =>
@@ -48,7 +51,7 @@ export async function skill(name, signal) {
   show(found);
   const columns = [h("div.column", misses, examples), h("div.column", edit.element, advice, fields)];
   const jump = button("button.primary", "Change it", () => reveal(edit.element));
-  return [head, h("p.buttons.jump", jump), h("div.workbench", columns), history, retirement(found)];
+  return [head, h("p.buttons.jump", jump), h("div.workbench", columns), history, undone, retirement(found)];
 }
 
 function heading({ name, full_name, published, skill }) {
@@ -74,9 +77,12 @@ function invitation() {
   );
 }
 
-async function missing(name) {
+async function missing(name, signal) {
+  const reopen = () => dispatchEvent(new Event("hashchange"));
+  addEventListener("revised", () => get(about("skills", name)).then(reopen, () => {}), { signal });
   const texts = ({ fields, taught }) => [...Object.values(fields).map(({ text }) => text), ...lines(taught)];
-  const draft = draftNames().includes(name) && draftOf(name);
+  const fullName = draftNames().find((each) => each === name || each.endsWith(`/${name}`));
+  const draft = fullName && draftOf(fullName);
   const discard = button("button", "Discard it", () => (draft.discard(), location.assign("#skills")));
   return [
     empty("The catalogue has no such skill."),

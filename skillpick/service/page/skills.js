@@ -1,5 +1,5 @@
 import { get, session } from "./api.js";
-import { empty, h, joined, note, section, skillLink } from "./dom.js";
+import { empty, h, joined, note, section, skillHref, skillLink } from "./dom.js";
 import { draftNames } from "./draft.js";
 import { Review } from "./review.js";
 import { load, paged, pagesOf, pause } from "./widgets.js";
@@ -60,7 +60,7 @@ function retiredRow({ name, description }) {
   const job = {
     title: `Bringing back ${name}`,
     edit: () => ({ action: "restore", name }),
-    published: () => back.remove(),
+    published: () => back.replaceWith(h("a.button", { href: skillHref(name) }, "Open it")),
   };
   const back = review.trigger("button", "Bring back", job);
   return h("article.ranked", h("div", h("p.name", name), note(description)), back, review.element);

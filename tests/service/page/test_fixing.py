@@ -104,7 +104,8 @@ def test_history_says_what_going_back_touches_and_a_retired_skill_returns(visit,
     go(page, "Skills")
     press(page, "Bring back")
     publish(page)
-    assert "water_plants" in described(server)
+    page.get_by_role("link", name="Open it").click()
+    expect(page.locator("main .lead")).to_have_text("Waters the plants.")
 
 
 @on_both_stores

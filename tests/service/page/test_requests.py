@@ -28,7 +28,7 @@ def test_try_is_a_conversation_and_feedback_keeps_it(visit, server):
     page.get_by_label("Turn 2", exact=True).fill("It will rain.")
     ask(page, "and tomorrow?")
     expect(page.locator(".match").first).to_contain_text("get_weather")
-    press(page, "This is right: get_weather")
+    page.get_by_role("button", name="This is right: get_weather").evaluate("it => { it.click(); it.click() }")
     expect(page.locator(".floating")).to_contain_text("Marked as get_weather")
     assert feedback(server, "pending") == [("and tomorrow?", "skills/get_weather", 2)] and fits(page)
 
@@ -51,11 +51,24 @@ def test_feedback_is_grouped_and_one_answer_settles_a_dispute(visit, server):
     assert (feedback(server, "accepted"), feedback(server, "pending")) == ([("The usual!", "skills/book_room", 0)], [])
 
 
+def test_feedback_that_is_dismissed_leaves_the_preview_of_accepting_all(visit, server):
+    for request in ("a desk for Monday", "a room for six", "my salary is too low"):
+        server.post("/v1/feedback", json={"request": request, "expected": "book_room"}).raise_for_status()
+    page = visit("feedback")
+    press(page, "Preview accepting all undisputed")
+    expect(page.locator(".review ins")).to_have_count(3)
+    press(page.locator("article", has_text="salary"), "Dismiss")
+    expect(page.get_by_role("button", name="Publish")).to_have_count(0)
+    press(page, "Preview accepting all undisputed")
+    publish(page)
+    assert {request for request, *_ in feedback(server, "accepted")} == {"a desk for Monday", "a room for six"}
+
+
 @on_both_stores
 def test_recorded_requests_are_labelled_with_one_key_each(visit, server):
     requests = ["turn up some blues", "mail the minutes to Zoe", "how cold is Oulu", "a desk for Friday"]
     server.post("/v1/route/batch", json={"requests": requests}).raise_for_status()
-    eventually(lambda: server.get("/v1/recorded").json()["total"] >= len(requests))
+    eventually(lambda: requests[-1] in server.get("/v1/recorded").text)
     first, _, third, *_ = server.get("/v1/recorded").json()["requests"]
 
     page = visit("feedback/label")
