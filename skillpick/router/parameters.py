@@ -47,7 +47,7 @@ class Understanding:
     sure = 0.8  # The mean probability from which a run of words is an aside or mentioned. Dropping a wish costs most.
     very_sure, short_aside = 0.97, 3  # An aside of more words than this needs that much to be cut out of a clause.
     still = 0.1  # From this probability, the rest of a clause keeps the role that the clause has.
-    mentioning = 0.6  # The share of a request from which it may be ruled out, though no run of it surely is.
+    mentioning = 0.25  # The share of a request from which it may be ruled out, though no run of it surely is.
     pointer = 14  # The most terms of a request that only points to what it quotes.
     questioning = 0.35  # The share of a request from which it asks about an action. A question may have a preamble.
     worth_rereading = 0.25  # The share of asides from which a document is read again without them.

@@ -111,7 +111,7 @@ class Interpreter:
         if mentioned and asked:
             return Understood(self._parsed(asked), asked, stance, as_queries(self.encoder, parts), mentioned)
         if mentioned or share(tags, Role.MENTIONED) >= Understanding.mentioning:
-            return Understood(whole, "", Role.MENTIONED)
+            return Understood(whole, "" if mentioned else whole.text, Role.MENTIONED)
         return Understood(whole, whole.text, stance)
 
     def _with_pasted(self, own: Understood, pasted: str) -> Understood:

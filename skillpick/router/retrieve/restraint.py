@@ -96,7 +96,7 @@ class Restraint:
         if position in (*wish.unwanted, *wish.doubted) or self._is_reversed(position, understood.calling):
             return Understanding.doubted
         if self._is_held(position, understood):
-            return Understanding.ruled_out if understood.stance == Role.MENTIONED else Understanding.doubted
+            return Understanding.doubted if understood.calling else Understanding.ruled_out
         return 1.0
 
     def _is_held(self, position: int, understood: Understood) -> bool:
