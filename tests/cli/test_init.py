@@ -34,7 +34,7 @@ def test_a_teams_own_examples_are_kept_apart_from_what_teach_writes(cli, write):
     assert "examples.jsonl was here already" in cli("init", ".").out
     assert Settings.load(SETTINGS_FILE).examples == (Path("taught/examples.jsonl"),)
     assert cli("teach", "--prompt", "--json").json["out"] == "taught/examples.jsonl"
-    assert (Path("examples.jsonl").read_text(), cli("list").err) == (ours, "")
+    assert Path("examples.jsonl").read_text() == ours and cli("list").err.startswith("Passed over")
 
 
 def test_teach_leaves_other_files_of_examples_alone(cli, write):

@@ -49,7 +49,7 @@ def hostile(write):
     """Cases that are all wrong, in a catalogue with a hostile name."""
     name = "<img src=x>|[a](b)"
     skills = write("skills.json", [{"name": name, "description": "Bake bread."}, {"name": "other_one"}])
-    cases = [{"request": f"{text} other_one", "expected": name, "tags": [text]} for text in HOSTILE]
+    cases = [{"request": f"{text}. Can you run other_one?", "expected": name, "tags": [text]} for text in HOSTILE]
     cases += [{"request": f"other_one {number}", "expected": name} for number in range(5)]
     return "-c", skills, write("cases.jsonl", cases), "--model", "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -83,7 +83,10 @@ def test_a_spreadsheet_finds_no_formula(cli, hostile, tmp_path):
     with (tmp_path / "results.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     assert [row["right"] for row in rows] == ["False"] * 10
-    assert [row["request"] for row in rows[3:5]] == ['\'=HYPERLINK("x");=1+1 other_one', "'@SUM(A1) other_one"]
+    assert [row["request"] for row in rows[3:5]] == [
+        '\'=HYPERLINK("x");=1+1. Can you run other_one?',
+        "'@SUM(A1). Can you run other_one?",
+    ]
 
 
 def test_markdown_renders_requests_and_names_as_text(cli, hostile, tmp_path):
@@ -200,7 +203,7 @@ def test_a_comment_fits_and_keeps_requests_as_text(cli, four_skills, naming, wri
     ]
     texts = [f"{text} {'😀' * 200}" for text in (HOSTILE * 3)[:11]]
     rows = [
-        {"request": f"run job_{at} {side}{side} {text}", "expected": side + name}
+        {"request": f"Please run job_{at} now.\n{side}{side} {text}", "expected": side + name}
         for at, (name, text) in enumerate(zip(names, texts, strict=True))
         for side in "ab"
     ]

@@ -8,8 +8,8 @@ from skillpick.skills.instructions import kind_of
 from skillpick.skills.skill import Skill
 
 MOST_NAMED = 5
-_WORTH_SPEAKING = 0.7
-"""The least probability that one of the named skills is right. On val files, misses and false alarms meet here."""
+_WORTH_SPEAKING = 0.8
+"""The least probability that one of the named skills is right. On val files, it gives one false alarm in ten."""
 _WORTH_NAMING = 0.02
 _LONGEST_DESCRIPTION = 240
 _OPENING = (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -81,25 +81,29 @@ class Interpreter:
             return self._understood(whole, found, read[0].tags)
         kept = _joined(found, Role.ASKED, Role.MENTIONED)
         has_mention = any(span.role == Role.MENTIONED for span in found)
-        text = kept if whole.long or has_mention else self._to_the_point(sentences_in(whole.text, read[0].tags))
+        text, small_talk = kept, list[Query]()
+        if not (whole.long or has_mention):
+            text, small_talk = self._to_the_point(sentences_in(whole.text, read[0].tags))
         pieces = self._outline(text or whole.text)
         read = list(self._tag(pieces.passages))
-        understood = self._understood(*_spans(pieces, read), read[0].tags)
+        request, found = _spans(pieces, read)
+        # What was only guessed to be small talk keeps its skill on offer.
+        understood = self._understood(request._replace(parts=request.parts + small_talk), found, read[0].tags)
         return understood if kept else understood._replace(stance=Role.ASIDE)
 
-    def _to_the_point(self, sentences: list[Sentence]) -> str:
+    def _to_the_point(self, sentences: list[Sentence]) -> tuple[str, list[Query]]:
         """Small talk is endless, so between asides a sentence goes too if it fits no skill and another does.
 
         If all is an aside, the least sure one stays, since thanks may be just what a skill is for.
         """
         if not (left := [each for each in sentences if each.kept]):
-            return min(sentences, key=attrgetter("aside")).text.strip() if sentences else ""
-        if 1 < len(left) <= Understanding.most_sentences:
-            scores = map(self.best_score, as_queries(self.encoder, [each.kept.strip() for each in left]))
-            merits = [score - Understanding.aside_weight * each.aside for score, each in zip(scores, left, strict=True)]
-            least = min(max(merits) - Understanding.off_topic, Understanding.on_topic)
-            left = [each for each, merit in zip(left, merits, strict=True) if merit >= least]
-        return "".join(each.kept for each in left).strip()
+            return min(sentences, key=attrgetter("aside")).text.strip() if sentences else "", []
+        if not 1 < len(left) <= Understanding.most_sentences:
+            return "".join(each.kept for each in left).strip(), []
+        queries = as_queries(self.encoder, [each.kept.strip() for each in left])
+        merits = np.array([*map(self.best_score, queries)]) - [Understanding.aside_weight * each.aside for each in left]
+        stays = merits >= min(merits.max() - Understanding.off_topic, Understanding.on_topic)
+        return "".join(each.kept for each in compress(left, stays)).strip(), list(compress(queries, ~stays))
 
     def _understood(self, whole: ParsedRequest, found: list[Span], tags: Floats) -> Understood:
         asked, mentioned = _joined(found, Role.ASKED, Role.ASIDE), _joined(found, Role.MENTIONED)
@@ -109,7 +113,9 @@ class Interpreter:
             return Understood(whole, asked if mentioned else whole.text, Role.ASKED, queries, mentioned)
         stance = Role.QUESTIONED if share(tags, Role.QUESTIONED) >= Understanding.questioning else Role.ASKED
         if mentioned and asked:
-            return Understood(self._parsed(asked), asked, stance, as_queries(self.encoder, parts), mentioned)
+            # Every clause keeps its skill on offer, in case the tagger is wrong.
+            request = self._parsed(asked)._replace(parts=whole.parts, edges=whole.edges)
+            return Understood(request, asked, stance, as_queries(self.encoder, parts), mentioned)
         if mentioned or share(tags, Role.MENTIONED) >= Understanding.mentioning:
             return Understood(whole, "" if mentioned else whole.text, Role.MENTIONED)
         return Understood(whole, whole.text, stance)
