@@ -114,7 +114,7 @@ def test_markdown_renders_requests_and_names_as_text(cli, hostile, tmp_path):
 
 
 def test_junit_has_a_test_for_each_check(cli, hostile, write, tmp_path):
-    traffic = write("traffic.jsonl", [{"request": f"{HOSTILE[2]} other_one"}])
+    traffic = write("traffic.jsonl", [{"request": f"{HOSTILE[2]}. Can you run other_one?"}])
     verdict = cli("gate", *hostile, "--traffic", traffic, "--junit", tmp_path / "gate.xml", "--json").json
     (suite,) = ElementTree.parse(tmp_path / "gate.xml").getroot()
     assert [test.get("name") for test in suite.iter("testcase")] == [check["name"] for check in verdict["checks"]]

@@ -4,11 +4,11 @@ POST /v1/route:
   answer:
     decision: select
     matches:
-    - {name: set_reminder, confidence: 0.878}
-    - {name: get_on_call, confidence: 0.02}
-    offered: [get_current_time, search_knowledge_base, ask_user, set_reminder, get_on_call]
+    - {name: set_reminder, confidence: 0.976}
+    - {name: ask_user, confidence: 0.009}
+    offered: [get_current_time, search_knowledge_base, ask_user, set_reminder, list_todos]
     question: null
-    revision: e9e593737787c142
+    revision: 5fa844dc8056243e
 POST /v1/route/batch:
   body:
     requests:
@@ -26,14 +26,14 @@ POST /v1/route/batch:
       question: null
     - decision: select
       matches:
-      - {name: book_room, confidence: 0.815}
+      - {name: book_room, confidence: 0.928}
       offered: [get_current_time, search_knowledge_base, ask_user, book_room, check_room_availability]
       question: null
-    revision: e9e593737787c142
+    revision: 5fa844dc8056243e
 GET /v1/skills:
   parameters: {search: reminder, limit: 2}
   answer:
-    revision: e9e593737787c142
+    revision: 5fa844dc8056243e
     total: 1
     skills:
     - name: set_reminder
@@ -44,7 +44,7 @@ GET /v1/skills:
 GET /v1/skills/{name}:
   parameters: {name: set_reminder}
   answer:
-    revision: e9e593737787c142
+    revision: 5fa844dc8056243e
     name: set_reminder
     full_name: skills/set_reminder
     published: false
@@ -66,7 +66,7 @@ GET /v1/skills/{name}:
 GET /v1/examples/{name}:
   parameters: {name: set_reminder, limit: 2}
   answer:
-    revision: e9e593737787c142
+    revision: 5fa844dc8056243e
     total: 16
     examples:
     - id: 588f8b084c01c1f2
@@ -86,7 +86,7 @@ GET /v1/examples/{name}:
 GET /v1/advice/{name}:
   parameters: {name: set_reminder}
   answer:
-    revision: e9e593737787c142
+    revision: 5fa844dc8056243e
     neighbours:
     - name: send_email
       description: Sends a new email from the user's mailbox.
@@ -100,7 +100,7 @@ GET /v1/advice/{name}:
 POST /v1/proposals:
   body: {name: set_reminder, kind: examples}
   answer:
-    revision: e9e593737787c142
+    revision: 5fa844dc8056243e
     model: MODEL
     description: null
     examples: [buzz me before the stand-up, don't let me forget my keys]
@@ -110,9 +110,9 @@ PUT /v1/skills/{name}:
     skill: {description: Orders lunch for a team from a nearby restaurant.}
     reason: Asked for by the office team
   answer:
-    revision: 66b70fa9b2d22f84
-    change: {id: 1, at: '2027-01-02T15:36:38.691186Z', author: admin, reason: Asked for by the office team, summary: added
-        published/order_lunch, revision: 66b70fa9b2d22f84, fixed: 0, broken: 1}
+    revision: a544d22d9aabaabc
+    change: {id: 1, at: '2027-01-02T16:09:33.301897Z', author: admin, reason: Asked for by the office team, summary: added
+        published/order_lunch, revision: a544d22d9aabaabc, fixed: 0, broken: 1}
 POST /v1/previews:
   body:
     edit:
@@ -120,7 +120,7 @@ POST /v1/previews:
       name: water_plants
       skill: {description: Asks the gardener to water the plants on a floor.}
   answer:
-    revision: 66b70fa9b2d22f84
+    revision: a544d22d9aabaabc
     previewed_on: 1
     summary: added published/water_plants
     touched: 1
@@ -134,8 +134,8 @@ POST /v1/previews:
     effect:
       cases: 405
       left_out: 0
-      accuracy_before: 0.862
-      accuracy_after: 0.862
+      accuracy_before: 0.864
+      accuracy_after: 0.864
       failing: []
       fixed:
         total: 0
@@ -156,18 +156,18 @@ POST /v1/changes:
     previewed_on: 1
     reason: The plants are dying
   answer:
-    revision: 7efff8f7f42924bf
-    change: {id: 2, at: '2027-01-02T15:36:39.348389Z', author: admin, reason: The plants are dying, summary: added published/water_plants,
-      revision: 7efff8f7f42924bf, fixed: 0, broken: 0}
+    revision: 7f76221cda7265d7
+    change: {id: 2, at: '2027-01-02T16:09:36.647984Z', author: admin, reason: The plants are dying, summary: added published/water_plants,
+      revision: 7f76221cda7265d7, fixed: 0, broken: 0}
 DELETE /v1/skills/{name}:
   parameters: {name: water_plants, reason: They are plastic}
   answer:
-    revision: 66b70fa9b2d22f84
-    change: {id: 3, at: '2027-01-02T15:36:39.704002Z', author: admin, reason: They are plastic, summary: retired published/water_plants,
-      revision: 66b70fa9b2d22f84, fixed: 0, broken: 0}
+    revision: a544d22d9aabaabc
+    change: {id: 3, at: '2027-01-02T16:09:37.418359Z', author: admin, reason: They are plastic, summary: retired published/water_plants,
+      revision: a544d22d9aabaabc, fixed: 0, broken: 0}
 GET /v1/retired:
   answer:
-    revision: 66b70fa9b2d22f84
+    revision: a544d22d9aabaabc
     total: 1
     skills:
     - name: published/water_plants
@@ -177,18 +177,18 @@ GET /v1/retired:
 GET /v1/changes:
   parameters: {limit: 2}
   answer:
-    revision: 66b70fa9b2d22f84
+    revision: a544d22d9aabaabc
     changes:
-    - {id: 3, at: '2027-01-02T15:36:39.704002Z', author: admin, reason: They are plastic, summary: retired published/water_plants,
-      revision: 66b70fa9b2d22f84, fixed: 0, broken: 0}
-    - {id: 2, at: '2027-01-02T15:36:39.348389Z', author: admin, reason: The plants are dying, summary: added published/water_plants,
-      revision: 7efff8f7f42924bf, fixed: 0, broken: 0}
+    - {id: 3, at: '2027-01-02T16:09:37.418359Z', author: admin, reason: They are plastic, summary: retired published/water_plants,
+      revision: a544d22d9aabaabc, fixed: 0, broken: 0}
+    - {id: 2, at: '2027-01-02T16:09:36.647984Z', author: admin, reason: The plants are dying, summary: added published/water_plants,
+      revision: 7f76221cda7265d7, fixed: 0, broken: 0}
 GET /v1/changes/{id}:
   parameters: {id: 1}
   answer:
-    revision: 66b70fa9b2d22f84
-    change: {id: 1, at: '2027-01-02T15:36:38.691186Z', author: admin, reason: Asked for by the office team, summary: added
-        published/order_lunch, revision: 66b70fa9b2d22f84, fixed: 0, broken: 1}
+    revision: a544d22d9aabaabc
+    change: {id: 1, at: '2027-01-02T16:09:33.301897Z', author: admin, reason: Asked for by the office team, summary: added
+        published/order_lunch, revision: a544d22d9aabaabc, fixed: 0, broken: 1}
     diffs:
     - kind: skill
       name: published/order_lunch
@@ -199,8 +199,8 @@ GET /v1/changes/{id}:
     effect:
       cases: 405
       left_out: 0
-      accuracy_before: 0.864
-      accuracy_after: 0.862
+      accuracy_before: 0.867
+      accuracy_after: 0.864
       failing: []
       fixed:
         total: 0
@@ -224,8 +224,25 @@ GET /v1/changes/{id}:
             missing: []
           how: wrong select
       weakened:
-        total: 1
+        total: 2
         cases:
+        - first: get_cafeteria_menu
+          decision: ask
+          confidence: 0.783
+          missing: []
+          request: thanks. what's the canteen serving tomorrow
+          history:
+          - {role: user, content: is the VPN down}
+          - {role: assistant, content: No outages are known at the moment.}
+          expected: [get_cafeteria_menu]
+          needs_all: false
+          place: cases.jsonl:408
+          before:
+            first: get_cafeteria_menu
+            decision: select
+            confidence: 0.888
+            missing: []
+          how: not selected
         - first: get_cafeteria_menu
           decision: ask
           confidence: 0.457
@@ -244,22 +261,22 @@ GET /v1/changes/{id}:
 POST /v1/changes/{id}/undo:
   parameters: {id: 3}
   answer:
-    revision: 7efff8f7f42924bf
-    change: {id: 4, at: '2027-01-02T15:36:40.094769Z', author: admin, reason: Undo change 3, summary: restored published/water_plants,
-      revision: 7efff8f7f42924bf, fixed: 0, broken: 0}
+    revision: 7f76221cda7265d7
+    change: {id: 4, at: '2027-01-02T16:09:38.238412Z', author: admin, reason: Undo change 3, summary: restored published/water_plants,
+      revision: 7f76221cda7265d7, fixed: 0, broken: 0}
 POST /v1/rollback:
   body: {to: 0, reason: Start again}
   answer:
-    revision: e9e593737787c142
-    change: {id: 5, at: '2027-01-02T15:36:40.240171Z', author: admin, reason: Start again, summary: 'removed published/order_lunch,
-        published/water_plants', revision: e9e593737787c142, fixed: null, broken: null}
+    revision: 5fa844dc8056243e
+    change: {id: 5, at: '2027-01-02T16:09:38.307803Z', author: admin, reason: Start again, summary: 'removed published/order_lunch,
+        published/water_plants', revision: 5fa844dc8056243e, fixed: null, broken: null}
 POST /v1/feedback:
   body: {request: nudge me about the invoice after lunch, expected: set_reminder}
   answer:
-    revision: e9e593737787c142
+    revision: 5fa844dc8056243e
     feedback:
       id: 1
-      at: '2027-01-02T15:36:40.268512Z'
+      at: '2027-01-02T16:09:38.318684Z'
       author: route
       status: pending
       request: nudge me about the invoice after lunch
@@ -268,10 +285,10 @@ POST /v1/feedback:
 GET /v1/feedback:
   parameters: {status: pending}
   answer:
-    revision: e9e593737787c142
+    revision: 5fa844dc8056243e
     feedback:
     - id: 1
-      at: '2027-01-02T15:36:40.268512Z'
+      at: '2027-01-02T16:09:38.318684Z'
       author: route
       status: pending
       request: nudge me about the invoice after lunch
@@ -279,12 +296,12 @@ GET /v1/feedback:
       expected: skills/set_reminder
 GET /v1/feedback/groups:
   answer:
-    revision: e9e593737787c142
+    revision: 5fa844dc8056243e
     total: 1
     groups:
     - request: nudge me about the invoice after lunch
       history: []
-      at: '2027-01-02T15:36:40.268512Z'
+      at: '2027-01-02T16:09:38.318684Z'
       opinions:
       - expected: skills/set_reminder
         feedback: [1]
@@ -294,10 +311,10 @@ GET /v1/feedback/groups:
 POST /v1/feedback/{id}/dismiss:
   parameters: {id: 1}
   answer:
-    revision: e9e593737787c142
+    revision: 5fa844dc8056243e
     feedback:
       id: 1
-      at: '2027-01-02T15:36:40.268512Z'
+      at: '2027-01-02T16:09:38.318684Z'
       author: route
       status: dismissed
       request: nudge me about the invoice after lunch
@@ -307,10 +324,10 @@ POST /v1/feedback/dismiss:
   body:
     feedback: [1]
   answer:
-    revision: e9e593737787c142
+    revision: 5fa844dc8056243e
     feedback:
     - id: 1
-      at: '2027-01-02T15:36:40.268512Z'
+      at: '2027-01-02T16:09:38.318684Z'
       author: route
       status: dismissed
       request: nudge me about the invoice after lunch
@@ -319,13 +336,13 @@ POST /v1/feedback/dismiss:
 POST /v1/feedback/{id}/accept:
   parameters: {id: 1}
   answer:
-    revision: 9ef6331be5d15e04
-    change: {id: 6, at: '2027-01-02T15:36:41.019846Z', author: admin, reason: Feedback from route, summary: added the
-        example from feedback 1, revision: 9ef6331be5d15e04, fixed: 0, broken: 0}
+    revision: 97d8f42d66d8373b
+    change: {id: 6, at: '2027-01-02T16:09:41.945884Z', author: admin, reason: Feedback from route, summary: added the
+        example from feedback 1, revision: 97d8f42d66d8373b, fixed: 0, broken: 0}
 GET /v1/recorded:
   parameters: {limit: 1}
   answer:
-    revision: 9ef6331be5d15e04
+    revision: 97d8f42d66d8373b
     total: 3
     requests:
     - request: yes, book it
@@ -340,30 +357,31 @@ GET /v1/analysis:
     - {name: overlay, passed: true, message: No overlay entry is stale.}
     cases: 405
     labels: {person: 0, model: 405, unstated: 0}
-    metrics: {accuracy: 0.864, top1: 0.877, recall_at_k: 0.997, select_precision: 0.982, coverage: 0.541, none_recall: 0.933}
-    revision: 9ef6331be5d15e04
+    metrics: {accuracy: 0.867, top1: 0.877, recall_at_k: 0.997, select_precision: 0.978, coverage: 0.556, none_recall: 0.933}
+    revision: 97d8f42d66d8373b
     floor: 0.85
-    misses: 55
+    misses: 54
 GET /v1/analysis/skills:
   parameters: {limit: 1}
   answer:
-    revision: 9ef6331be5d15e04
-    total: 65
+    revision: 97d8f42d66d8373b
+    total: 67
     skills:
-    - name: send_email
-      description: Sends a new email from the user's mailbox.
-      cases: 7
-      lost: 3
-      taken: 1
+    - name: search_issues
+      description: Searches the engineering issue tracker by text, assignee, status or sprint.
+      cases: 3
+      lost: 2
+      taken: 3
       loses_to:
-      - {skill: request_signature, misses: 1}
-      - {skill: reply_to_email, misses: 1}
+      - {skill: unlock_account, misses: 1}
+      - {skill: lookup_employee, misses: 1}
       takes_from:
-      - {skill: draft_email, misses: 1}
+      - {skill: create_issue, misses: 1}
+      - {skill: search_chat, misses: 1}
 GET /v1/analysis/skills/{name}:
   parameters: {name: set_reminder}
   answer:
-    revision: 9ef6331be5d15e04
+    revision: 97d8f42d66d8373b
     skill:
       name: set_reminder
       description: Sends the user a notification at a chosen time, once or on a schedule.
@@ -371,36 +389,36 @@ GET /v1/analysis/skills/{name}:
       lost: 1
       taken: 0
       loses_to:
-      - {skill: set_working_hours, misses: 1}
+      - {skill: ask_user, misses: 1}
       takes_from: []
 GET /v1/analysis/pairs:
   parameters: {limit: 2}
   answer:
-    revision: 9ef6331be5d15e04
+    revision: 97d8f42d66d8373b
     total: 41
     pairs:
     - {one: book_room, other: check_room_availability, one_loses: 2, other_loses: 0}
-    - {one: accept_invitation, other: decline_invitation, one_loses: 1, other_loses: 1}
+    - {one: accept_invitation, other: ask_user, one_loses: 1, other_loses: 0}
 GET /v1/analysis/misses:
   parameters: {limit: 1}
   answer:
-    revision: 9ef6331be5d15e04
-    total: 55
+    revision: 97d8f42d66d8373b
+    total: 54
     misses:
-    - first: get_leave_balance
+    - first: search_flights
       decision: select
-      confidence: 0.867
+      confidence: 0.887
       missing: []
-      request: great, use 3 of them from 16 June
+      request: take the second one
       history:
-      - {role: user, content: how much holiday do I have left}
-      - {role: assistant, content: You have 9 vacation days left.}
-      expected: [request_time_off]
+      - {role: user, content: show flights to Rome on 9 June}
+      - {role: assistant, content: 'There is a 07:40 at $210 and a 13:15 at $185.'}
+      expected: [book_flight]
       needs_all: false
-      place: cases.jsonl:403
+      place: cases.jsonl:399
 GET /v1/evaluations/latest:
   answer:
-    revision: 9ef6331be5d15e04
+    revision: 97d8f42d66d8373b
     evaluation:
       passed: true
       checks:
@@ -408,9 +426,9 @@ GET /v1/evaluations/latest:
       - {name: overlay, passed: true, message: No overlay entry is stale.}
       cases: 405
       labels: {person: 0, model: 405, unstated: 0}
-      metrics: {accuracy: 0.864, top1: 0.877, recall_at_k: 0.997, select_precision: 0.982, coverage: 0.541, none_recall: 0.933}
-      at: '2027-01-02T15:36:41.024508Z'
-      revision: 9ef6331be5d15e04
+      metrics: {accuracy: 0.867, top1: 0.877, recall_at_k: 0.997, select_precision: 0.978, coverage: 0.556, none_recall: 0.933}
+      at: '2027-01-02T16:09:41.948607Z'
+      revision: 97d8f42d66d8373b
       failures:
       - first: set_working_hours
         decision: ask
@@ -423,7 +441,7 @@ GET /v1/evaluations/latest:
         place: cases.jsonl:6
       - first: block_focus_time
         decision: ask
-        confidence: 0.497
+        confidence: 0.361
         missing: []
         request: push tomorrows standup back half an hour
         history: []
@@ -436,7 +454,7 @@ POST /v1/evaluations:
     - request: ping me at five about the parcel
       expected: [set_reminder]
   answer:
-    revision: 9ef6331be5d15e04
+    revision: 97d8f42d66d8373b
     evaluation:
       passed: false
       checks:
@@ -445,12 +463,12 @@ POST /v1/evaluations:
       cases: 1
       labels: {person: 0, model: 0, unstated: 1}
       metrics: {accuracy: 1.0, top1: 1.0, recall_at_k: 1.0, select_precision: 1.0, coverage: 1.0, none_recall: null}
-      at: '2027-01-02T15:36:41.336084Z'
-      revision: 9ef6331be5d15e04
+      at: '2027-01-02T16:09:42.057863Z'
+      revision: 97d8f42d66d8373b
       failures: []
 GET /v1/status:
   answer:
-    revision: 9ef6331be5d15e04
+    revision: 97d8f42d66d8373b
     change: 6
     skills: 135
     caller: route
@@ -462,14 +480,14 @@ GET /v1/status:
     cases: true
     problems: []
 GET /healthz:
-  answer: {revision: 9ef6331be5d15e04, status: ok}
+  answer: {revision: 97d8f42d66d8373b, status: ok}
 GET /readyz:
-  answer: {revision: 9ef6331be5d15e04, status: ok}
+  answer: {revision: 97d8f42d66d8373b, status: ok}
 GET /metrics: {answer: '# HELP process_virtual_memory_bytes Virtual memory size in bytes.
 
     # TYPE process_virtual_memory_bytes gauge
 
-    process_virtual_memory_bytes 2.243162112e+09'}
+    process_virtual_memory_bytes 2.488741888e+09'}
 POST /v1/run:
   body:
     name: date_utils
@@ -638,7 +656,7 @@ DELETE /v1/conversations/{rest}:
   answer: {id: conv_1, deleted: true}
 GET /v1/proxy:
   answer:
-    revision: 9ef6331be5d15e04
+    revision: 97d8f42d66d8373b
     shadow: false
     requests: {whole: 3}
     tokens_saved: null
