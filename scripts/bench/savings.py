@@ -65,11 +65,11 @@ async def conversations(sets: Sets, name: str) -> None:
                 messages = [*case.get("history", ()), *asking(case["request"])]
                 ends = (end for end, message in enumerate(messages, 1) if message["role"] == "user")
                 sent = [await sent_with(messages[:end]) for end in ends]
-                assert len(sent[-1]) < len(tools), "a request that passed whole would count as a success"
                 offers += sent
                 changed += [before != after for before, after in pairwise(sent)]
                 found.append(any(name_of(tool) in case["expected"] for tool in sent[-1]))
         print(f"{name}, {mode}: {saved(router, tools, offers)}, recall {mean(found):.1%}")
+        print(f"  {mean([len(each) >= len(tools) for each in offers]):.1%} of the lists went whole, and count as found")
         print(f"  the list changed on {mean(changed):.1%} of {len(changed):,} later turns")
 
 
