@@ -31,6 +31,11 @@ _SHARED = frozenset(
     "a am an as at be by d do for had has he her i in is m me my of on re s so t to ve was we will".split()  # noqa: SIM905
 )
 _ONLY_ENGLISH = STOP_WORDS - _SHARED
+_PLAINLY_ENGLISH = frozenset(
+    """about could does from have how how's i'd i'm it's know many much need please should tell that there this want
+    what what's whats when where which who why with would you your""".split()  # noqa: SIM905
+)
+"""No other language has these, nor do titles that it borrows. A stop word among them counts twice."""
 _LONGEST_WORD, _MOST_WORDS, _SAMPLE = 40, 64, 2000
 
 # Ranges this wide take milliseconds to compile, so that is left to the first text that needs them.
@@ -109,7 +114,8 @@ class _Evidence(NamedTuple):
 @lru_cache(maxsize=1024)
 def _evidence(sample: str) -> _Evidence:
     table, typed = ngrams(), sample.lower().split()
-    if sample.isascii() and 6 * sum(map(_ONLY_ENGLISH.__contains__, typed)) >= len(typed):
+    plain = sum(map(_ONLY_ENGLISH.__contains__, typed)) + sum(map(_PLAINLY_ENGLISH.__contains__, typed))
+    if sample.isascii() and 6 * plain >= len(typed):
         return _Evidence([], 0)  # In most English the stop words settle it.
     found = [each for each in dict.fromkeys(_words(sample)) if _is_latin(each[0])]
     found = found[:: 1 + len(found) // _MOST_WORDS]
