@@ -52,10 +52,11 @@ def sentences_in(text: str, tags: Floats) -> list[Sentence]:
     return found
 
 
-def share(tags: Floats, role: Role) -> float:
-    """How much of a text has this role, apart from its asides."""
+def shares(tags: Floats) -> list[float]:
+    """For each role, how much of a text has it, apart from the text's asides."""
     characters: list[float] = np.vecdot(tags[:, :-1].T, tags[:, -1]).tolist()
-    return characters[role] / (sum(characters) - characters[Role.ASIDE] + 1e-3)
+    counted = sum(characters) - characters[Role.ASIDE] + 1e-3
+    return [each / counted for each in characters]
 
 
 def _by_word(text: str, tags: Floats) -> tuple[list[str], list[Role], Floats]:
@@ -63,7 +64,8 @@ def _by_word(text: str, tags: Floats) -> tuple[list[str], list[Role], Floats]:
     words = re.findall(_WORD, text)
     ends = np.array([0, *accumulate(len("".join(word.split())) for word in words)])
     totals = np.cumsum(tags[:, :-1] * tags[:, -1:], axis=0)
-    at_ends = [np.interp(ends, [0, *np.cumsum(tags[:, -1])], [0, *total]) for total in totals.T]
+    token_ends = [0, *np.cumsum(tags[:, -1])]
+    at_ends = [np.interp(ends, token_ends, [0, *total]) for total in totals.T]
     probabilities = (np.diff(at_ends) / np.maximum(np.diff(ends), 1)).T
     clauses = (probabilities[run] for run in _runs(_numbered(words, _ENDS_A_CLAUSE)))
     return words, [role for clause in clauses for role in _roles(clause)], probabilities

@@ -17,7 +17,7 @@ from skillpick.index.pieces import clauses, ends
 from skillpick.router.parameters import Parsing, Understanding
 from skillpick.router.query.parsing import Outline, ParsedRequest, Query, as_queries, outline, parsed
 from skillpick.router.query.quoting import Written, written
-from skillpick.router.query.roles import HAS_A_WORD, Sentence, Span, sentences_in, share, spans
+from skillpick.router.query.roles import HAS_A_WORD, Sentence, Span, sentences_in, shares, spans
 from skillpick.router.query.spelling import Speller
 from skillpick.skills.messages import without_notes
 
@@ -72,7 +72,7 @@ class Interpreter:
     def changes_something(self, titles: Sequence[str]) -> bool:
         """Whether any of a skill's titles says that it does, rather than look something up or answer."""
         read = self.encoder.tag([(title,) for title in titles], self.taggers.skills) if self.taggers else ()
-        return any(share(each.tags, Role.QUESTIONED) < Understanding.answering for each in read)
+        return any(shares(each.tags)[Role.QUESTIONED] < Understanding.answering for each in read)
 
     def _without_asides(self, pieces: Outline, read: list[Tagged]) -> Understood:
         whole, found = _spans(pieces, read)
@@ -111,12 +111,13 @@ class Interpreter:
         if whole.is_document:  # The tagger knows requests, not documents, so here it cuts nothing out.
             queries = as_queries(self.encoder, parts) if parts else ()
             return Understood(whole, asked if mentioned else whole.text, Role.ASKED, queries, mentioned)
-        stance = Role.QUESTIONED if share(tags, Role.QUESTIONED) >= Understanding.questioning else Role.ASKED
+        share = shares(tags)
+        stance = Role.QUESTIONED if share[Role.QUESTIONED] >= Understanding.questioning else Role.ASKED
         if mentioned and asked:
             # Every clause keeps its skill on offer, in case the tagger is wrong.
             request = self._parsed(asked)._replace(parts=whole.parts, edges=whole.edges)
             return Understood(request, asked, stance, as_queries(self.encoder, parts), mentioned)
-        if mentioned or share(tags, Role.MENTIONED) >= Understanding.mentioning:
+        if mentioned or share[Role.MENTIONED] >= Understanding.mentioning:
             return Understood(whole, "" if mentioned else whole.text, Role.MENTIONED)
         return Understood(whole, whole.text, stance)
 
@@ -154,8 +155,7 @@ class Interpreter:
         return bool(pointing > min(Understanding.pointer_letters, letters / 2))
 
     def _parsed(self, text: str) -> ParsedRequest:
-        pieces = self._outline(text)
-        return parsed(pieces, self.encoder.read(pieces.passages))
+        return next(self.literally([text])).request
 
     def _outline(self, text: str) -> Outline:
         return outline(self.speller.corrected(text), self.keywords)

@@ -122,8 +122,10 @@ class Restraint:
     def _judged(self, position: int) -> bool:
         """A skill with a body is instructions to read, which do no harm."""
         skill = self._skills()[position]
+        if skill.read_only or skill.body:
+            return False
         name, title = spaced(skill.bare_name), passages(views(skill).title, Understanding.title_bytes)[0]
-        return not (skill.read_only or skill.body) and self.interpreter.changes_something([name, title])
+        return self.interpreter.changes_something([name, title])
 
     def _stances_of_examples(self, position: int) -> set[Role]:
         examples = self._by_skill[position][: Understanding.examples]
